@@ -1,0 +1,50 @@
+use crate::math::Bounds;
+use ultraviolet::{DVec3, Vec2, Vec3};
+
+/// An indexed triangle mesh. The front of a triangle is the side from which its corners run
+/// counter-clockwise.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mesh {
+    /// The vertices. Some may be unused.
+    pub positions: Vec<DVec3>,
+    /// Three indices into `positions` for each triangle.
+    pub triangles: Vec<[u32; 3]>,
+    /// Unit shading normals. A triangle with a zero normal at any corner is shaded flat.
+    pub normals: Option<Corners<Vec3>>,
+    /// Texture coordinates.
+    pub uvs: Option<Corners<Vec2>>,
+}
+
+/// A value for each corner of each triangle.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Corners<T> {
+    /// The distinct values.
+    pub values: Vec<T>,
+    /// Three indices into `values` for each triangle of the mesh.
+    pub indices: Vec<[u32; 3]>,
+}
+
+impl<T: Copy> Corners<T> {
+    /// The values at the corners of one triangle.
+    pub fn of(&self, triangle: usize) -> [T; 3] {
+        self.indices[triangle].map(|index| self.values[index as usize])
+    }
+}
+
+impl Mesh {
+    /// The corners of one triangle.
+    pub fn corners(&self, triangle: usize) -> [DVec3; 3] {
+        self.triangles[triangle].map(|index| self.positions[index as usize])
+    }
+
+    /// The box around the vertices that triangles use.
+    pub fn bounds(&self) -> Bounds {
+        Bounds::of((0..self.triangles.len()).flat_map(|triangle| self.corners(triangle)))
+    }
+
+    /// The summed area of the triangles.
+    pub fn area(&self) -> f64 {
+        let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).mag() / 2.0;
+        (0..self.triangles.len()).map(|triangle| area(self.corners(triangle))).sum()
+    }
+}

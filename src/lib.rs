@@ -1,0 +1,24 @@
+//! A SIMD ray tracer for overlapping dielectrics and bubble clouds.
+//!
+//! A module imports only from those declared before it.
+
+pub mod error;
+
+pub mod progress;
+
+pub mod simd;
+
+pub mod math;
+
+pub mod geometry;
+
+pub mod optics;
+
+pub mod film;
+
+#[path = "../tools/mod.rs"]
+pub mod tools;
+
+pub mod scene;
+
+pub mod cli;

@@ -1,0 +1,62 @@
+use ultraviolet::DVec3;
+
+/// An axis-aligned box in f64.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The least corner.
+    pub min: DVec3,
+    /// The greatest corner.
+    pub max: DVec3,
+}
+
+impl Bounds {
+    /// The box that holds nothing.
+    pub const EMPTY: Self =
+        Self { min: DVec3::broadcast(f64::INFINITY), max: DVec3::broadcast(f64::NEG_INFINITY) };
+
+    /// The least box that holds the points.
+    pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |bounds, p| bounds.join(Self { min: p, max: p }))
+    }
+
+    /// The least box that holds both.
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            min: self.min.min_by_component(other.min),
+            max: self.max.max_by_component(other.max),
+        }
+    }
+
+    /// The box with every face moved out by `margin`.
+    pub fn grown(self, margin: f64) -> Self {
+        Self { min: self.min - DVec3::broadcast(margin), max: self.max + DVec3::broadcast(margin) }
+    }
+
+    /// Whether the box holds no point.
+    pub fn is_empty(self) -> bool {
+        self.size().component_min() < 0.0
+    }
+
+    /// Whether the boxes share a point.
+    pub fn overlaps(self, other: Self) -> bool {
+        (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+    }
+
+    /// The middle of the box.
+    pub fn centre(self) -> DVec3 {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The lengths of its edges.
+    pub fn size(self) -> DVec3 {
+        self.max - self.min
+    }
+
+    /// The point to subtract from the contents before they become f32. It is zero unless the box
+    /// lies far from zero for its size, so that coordinates which are already f32 stay exact.
+    pub(crate) fn recentring_origin(self) -> DVec3 {
+        let far = !self.is_empty()
+            && self.centre().abs().component_max() > 2.0 * self.size().component_max();
+        if far { self.centre() } else { DVec3::zero() }
+    }
+}

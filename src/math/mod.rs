@@ -1,0 +1,10 @@
+//! Vectors and functions over lanes, and the f64 boxes and transforms of loading.
+//!
+//! Code that runs at load takes its sines and logarithms from `libm`, never from the platform,
+//! so that a scene gives the same bits on every machine.
+
+mod affine;
+mod bounds;
+
+pub use affine::Affine;
+pub use bounds::Bounds;

@@ -1,0 +1,112 @@
+//! A loaded scene: every name resolved, every value checked, every object in place.
+//! Positions are f64, in the user's frame.
+
+use crate::geometry::{Mesh, SphereList};
+use crate::math::{Affine, Bounds};
+use crate::optics::{Colour, Material, Picture};
+use std::path::PathBuf;
+use std::sync::Arc;
+use ultraviolet::DVec3;
+
+/// A scene with its meshes read and repaired and its bubbles generated.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The built-in name, or the stem of the file.
+    pub(crate) name: String,
+    pub(crate) settings: Settings,
+    pub(crate) camera: Camera,
+    pub(crate) environment: Environment,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) objects: Vec<Object>,
+    /// Every file that was read, so that no output overwrites one.
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The `[render]` table of a scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Samples a pixel.
+    pub spp: u32,
+    /// The most true hits on one path.
+    pub max_bounces: u32,
+    /// Chooses the random numbers.
+    pub seed: u64,
+}
+
+/// `up` is not parallel to the line of sight, which has a length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub position: DVec3,
+    pub look_at: DVec3,
+    pub up: DVec3,
+    pub projection: Projection,
+    /// The radius of the lens; 0 keeps everything sharp.
+    pub aperture: f64,
+    pub focus_distance: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// The vertical field of view, in degrees.
+    Perspective { fov: f64 },
+    /// The height of the view.
+    Orthographic { height: f64 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Environment {
+    /// The sky's radiance, or the factor on its picture.
+    pub radiance: Colour,
+    /// A latitude-longitude map whose top row is +y and whose middle column is -z.
+    pub picture: Option<Arc<Picture>>,
+    /// Degrees about +y.
+    pub rotation: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Light {
+    /// `intensity` is per steradian.
+    Point { position: DVec3, intensity: Colour },
+    /// `direction` is the unit vector along which the light travels, and `angle` the width of
+    /// the disc in degrees, from 0 to under 180.
+    Sun { direction: DVec3, irradiance: Colour, angle: f64 },
+}
+
+/// One copy of one object in one material, or one population of its bubbles or pockets.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Unique in the scene. An unnamed object's does not depend on its place in the file.
+    pub name: String,
+    pub shape: Shape,
+    /// An index into the scene's materials.
+    pub material: usize,
+    /// For bubbles and pockets, the index of the object that holds them. They lie wholly inside
+    /// it, and touch neither it nor its other bubbles and pockets.
+    pub host: Option<usize>,
+    /// The object's turn and position, without its scale: the frame of its bumps and checkers.
+    pub frame: Affine,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// The mesh of a dielectric is closed and faces out of the solid, and `shells` numbers the
+    /// connected piece of each triangle from 0. For other materials `shells` is empty.
+    Mesh {
+        mesh: Mesh,
+        shells: Vec<u32>,
+    },
+    Spheres(SphereList),
+}
+
+impl Shape {
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Mesh { mesh, .. } => mesh.bounds(),
+            Self::Spheres(list) => list.bounds(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The tools: OBJ import, sphere lists and the bubble generator.
