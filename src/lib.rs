@@ -10,7 +10,11 @@ pub mod simd;
 
 pub mod math;
 
+pub mod sampling;
+
 pub mod geometry;
+
+pub mod accel;
 
 pub mod optics;
 
@@ -20,5 +24,9 @@ pub mod film;
 pub mod tools;
 
 pub mod scene;
+
+pub mod output;
+
+pub mod parts;
 
 pub mod cli;

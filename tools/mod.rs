@@ -1,1 +1,6 @@
 //! The tools: OBJ import, sphere lists and the bubble generator.
+
+pub mod bubbles;
+pub mod obj;
+pub mod tables;
+pub mod text;

@@ -1,0 +1,1 @@
+//! OBJ meshes and their MTL materials.

@@ -1,0 +1,1 @@
+//! Sphere lists, rays and hits as CSV and `.npy` files.
