@@ -5,6 +5,11 @@
 
 mod affine;
 mod bounds;
+mod frame;
+mod functions;
+mod vector;
 
 pub use affine::Affine;
 pub use bounds::Bounds;
+pub use frame::Frame;
+pub use vector::{Rgb, Vector};

@@ -1,1 +1,46 @@
-//! Lanes.
+//! Lanes: the numbers that every kernel is written over, once.
+//!
+//! A kernel is generic over [`Lanes`] and computes with [`Float`], [`Int`] and [`Mask`]. Each
+//! operation gives the same bits in every implementation, but for [`Float::mul_add`], which
+//! rounds twice where the instruction set cannot fuse it.
+//!
+//! A kernel starts with [`Lanes::enabled`], and all that it calls must be `#[inline(always)]`:
+//! a function left out of line is compiled without the instruction set.
+
+mod float;
+mod int;
+mod isa;
+mod lanes;
+mod mask;
+mod portable;
+mod queue;
+mod record;
+mod rows;
+mod scalar;
+mod table;
+#[cfg(test)]
+mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use float::Float;
+pub use int::Int;
+pub use isa::{Isa, Kernel, Machine};
+pub use lanes::{Lanes, MAX_WIDTH, Octet, prefetch};
+pub use mask::{Mask, set_bits};
+pub use queue::{QUEUE_CAPACITY, Queue};
+pub use record::Record;
+pub(crate) use record::record;
+pub use rows::{from_rows, to_rows};
+pub use scalar::One;
+pub use table::Table;
+
+/// Marks a closure that a kernel calls, so that it is compiled as part of the kernel.
+macro_rules! inlined {
+    ($($closure:tt)*) => {
+        #[inline(always)]
+        $($closure)*
+    };
+}
+
+pub(crate) use inlined;

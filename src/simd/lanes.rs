@@ -1,0 +1,98 @@
+//! What an instruction set must supply.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
+
+/// The most lanes that any implementation has.
+pub const MAX_WIDTH: usize = 16;
+
+/// Raw operations on `WIDTH` lanes of 32 bits. Kernels use them through `Float`, `Int` and `Mask`.
+pub trait Lanes: Copy + Send + Sync + 'static {
+    const WIDTH: usize;
+
+    type F: Copy
+        + Add<Output = Self::F>
+        + Sub<Output = Self::F>
+        + Mul<Output = Self::F>
+        + Div<Output = Self::F>;
+    /// Its arithmetic wraps.
+    type U: Bitwise + Add<Output = Self::U> + Sub<Output = Self::U> + Mul<Output = Self::U>;
+    type M: Bitwise + Not<Output = Self::M>;
+    /// Eight lanes that round as these do.
+    type Eight: Octet;
+
+    /// Runs a kernel, compiled for this instruction set.
+    fn enabled<R>(kernel: impl FnOnce() -> R) -> R;
+
+    fn splat(value: f32) -> Self::F;
+    fn splat_int(value: u32) -> Self::U;
+    fn load(words: &[u32]) -> Self::U;
+    fn store(a: Self::U, words: &mut [u32]);
+    fn to_bits(a: Self::F) -> Self::U;
+    fn from_bits(a: Self::U) -> Self::F;
+    /// Reads the lanes as signed.
+    fn to_float(a: Self::U) -> Self::F;
+    /// Rounds toward zero. The lanes must lie in the range of `i32`.
+    fn truncate(a: Self::F) -> Self::U;
+
+    fn mul_add(a: Self::F, b: Self::F, c: Self::F) -> Self::F;
+    fn sqrt(a: Self::F) -> Self::F;
+    /// `if a < b { a } else { b }`, also for NaN and zeros of either sign.
+    fn min(a: Self::F, b: Self::F) -> Self::F;
+    /// `if a > b { a } else { b }`, also for NaN and zeros of either sign.
+    fn max(a: Self::F, b: Self::F) -> Self::F;
+    /// The least lane. None may be NaN.
+    fn least(a: Self::F) -> f32;
+    fn less(a: Self::F, b: Self::F) -> Self::M;
+    fn less_or_equal(a: Self::F, b: Self::F) -> Self::M;
+    fn equal(a: Self::F, b: Self::F) -> Self::M;
+
+    fn shift_left(a: Self::U, by: u32) -> Self::U;
+    fn shift_right(a: Self::U, by: u32) -> Self::U;
+    fn reverse_bits(a: Self::U) -> Self::U;
+    /// Reads the lanes as signed.
+    fn int_less(a: Self::U, b: Self::U) -> Self::M;
+    fn int_equal(a: Self::U, b: Self::U) -> Self::M;
+
+    fn select(mask: Self::M, a: Self::F, b: Self::F) -> Self::F;
+    fn select_int(mask: Self::M, a: Self::U, b: Self::U) -> Self::U;
+    fn mask_bits(mask: Self::M) -> u32;
+    /// Moves the chosen lanes to the front, in order. The rest hold anything.
+    fn compress(a: Self::U, mask: Self::M) -> Self::U;
+    /// Interleaves the lanes of `a` and `b`.
+    fn zip(a: Self::U, b: Self::U) -> [Self::U; 2];
+    /// The even lanes of `a` and `b`, and the odd ones.
+    fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
+
+    /// `words[index]` in each lane. An index past the end reads the last word.
+    #[inline(always)]
+    fn gather(words: &[u32], index: Self::U) -> Self::U {
+        let mut lanes = [0; MAX_WIDTH];
+        Self::store(index, &mut lanes);
+        for lane in &mut lanes[..Self::WIDTH] {
+            *lane = words[(*lane as usize).min(words.len() - 1)];
+        }
+        Self::load(&lanes)
+    }
+}
+
+/// Exactly eight lanes: one for each child of a node, or each primitive of a leaf.
+pub trait Octet: Lanes {
+    /// `a[index % 8]` in each lane.
+    fn permute(a: Self::U, index: Self::U) -> Self::U;
+}
+
+pub trait Bitwise:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+}
+
+impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bitwise for T {}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    super::x86::prefetch(address);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

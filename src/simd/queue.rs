@@ -1,0 +1,77 @@
+//! A list of records, stored as a structure of arrays.
+
+use super::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined};
+use bytemuck::{Pod, Zeroable};
+use std::marker::PhantomData;
+use std::ops::Range;
+
+/// The most records that a queue holds.
+pub const QUEUE_CAPACITY: usize = 1024;
+/// Words from one column to the next. The excess takes the last store, and keeps the columns out
+/// of each other's cache sets.
+const STRIDE: usize = QUEUE_CAPACITY + MAX_WIDTH;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u32; MAX_WIDTH]);
+
+/// Records go in from any lanes and come out packed, so that each stage runs with full lanes.
+pub struct Queue<L, R> {
+    columns: Vec<Line>,
+    len: usize,
+    holds: PhantomData<fn() -> (L, R)>,
+}
+
+impl<L: Lanes, R: Record<L>> Default for Queue<L, R> {
+    fn default() -> Self {
+        let columns = vec![Line::zeroed(); R::WORDS * STRIDE / MAX_WIDTH];
+        Self { columns, len: 0, holds: PhantomData }
+    }
+}
+
+impl<L: Lanes, R: Record<L>> Queue<L, R> {
+    /// The words from a record's place in the first column to its place in the last.
+    const SPAN: usize = (R::WORDS - 1) * STRIDE + L::WIDTH;
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Appends the chosen lanes.
+    #[inline(always)]
+    pub fn push(&mut self, chosen: Mask<L>, record: R) {
+        if chosen.any() {
+            let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.columns);
+            let words = &mut words[self.len..][..Self::SPAN];
+            record.write(inlined!(|column, lanes: Int<L>| {
+                lanes.compress(chosen).store(&mut words[column * STRIDE..]);
+            }));
+            self.len += chosen.count();
+        }
+    }
+
+    /// The records from `at` on, and which lanes hold one. The other lanes hold stale records.
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> (Mask<L>, R) {
+        let words: &[u32] = bytemuck::cast_slice(&self.columns);
+        let words = &words[at..][..Self::SPAN];
+        (
+            Mask::first(self.len - at),
+            R::read(inlined!(|column| Int::load(&words[column * STRIDE..]))),
+        )
+    }
+
+    /// Every place to call [`Self::get`] with.
+    #[inline(always)]
+    pub fn places(&self) -> std::iter::StepBy<Range<usize>> {
+        (0..self.len).step_by(L::WIDTH)
+    }
+}
