@@ -1,1 +1,31 @@
-//! The BVH.
+//! One 8-wide BVH over spheres and triangles, and three ways through it.
+//!
+//! Whether and where a ray crosses a primitive depends on those two alone: the boxes are padded
+//! past any rounding, and equal distances go by primitive number. So the tree, the backend and
+//! the order of visits never change a hit, and a query can resume just after one.
+
+mod beam;
+mod boxes;
+mod build;
+mod caster;
+mod nearby;
+mod packet;
+mod pages;
+mod primitive;
+mod probe;
+mod ray;
+mod scalar;
+mod sphere;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod triangle;
+mod work;
+
+pub use caster::{Backend, Caster};
+pub use ray::{Hit, Query, Ray};
+pub use sphere::Balls;
+pub use tree::Bvh;
+pub use triangle::{Facets, Triangle};
+pub use work::Work;

@@ -1,0 +1,79 @@
+//! The binary tree, and the recursion that makes it.
+
+use super::collapse::Costs;
+use super::item::{Extent, Item};
+use super::{binned, sweep};
+use crate::accel::tree::Kind;
+use crate::progress::Progress;
+
+/// Below this depth the surface-area heuristic chooses the splits, and from it on the median does.
+/// That bounds the depth on any input.
+const DEEPEST_SAH: usize = 48;
+/// Ranges of this many items or more are split among threads.
+const PARALLEL: usize = 2048;
+/// Up to this many primitives memory is no concern, so leaves may be far from full. The faces of
+/// a box around a cloud then get a flat leaf each, which rays inside it do not enter.
+const FEW: usize = 1024;
+
+/// Up to eight primitives of one kind, as a range of that kind's order.
+#[derive(Clone, Copy)]
+pub struct Leaf {
+    pub kind: Kind,
+    pub first: u32,
+    pub count: u8,
+}
+
+pub struct Binary {
+    pub extent: Extent,
+    pub costs: Costs,
+    /// Set where the subtree is best as one leaf.
+    pub leaf: Option<Leaf>,
+    pub halves: Option<Box<[Binary; 2]>>,
+}
+
+impl Binary {
+    pub fn leaf(extent: Extent, leaf: Leaf) -> Self {
+        Self { extent, costs: Costs::of_leaf(extent, leaf), leaf: Some(leaf), halves: None }
+    }
+
+    /// The parent of two subtrees, which may have the choice to be one leaf instead.
+    pub fn over(halves: [Self; 2], leaf: Option<Leaf>) -> Self {
+        let extent = halves[0].extent.join(halves[1].extent);
+        let (costs, leaf) = Costs::over(&halves, extent, leaf);
+        Self { extent, costs, leaf, halves: Some(Box::new(halves)) }
+    }
+}
+
+pub struct Splitter<'a> {
+    pub kind: Kind,
+    /// Whether to split down to single primitives, and leave the leaves to the collapse.
+    pub fine: bool,
+    progress: &'a dyn Progress,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(kind: Kind, count: usize, progress: &'a dyn Progress) -> Self {
+        Self { kind, fine: count <= FEW, progress }
+    }
+
+    /// Builds over `items`, which start at `first` in their kind's order, and leaves them in the
+    /// order of the leaves.
+    pub fn split(&self, items: &mut [Item], first: usize, depth: usize) -> Binary {
+        if items.len() <= sweep::MOST {
+            return sweep::build(self, items, first);
+        }
+        let parallel = items.len() >= PARALLEL;
+        if parallel && self.progress.cancelled() {
+            return sweep::build(self, &mut items[..1], first);
+        }
+        let cut = (depth < DEEPEST_SAH).then(|| binned::split(items)).flatten();
+        let cut = cut.unwrap_or_else(|| binned::split_at_median(items));
+        let (left, right) = items.split_at_mut(cut);
+        let mut left = || self.split(left, first, depth + 1);
+        let mut right = || self.split(right, first + cut, depth + 1);
+        Binary::over(
+            if parallel { rayon::join(left, right).into() } else { [left(), right()] },
+            None,
+        )
+    }
+}

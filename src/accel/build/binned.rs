@@ -1,0 +1,126 @@
+//! Splitting a large range by the surface-area heuristic over bins (Wald 2007).
+
+use super::item::{Extent, Item};
+use super::partition::{CHUNK, partition};
+use rayon::prelude::*;
+use wide::f32x4;
+
+const BINS: usize = 16;
+
+/// Takes the middle of a box to its bin on each axis.
+struct Binning {
+    start: f32x4,
+    scale: f32x4,
+}
+
+impl Binning {
+    fn over(middles: Extent) -> Self {
+        let scale = f32x4::splat(BINS as f32 - 0.01) / (middles.greatest - middles.least);
+        Self { start: middles.least, scale: scale.is_finite().select(scale, f32x4::ZERO) }
+    }
+
+    #[inline(always)]
+    fn bins(&self, item: &Item) -> [i32; 4] {
+        ((item.0.middle() - self.start) * self.scale).fast_trunc_int().to_array()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bins {
+    extents: [[Extent; BINS]; 3],
+    counts: [[u32; BINS]; 3],
+}
+
+impl Bins {
+    fn of(items: &[Item], binning: &Binning) -> Self {
+        let mut bins = Self { extents: [[Extent::EMPTY; BINS]; 3], counts: [[0; BINS]; 3] };
+        for item in items {
+            for (axis, bin) in binning.bins(item)[..3].iter().enumerate() {
+                bins.add(axis, *bin as usize % BINS, item.0, 1);
+            }
+        }
+        bins
+    }
+
+    #[inline(always)]
+    fn add(&mut self, axis: usize, bin: usize, extent: Extent, count: u32) {
+        self.extents[axis][bin] = extent.join(self.extents[axis][bin]);
+        self.counts[axis][bin] += count;
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        for (axis, bin) in (0..3 * BINS).map(|at| (at / BINS, at % BINS)) {
+            self.add(axis, bin, other.extents[axis][bin], other.counts[axis][bin]);
+        }
+        self
+    }
+
+    /// The cost of one side of a split as it takes in these bins, one by one.
+    fn growing_costs(&self, axis: usize, bins: impl Iterator<Item = usize>) -> [f32; BINS] {
+        let (mut costs, mut extent, mut count) = ([f32::INFINITY; BINS], Extent::EMPTY, 0);
+        for bin in bins {
+            extent = extent.join(self.extents[axis][bin]);
+            count += self.counts[axis][bin];
+            if count > 0 {
+                costs[bin] = extent.area() * count.div_ceil(8) as f32;
+            }
+        }
+        costs
+    }
+
+    /// The axis, and the first bin on the right.
+    fn cheapest_split(&self) -> Option<(usize, usize)> {
+        let (mut least, mut best) = (f32::INFINITY, None);
+        for axis in 0..3 {
+            let left = self.growing_costs(axis, 0..BINS - 1);
+            let right = self.growing_costs(axis, (1..BINS).rev());
+            for bin in 1..BINS {
+                if left[bin - 1] + right[bin] < least {
+                    (least, best) = (left[bin - 1] + right[bin], Some((axis, bin)));
+                }
+            }
+        }
+        best
+    }
+}
+
+/// Sums up the items a chunk at a time, in parallel if there are several.
+fn summarise<T: Send>(
+    items: &[Item],
+    of_chunk: impl Fn(&[Item]) -> T + Sync + Send,
+    merge: impl Fn(T, T) -> T + Sync + Send,
+) -> T {
+    if items.len() <= CHUNK {
+        return of_chunk(items);
+    }
+    items.par_chunks(CHUNK).map(of_chunk).reduce_with(merge).expect("several chunks")
+}
+
+fn middles(items: &[Item]) -> Extent {
+    let point = |item: &Item| Extent { least: item.0.middle(), greatest: item.0.middle() };
+    summarise(
+        items,
+        |chunk| chunk.iter().map(point).fold(Extent::EMPTY, Extent::join),
+        Extent::join,
+    )
+}
+
+/// Partitions the items and returns the size of the first part, unless all centres coincide.
+pub fn split(items: &mut [Item]) -> Option<usize> {
+    let binning = Binning::over(middles(items));
+    let bins = summarise(items, |chunk| Bins::of(chunk, &binning), Bins::merge);
+    let (axis, bin) = bins.cheapest_split()?;
+    let cut = partition(items, |item| (binning.bins(item)[axis % 4] as usize % BINS) < bin);
+    Some(cut)
+}
+
+/// Halves the items along the axis on which their centres spread most.
+pub fn split_at_median(items: &mut [Item]) -> usize {
+    let middles = middles(items);
+    let spread = (middles.greatest - middles.least).to_array();
+    let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
+    let along = |item: &Item| item.0.middle().to_array()[axis];
+    let half = (items.len() / 2).next_multiple_of(8);
+    items.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
+    half
+}

@@ -1,0 +1,125 @@
+//! The bottom of the tree: exact SAH splits, which can count leaves and so fill them.
+
+use super::binary::{Binary, Leaf, Splitter};
+use super::item::{Extent, Item};
+use std::ops::Range;
+
+/// The most items that a sweep takes. About half a leaf is left empty for each sweep.
+pub const MOST: usize = 128;
+
+struct Sweep<'a> {
+    splitter: &'a Splitter<'a>,
+    items: [Item; MOST],
+    /// The items sorted along each axis. A subtree is the same range of all three.
+    sorted: [[u8; MOST]; 3],
+    first: usize,
+}
+
+/// Builds over at most [`MOST`] items, and leaves them in the order of the leaves.
+pub fn build(splitter: &Splitter, items: &mut [Item], first: usize) -> Binary {
+    let mut sweep = Sweep { splitter, items: [items[0]; MOST], sorted: [[0; MOST]; 3], first };
+    sweep.items[..items.len()].copy_from_slice(items);
+    for (axis, sorted) in sweep.sorted.iter_mut().enumerate() {
+        sort_along(axis, items, sorted);
+    }
+    let tree = sweep.split(0..items.len());
+    for (item, &index) in items.iter_mut().zip(&sweep.sorted[0]) {
+        *item = sweep.items[usize::from(index)];
+    }
+    tree
+}
+
+/// Sorts by counting the smaller keys, which vectorises and has no branch to miss.
+fn sort_along(axis: usize, items: &[Item], sorted: &mut [u8; MOST]) {
+    let along = |item: &Item| item.0.middle().to_array()[axis];
+    let (low, high) = items.iter().map(along).fold((f32::MAX, f32::MIN), |(low, high), x| {
+        (if x < low { x } else { low }, if x > high { x } else { high })
+    });
+    // Nine bits of position, and seven of index to tell equals apart.
+    let (scale, mut keys) = (511.0 / (high - low), [i16::MAX; MOST]);
+    for ((key, item), index) in keys.iter_mut().zip(items).zip(0..) {
+        *key = (((along(item) - low) * scale) as i16).min(511).wrapping_sub(256) << 7 | index;
+    }
+    let mut ranks = [0i16; MOST];
+    for (ranks, others) in
+        ranks.chunks_exact_mut(32).zip(keys.chunks_exact(32)).take(items.len().div_ceil(32))
+    {
+        let mut counts = [0i16; 32];
+        for &key in &keys[..items.len()] {
+            counts
+                .iter_mut()
+                .zip(others)
+                .for_each(|(count, &other)| *count += i16::from(key < other));
+        }
+        ranks.copy_from_slice(&counts);
+    }
+    for (&rank, index) in ranks[..items.len()].iter().zip(0..) {
+        sorted[rank as usize % MOST] = index;
+    }
+}
+
+impl Sweep<'_> {
+    fn extent(&self, index: u8) -> Extent {
+        self.items[usize::from(index) % MOST].0
+    }
+
+    fn split(&mut self, range: Range<usize>) -> Binary {
+        let leaf = (range.len() <= 8).then(|| Leaf {
+            kind: self.splitter.kind,
+            first: (self.first + range.start) as u32,
+            count: range.len() as u8,
+        });
+        if let Some(leaf) = leaf.filter(|leaf| leaf.count == 1 || !self.splitter.fine) {
+            let extents = self.sorted[0][range].iter().map(|&index| self.extent(index));
+            return Binary::leaf(extents.fold(Extent::EMPTY, Extent::join), leaf);
+        }
+        let (axis, left) = self.cheapest_split(range.clone());
+        let cut = range.start + left;
+        self.divide(range.clone(), axis, left);
+        Binary::over([self.split(range.start..cut), self.split(cut..range.end)], leaf)
+    }
+
+    /// The axis, and the number of items on the left. Unless the split is fine, one side gets a
+    /// whole number of leaves.
+    fn cheapest_split(&self, range: Range<usize>) -> (usize, usize) {
+        let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { 8 });
+        let weigh = |extent: Extent, items: usize| extent.area() * items.div_ceil(unit) as f32;
+        let (mut least, mut best) = (f32::INFINITY, (0, (count / 2).next_multiple_of(unit)));
+        let (mut before, mut after) = ([Extent::EMPTY; MOST], [Extent::EMPTY; MOST]);
+        for axis in 0..3 {
+            let sorted = &self.sorted[axis][range.clone()];
+            let (mut head, mut tail) = (Extent::EMPTY, Extent::EMPTY);
+            for at in 0..count {
+                head = head.join(self.extent(sorted[at]));
+                tail = tail.join(self.extent(sorted[count - 1 - at]));
+                (before[at], after[count - 1 - at]) = (head, tail);
+            }
+            for whole in (unit..count).step_by(unit) {
+                for left in [whole, count - whole] {
+                    let cost = weigh(before[left - 1], left) + weigh(after[left], count - left);
+                    if cost < least {
+                        (least, best) = (cost, (axis, left));
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// Makes the other two orders agree with a cut in this one, each side still sorted.
+    fn divide(&mut self, range: Range<usize>, axis: usize, left: usize) {
+        let mut goes_left = [false; 256];
+        for &index in &self.sorted[axis][range.start..range.start + left] {
+            goes_left[usize::from(index)] = true;
+        }
+        for other in [(axis + 1) % 3, (axis + 2) % 3] {
+            let (from, mut places) = (self.sorted[other], [range.start + left, range.start]);
+            for &index in &from[range.clone()] {
+                let left = goes_left[usize::from(index)];
+                self.sorted[other]
+                    [std::hint::select_unpredictable(left, places[1], places[0]) % MOST] = index;
+                places = [places[0] + usize::from(!left), places[1] + usize::from(left)];
+            }
+        }
+    }
+}

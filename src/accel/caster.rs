@@ -1,0 +1,177 @@
+//! Casting batches of rays: the choice of backend and instruction set.
+
+use super::beam::Beam;
+use super::packet::Packet;
+use super::probe::Probe;
+use super::ray::Batch;
+use super::stream::Stream;
+use super::work::Tally;
+use super::{Bvh, Hit, Query, Ray, Work, scalar};
+use crate::error::Result;
+use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// A way to walk the tree. All of them find the same hits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Backend {
+    /// Packets for rays that stay together, and the stream for the rest.
+    #[default]
+    Auto,
+    /// One ray, one box and one path at a time.
+    Scalar,
+    /// Eight rays at a time, one in each lane.
+    Packet,
+    /// Many rays in flight, each tested against eight boxes at a time.
+    Stream,
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// Rays sorted between packets and the stream at a time: few enough to stay in cache.
+const CHUNK: usize = 8192;
+
+/// Casts rays at a tree on one thread, and keeps its working memory from call to call.
+pub struct Caster<'a> {
+    bvh: &'a Bvh,
+    backend: Backend,
+    machine: Machine,
+    stream: Box<Stream<'a>>,
+    /// The rays of a batch that the stream is to take.
+    strays: Vec<u32>,
+    packet_stack: Vec<u32>,
+}
+
+impl<'a> Caster<'a> {
+    /// Fails if the processor lacks the instruction set.
+    pub fn new(bvh: &'a Bvh, backend: Backend, isa: Isa) -> Result<Self> {
+        Ok(Self::on(bvh, backend, Machine::new(isa)?))
+    }
+
+    pub(crate) fn on(bvh: &'a Bvh, backend: Backend, machine: Machine) -> Self {
+        let packet_stack = vec![0; bvh.deepest_stack + 8];
+        Self { bvh, backend, machine, stream: Stream::new(bvh), strays: Vec::new(), packet_stack }
+    }
+
+    /// Finds a hit for each ray. It is fastest on hundreds of rays or more, with rays that run
+    /// side by side next to each other.
+    ///
+    /// # Panics
+    /// If there are not as many hits as rays.
+    pub fn cast(&mut self, rays: &[Ray], hits: &mut [Hit], query: Query) {
+        self.cast_tallied(rays, hits, query, &mut ());
+    }
+
+    /// As [`Self::cast`], more slowly, counting the work.
+    pub fn count(&mut self, rays: &[Ray], hits: &mut [Hit], query: Query) -> Work {
+        let mut work = Work::default();
+        self.cast_tallied(rays, hits, query, &mut work);
+        work
+    }
+
+    /// Casts rays that each go on after the crossing `after` at their `near`.
+    pub(crate) fn resume(&mut self, rays: &[Ray], after: &[u32], hits: &mut [Hit], query: Query) {
+        self.run(Batch { rays, after, hits, query }, &mut ());
+    }
+
+    fn cast_tallied(
+        &mut self,
+        rays: &[Ray],
+        hits: &mut [Hit],
+        query: Query,
+        tally: &mut impl Tally,
+    ) {
+        assert_eq!(rays.len(), hits.len(), "one hit for each ray");
+        for (rays, hits) in rays.chunks(CHUNK).zip(hits.chunks_mut(CHUNK)) {
+            self.run(Batch { rays, after: &[], hits, query }, tally);
+        }
+    }
+
+    fn run(&mut self, mut batch: Batch, tally: &mut impl Tally) {
+        match self.backend {
+            Backend::Scalar => self.machine.run_scalar(OneByOne(self.bvh, &mut batch, tally)),
+            _ => self.machine.run_wide(InLanes(self, &mut batch, tally)),
+        }
+    }
+
+    /// Casts the batch in packets, but for those that have no beam if they may stray.
+    fn packets<L: Lanes>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
+        L::enabled(inlined!(|| {
+            let mut padded = [Ray::default(); MAX_WIDTH];
+            for first in (0..batch.rays.len()).step_by(L::WIDTH) {
+                let count = L::WIDTH.min(batch.rays.len() - first);
+                let mut rays = &batch.rays[first..first + count];
+                if self.backend == Backend::Auto && (count < L::WIDTH || part_at_once(rays)) {
+                    self.strays.extend(first as u32..(first + count) as u32);
+                    continue;
+                }
+                if count < L::WIDTH {
+                    padded[..count].copy_from_slice(rays);
+                    rays = &padded;
+                }
+                let mut after = [0; MAX_WIDTH];
+                for (lane, after) in after[..L::WIDTH].iter_mut().enumerate() {
+                    *after = batch.after(first + lane);
+                }
+                let (probe, window) = Probe::<L>::new(rays, Int::load(&after));
+                let beam = Beam::around(&probe, &window, self.bvh.typical_leaf);
+                if self.backend == Backend::Auto && beam.is_none() {
+                    self.strays.extend(first as u32..(first + count) as u32);
+                    continue;
+                }
+                let mut packet = Packet { bvh: self.bvh, probe, window, beam, query: batch.query };
+                packet.walk(&mut self.packet_stack, tally);
+                if count == L::WIDTH {
+                    packet.window.store(&mut batch.hits[first..]);
+                } else {
+                    let mut hits = [Hit::MISS; MAX_WIDTH];
+                    packet.window.store(&mut hits);
+                    batch.hits[first..].copy_from_slice(&hits[..count]);
+                }
+            }
+        }));
+    }
+}
+
+/// Whether the first few rays head into different octants, which spares readying them twice.
+#[inline(always)]
+fn part_at_once(rays: &[Ray]) -> bool {
+    let apart = |a: &Ray, b: &Ray| {
+        (0..3).fold(0, |signs, axis| {
+            signs | (a.direction[axis].to_bits() ^ b.direction[axis].to_bits())
+        })
+    };
+    (apart(&rays[0], &rays[1]) | apart(&rays[0], &rays[2]) | apart(&rays[0], &rays[7])) >> 31 == 1
+}
+
+struct OneByOne<'a, 'b, T>(&'a Bvh, &'a mut Batch<'b>, &'a mut T);
+
+impl<T: Tally> Kernel for OneByOne<'_, '_, T> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        L::enabled(inlined!(|| scalar::cast::<L>(self.0, self.1, self.2)));
+    }
+}
+
+struct InLanes<'a, 'b, 'c, T>(&'a mut Caster<'c>, &'a mut Batch<'b>, &'a mut T);
+
+impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        let Self(caster, batch, tally) = self;
+        caster.strays.clear();
+        match caster.backend {
+            Backend::Packet => caster.packets::<L::Eight>(batch, tally),
+            Backend::Auto => caster.packets::<L>(batch, tally),
+            _ => caster.strays.extend(0..batch.rays.len() as u32),
+        }
+        L::enabled(inlined!(|| caster.stream.cast::<L>(batch, &caster.strays, tally)));
+    }
+}

@@ -1,0 +1,69 @@
+//! Queries one at a time, which give the same answer on every machine: for loading and for
+//! callers with a single ray.
+
+use super::boxes::Boxes;
+use super::primitive::Primitive;
+use super::ray::Batch;
+use super::tree::{Kind, Step, all_of};
+use super::{Bvh, Hit, Query, Ray, Triangle, scalar};
+use crate::geometry::Sphere;
+use crate::simd::{Lanes, Mask, One};
+
+type Eight = <One as Lanes>::Eight;
+
+impl Bvh {
+    /// The first hit of one ray. A [`Caster`](super::Caster) is several times as fast on many.
+    pub fn closest(&self, ray: Ray) -> Hit {
+        self.crossings(ray).next().unwrap_or(Hit::MISS)
+    }
+
+    /// Every hit of one ray, in order. Hits at one distance each come once.
+    pub fn crossings(&self, mut ray: Ray) -> impl Iterator<Item = Hit> {
+        let mut after = Hit::LAST_CROSSING;
+        std::iter::from_fn(move || {
+            let mut hits = [Hit::MISS];
+            let (rays, query) = (&[ray], Query::Closest);
+            scalar::cast::<One>(
+                self,
+                &mut Batch { rays, after: &[after], hits: &mut hits, query },
+                &mut (),
+            );
+            let [hit] = hits;
+            hit.primitive()?;
+            (ray.near, after) = (hit.distance, hit.crossing);
+            Some(hit)
+        })
+    }
+
+    /// Calls `visit` with the number of each primitive whose box meets the box between two corners.
+    pub fn near(&self, [least, greatest]: [[f32; 3]; 2], mut visit: impl FnMut(u32)) {
+        let query = Boxes { least: least.into(), greatest: greatest.into() };
+        self.near_below(Step::ROOT, &query, &mut visit);
+    }
+
+    fn near_below(&self, step: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
+        match step.kind() {
+            Kind::Node => {
+                let node = self.node(step);
+                for lane in meeting(&all_of(&node.planes), query).lanes() {
+                    self.near_below(Step(node.children[lane]), query, visit);
+                }
+            }
+            Kind::Spheres => self.near_in::<Sphere>(step, query, visit),
+            Kind::Triangles => self.near_in::<Triangle>(step, query, visit),
+            Kind::Done => {}
+        }
+    }
+
+    fn near_in<P: Primitive>(&self, leaf: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
+        for lane in meeting(&P::bounds(&all_of(P::rows(self, leaf))), query).lanes() {
+            visit(P::numbers(self, leaf)[lane]);
+        }
+    }
+}
+
+/// The boxes that share a point with `query`. A NaN box is not among them.
+#[inline(always)]
+fn meeting(boxes: &Boxes<Eight>, query: &Boxes<Eight>) -> Mask<Eight> {
+    (query.least.max(boxes.least) - query.greatest.min(boxes.greatest)).largest().le(0.0)
+}

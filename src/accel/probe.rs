@@ -1,0 +1,127 @@
+//! A ray made ready for the tests, and the stretch of it that is still in question.
+
+use super::boxes::{Slabs, Span};
+use super::{Hit, Ray};
+use crate::math::Vector;
+use crate::simd::{Float, Int, Lanes, Mask, from_rows, record};
+
+record! {
+    pub struct Probe<L> {
+        pub slabs: Slabs<L>,
+        pub origin: Vector<L>,
+        pub direction: Vector<L>,
+        pub inverse_length_squared: Float<L>,
+        /// With `up`, the shear that flattens space along the ray and takes the ray to (0, 0).
+        pub right: Shear<L>,
+        pub up: Shear<L>,
+    }
+}
+
+record! {
+    pub struct Shear<L> {
+        axis: Vector<L>,
+        offset: Float<L>,
+    }
+}
+
+record! {
+    /// The crossings after (`near`, `after`) and before (`far`, `best`).
+    pub struct Window<L> {
+        pub near: Float<L>,
+        pub after: Int<L>,
+        pub far: Float<L>,
+        /// The best crossing so far, or that of a miss, which is negative.
+        pub best: Int<L>,
+    }
+}
+
+impl<L: Lanes> Shear<L> {
+    #[inline(always)]
+    fn new(axis: Vector<L>, origin: Vector<L>) -> Self {
+        Self { axis, offset: -origin.dot(axis) }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, point: Vector<L>) -> Float<L> {
+        point.dot_add(self.axis, self.offset)
+    }
+}
+
+impl<L: Lanes> Probe<L> {
+    /// Readies the first `L::WIDTH` rays. One that is not valid gets an empty window.
+    #[inline(always)]
+    pub fn new(rays: &[Ray], after: Int<L>) -> (Self, Window<L>) {
+        let [x, y, z, near, dx, dy, dz, far] = from_rows::<L>(bytemuck::cast_slice(rays));
+        let origin = Vector::new(x.as_float(), y.as_float(), z.as_float());
+        let direction = Vector::new(dx.as_float(), dy.as_float(), dz.as_float());
+        let slabs = Slabs::new(origin, direction);
+        let (right, up) = shear_axes(direction, slabs.inverse);
+        let probe = Self {
+            slabs,
+            origin,
+            direction,
+            inverse_length_squared: 1.0 / direction.length_squared(),
+            right: Shear::new(right, origin),
+            up: Shear::new(up, origin),
+        };
+        let (near, far) = (near.as_float(), far.as_float());
+        let valid = near.le(far) & direction.is_finite() & (slabs.leave - slabs.enter).is_finite();
+        let window = Window {
+            near: valid.select(near.max(f32::MIN), f32::MAX.into()),
+            after,
+            far: valid.select(far.min(f32::MAX), f32::MIN.into()),
+            best: Hit::MISS.crossing.into(),
+        };
+        (probe, window)
+    }
+}
+
+/// Two axes that are zero along the ray: Woop's shear about its longest component, with the
+/// permutation folded in so that each lane may have its own. Their cross product runs with the ray.
+#[inline(always)]
+fn shear_axes<L: Lanes>(d: Vector<L>, inverse: Vector<L>) -> (Vector<L>, Vector<L>) {
+    let size = d.abs();
+    let (along_x, along_y) = (size.x.ge(size.y.max(size.z)), size.y.ge(size.z));
+    let scale = along_x.select(inverse.x, along_y.select(inverse.y, inverse.z));
+    let s = d * -scale;
+    let right = along_y.select(Vector::new(0.0, s.z, 1.0), Vector::new(1.0, 0.0, s.x));
+    let up = along_y.select(Vector::new(1.0, s.x, 0.0), Vector::new(0.0, 1.0, s.y));
+    (
+        along_x.select(Vector::new(s.y, 1.0, 0.0), right),
+        along_x.select(Vector::new(s.z, 0.0, 1.0), up).times_sign(scale),
+    )
+}
+
+impl<L: Lanes> Window<L> {
+    #[inline(always)]
+    pub fn span(&self) -> Span<L> {
+        Span { enter: self.near, leave: self.far }
+    }
+
+    #[inline(always)]
+    pub fn starts_before(&self, distance: Float<L>, crossing: Int<L>) -> Mask<L> {
+        distance.gt(self.near) | (distance.eq(self.near) & crossing.gt(self.after))
+    }
+
+    #[inline(always)]
+    pub fn admits(&self, distance: Float<L>, crossing: Int<L>) -> Mask<L> {
+        let ends_after = distance.lt(self.far) | (distance.eq(self.far) & crossing.lt(self.best));
+        self.starts_before(distance, crossing) & ends_after
+    }
+
+    /// The lanes that have found a hit.
+    #[inline(always)]
+    pub fn found(&self) -> Mask<L> {
+        !self.best.eq(Hit::MISS.crossing)
+    }
+
+    /// Writes the best hit of each of the first `L::WIDTH` rays.
+    #[inline(always)]
+    pub fn store(&self, hits: &mut [Hit]) {
+        let distance = self.found().select(self.far, Hit::MISS.distance.into());
+        let [low, high] = distance.bits().zip(self.best);
+        let words = bytemuck::cast_slice_mut(&mut hits[..L::WIDTH]);
+        low.store(words);
+        high.store(&mut words[L::WIDTH..]);
+    }
+}

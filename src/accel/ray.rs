@@ -1,0 +1,80 @@
+//! What a query asks, and what it finds.
+
+use bytemuck::{Pod, Zeroable};
+
+/// The points `origin + t * direction` with `near < t < far`.
+///
+/// The direction may have any length. A ray with a NaN, an infinite coordinate or no direction
+/// hits nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Ray {
+    /// Where distances count from.
+    pub origin: [f32; 3],
+    /// Hits lie beyond this distance.
+    pub near: f32,
+    /// The step that a distance of 1 stands for.
+    pub direction: [f32; 3],
+    /// Hits lie short of this distance.
+    pub far: f32,
+}
+
+impl Ray {
+    /// A ray with no end.
+    pub fn new(origin: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Self {
+        Self { origin: origin.into(), near: 0.0, direction: direction.into(), far: f32::INFINITY }
+    }
+}
+
+/// Where a ray crosses a surface, if it does.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Hit {
+    /// In multiples of the ray's direction; infinite for a miss.
+    pub distance: f32,
+    /// Twice the primitive's number, plus one if the ray leaves it. The crossings of a ray are
+    /// ordered by distance, and then by this.
+    pub(crate) crossing: u32,
+}
+
+impl Hit {
+    /// No hit.
+    pub const MISS: Self = Self { distance: f32::INFINITY, crossing: u32::MAX };
+    /// A crossing that comes after every real one at its distance.
+    pub(crate) const LAST_CROSSING: u32 = i32::MAX as u32;
+
+    /// The number of the primitive: triangles come first, then spheres. `None` for a miss.
+    pub fn primitive(self) -> Option<u32> {
+        (self.crossing != Self::MISS.crossing).then_some(self.crossing >> 1)
+    }
+
+    /// Whether the ray enters a sphere here, or meets the front of a triangle.
+    pub fn entering(self) -> bool {
+        self.crossing & 1 == 0
+    }
+}
+
+/// Which hit is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// The first along the ray.
+    Closest,
+    /// Whichever is found first, which may differ between backends.
+    Any,
+}
+
+/// Rays to cast, and where their hits go.
+pub struct Batch<'a> {
+    pub rays: &'a [Ray],
+    /// For each ray, the crossing at its `near` after which it resumes. Empty for fresh rays.
+    pub after: &'a [u32],
+    pub hits: &'a mut [Hit],
+    pub query: Query,
+}
+
+impl Batch<'_> {
+    #[inline(always)]
+    pub fn after(&self, ray: usize) -> u32 {
+        self.after.get(ray).copied().unwrap_or(Hit::LAST_CROSSING)
+    }
+}

@@ -1,0 +1,63 @@
+//! Rays against spheres.
+
+use super::Bvh;
+use super::boxes::{Boxes, Span};
+use super::primitive::Primitive;
+use super::probe::{Probe, Window};
+use super::tree::{Kind, Row, SPHERE_ROWS, Step};
+use crate::geometry::Sphere;
+use crate::math::Vector;
+use crate::simd::{Float, Int, Lanes, Mask, record};
+
+record! {
+    /// A sphere in each lane.
+    pub struct Balls<L> {
+        pub centre: Vector<L>,
+        pub radius: Float<L>,
+    }
+}
+
+/// Where the ray's line is inside the sphere; NaN if nowhere. It works from the closest approach,
+/// since the textbook `b * b - c` loses a small sphere that is far away.
+#[inline(always)]
+fn chord<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> Span<L> {
+    let to_centre = ball.centre - probe.origin;
+    let along = to_centre.dot(probe.direction) * probe.inverse_length_squared;
+    let aside = probe.direction.mul_add(along, -to_centre);
+    let half_squared = (-aside).dot_add(aside, ball.radius.squared());
+    let half = (half_squared * probe.inverse_length_squared).sqrt();
+    Span { enter: along - half, leave: along + half }
+}
+
+impl Primitive for Sphere {
+    type In<L: Lanes> = Balls<L>;
+    const KIND: Kind = Kind::Spheres;
+
+    #[inline(always)]
+    fn numbers(bvh: &Bvh, leaf: Step) -> &Row {
+        &bvh.sphere_numbers[(leaf.row() - bvh.first_sphere_row) / SPHERE_ROWS]
+    }
+
+    #[inline(always)]
+    fn bounds<L: Lanes>(ball: &Balls<L>) -> Boxes<L> {
+        Boxes::padded(ball.centre - ball.radius, ball.centre + ball.radius)
+    }
+
+    #[inline(always)]
+    fn may_cross<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>, window: &Window<L>) -> Mask<L> {
+        let chord = chord(ball, probe);
+        chord.leave.ge(window.near) & chord.enter.le(window.far)
+    }
+
+    #[inline(always)]
+    fn cross<L: Lanes>(
+        ball: &Balls<L>,
+        probe: &Probe<L>,
+        window: &Window<L>,
+        number: Int<L>,
+    ) -> (Float<L>, Int<L>) {
+        let (chord, entry) = (chord(ball, probe), number << 1);
+        let entering = window.starts_before(chord.enter, entry);
+        (entering.select(chord.enter, chord.leave), entering.select(entry, entry | 1))
+    }
+}

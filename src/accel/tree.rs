@@ -1,0 +1,125 @@
+//! The tree in memory: nodes and leaves, made of rows of eight words.
+
+use super::pages::Pages;
+use crate::simd::{Int, Lanes, Octet, Record, inlined};
+use bytemuck::{Pod, Zeroable};
+
+/// One word for each child of a node, or for each primitive of a leaf.
+pub type Row = [u32; 8];
+
+/// A bounding volume hierarchy over spheres and triangles.
+pub struct Bvh {
+    /// The nodes with the root first, then the leaves of each kind.
+    pub(super) rows: Pages<Row>,
+    /// The primitive numbers of each sphere leaf, apart so that a leaf fills two cache lines.
+    pub(super) sphere_numbers: Pages<Row>,
+    pub(super) first_sphere_row: usize,
+    /// No walk has more than this many steps waiting on its stack.
+    pub(super) deepest_stack: usize,
+    pub(super) typical_leaf: TypicalLeaf,
+    pub(super) sah_cost: f32,
+}
+
+/// Where most of the geometry is and how fine it is, to judge whether rays will stay together.
+#[derive(Clone, Copy, Default)]
+pub struct TypicalLeaf {
+    pub centre: [f32; 3],
+    pub width: f32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Node {
+    /// Least x, y and z, then greatest x, y and z. An unused child has an inverted box.
+    pub planes: [Row; 6],
+    pub children: Row,
+    /// Word i holds three bits for each octant of directions: the child that is i-th farthest.
+    pub order: Row,
+}
+
+/// Rows of centre x, y, z and radius. Unused lanes are NaN.
+pub const SPHERE_ROWS: usize = 4;
+/// Rows of x, y, z for each corner, then primitive numbers. Unused lanes are NaN.
+pub const TRIANGLE_ROWS: usize = 10;
+pub const NODE_ROWS: usize = size_of::<Node>() / size_of::<Row>();
+
+/// The next thing for a ray to do: twice the first row of a node or leaf, plus its kind.
+/// Every node and leaf starts on an even row, which leaves the two low bits free.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Step(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Node = 0,
+    Triangles = 1,
+    Spheres = 2,
+    Done = 3,
+}
+
+impl Step {
+    pub const ROOT: Self = Self(Kind::Node as u32);
+    pub const DONE: Self = Self(Kind::Done as u32);
+    pub const KIND_BITS: u32 = 3;
+
+    pub fn new(kind: Kind, row: usize) -> Self {
+        Self(u32::try_from(row * 2).expect("a tree within the primitive limit") | kind as u32)
+    }
+
+    #[inline(always)]
+    pub fn kind(self) -> Kind {
+        match self.0 & Self::KIND_BITS {
+            0 => Kind::Node,
+            1 => Kind::Triangles,
+            2 => Kind::Spheres,
+            _ => Kind::Done,
+        }
+    }
+
+    #[inline(always)]
+    pub fn row(self) -> usize {
+        (self.0 & !Self::KIND_BITS) as usize / 2
+    }
+}
+
+impl Node {
+    /// The lane of the child that is `rank`-th farthest for rays of this octant.
+    #[inline(always)]
+    pub fn lane(&self, rank: usize, octant: u32) -> usize {
+        (self.order[rank] >> (3 * octant)) as usize & 7
+    }
+}
+
+impl Bvh {
+    /// The memory that nodes, leaves and primitive numbers take.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.rows) + size_of_val(&*self.sphere_numbers)
+    }
+
+    /// The nodes and leaves that a random line through the tree's box is expected to meet.
+    pub fn sah_cost(&self) -> f32 {
+        self.sah_cost
+    }
+
+    #[inline(always)]
+    pub(super) fn node(&self, step: Step) -> &Node {
+        bytemuck::from_bytes(bytemuck::cast_slice(&self.rows[step.row()..][..NODE_ROWS]))
+    }
+}
+
+/// All eight lanes of some rows.
+#[inline(always)]
+pub fn all_of<E: Octet, R: Record<E>>(rows: &[Row]) -> R {
+    R::read(inlined!(|row| Int::load(&rows[row])))
+}
+
+/// One lane of some rows, in every lane.
+#[inline(always)]
+pub fn one_of<L: Lanes, R: Record<L>>(rows: &[Row], lane: usize) -> R {
+    R::read(inlined!(|row| Int::splat(rows[row][lane % 8])))
+}
+
+/// How many lanes of a node or leaf are in use, from its first row. They come first.
+#[inline(always)]
+pub fn lanes_used(first_row: &Row) -> usize {
+    first_row.iter().take_while(|&&word| f32::from_bits(word).is_finite()).count()
+}

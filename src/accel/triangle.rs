@@ -1,0 +1,113 @@
+//! Rays against triangles, with no gap and no overlap between neighbours.
+//!
+//! After Woop, Benthin and Wald (2013): each corner is sheared into the plane across the ray, where
+//! two triangles give their shared edge exactly opposite areas.
+
+use super::Bvh;
+use super::boxes::{Boxes, Span};
+use super::primitive::Primitive;
+use super::probe::{Probe, Window};
+use super::tree::{Kind, Row, Step, TRIANGLE_ROWS};
+use crate::math::Vector;
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, record};
+
+/// Three corners. The front is the side from which they run counter-clockwise.
+pub type Triangle = [[f32; 3]; 3];
+
+record! {
+    /// A triangle in each lane.
+    pub struct Facets<L> {
+        pub a: Vector<L>,
+        pub b: Vector<L>,
+        pub c: Vector<L>,
+    }
+}
+
+impl<L: Lanes> Facets<L> {
+    /// It points out of the front, and its length is twice the area.
+    #[inline(always)]
+    pub fn normal(&self) -> Vector<L> {
+        (self.b - self.a).cross(self.c - self.a)
+    }
+
+    /// The corners as seen along the ray, which is at (0, 0).
+    #[inline(always)]
+    fn flattened(&self, probe: &Probe<L>) -> [[Float<L>; 2]; 3] {
+        let (x, y) = (&probe.right, &probe.up);
+        [[x.of(self.a), y.of(self.a)], [x.of(self.b), y.of(self.b)], [x.of(self.c), y.of(self.c)]]
+    }
+}
+
+/// Twice the area between the ray and an edge. Its sign is right unless it is zero. Fusing
+/// would treat the two products unalike, and rays would slip between neighbours.
+#[inline(always)]
+fn area<L: Lanes>(from: [Float<L>; 2], to: [Float<L>; 2]) -> Float<L> {
+    from[0] * to[1] - from[1] * to[0]
+}
+
+/// The sign of [`area`], exactly. A ray right on the edge counts as moved a hair to the right,
+/// and then a lesser hair up, so it falls in just one of the triangles that meet there.
+#[cold]
+fn exact_sides(from: [[f32; MAX_WIDTH]; 2], to: [[f32; MAX_WIDTH]; 2]) -> [f32; MAX_WIDTH] {
+    std::array::from_fn(|lane| {
+        let [ax, ay, bx, by] = [from[0], from[1], to[0], to[1]].map(|v| f64::from(v[lane]));
+        let side = [ax * by - ay * bx, ay - by, bx - ax].into_iter().find(|&side| side != 0.0);
+        side.map_or(0.0, |side| side.signum() as f32)
+    })
+}
+
+/// Which side of an edge the ray passes: zero only where the edge has no length.
+#[inline(always)]
+fn side<L: Lanes>(from: [Float<L>; 2], to: [Float<L>; 2]) -> Float<L> {
+    let area = area(from, to);
+    if !area.eq(0.0).any() {
+        return area;
+    }
+    let from = [from[0].to_array(), from[1].to_array()];
+    Float::load(&exact_sides(from, [to[0].to_array(), to[1].to_array()]))
+}
+
+impl Primitive for Triangle {
+    type In<L: Lanes> = Facets<L>;
+    const KIND: Kind = Kind::Triangles;
+
+    #[inline(always)]
+    fn numbers(bvh: &Bvh, leaf: Step) -> &Row {
+        &bvh.rows[leaf.row() + TRIANGLE_ROWS - 1]
+    }
+
+    #[inline(always)]
+    fn bounds<L: Lanes>(Facets { a, b, c }: &Facets<L>) -> Boxes<L> {
+        Boxes::padded(a.min(*b).min(*c), a.max(*b).max(*c))
+    }
+
+    #[inline(always)]
+    fn may_cross<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>, _: &Window<L>) -> Mask<L> {
+        let [a, b, c] = facet.flattened(probe);
+        let areas = Vector::new(area(a, b), area(b, c), area(c, a));
+        areas.smallest().ge(0.0) | areas.largest().le(0.0)
+    }
+
+    #[inline(always)]
+    fn cross<L: Lanes>(
+        facet: &Facets<L>,
+        probe: &Probe<L>,
+        _: &Window<L>,
+        number: Int<L>,
+    ) -> (Float<L>, Int<L>) {
+        let [a, b, c] = facet.flattened(probe);
+        let sides = Vector::new(side(a, b), side(b, c), side(c, a));
+        let (entering, leaving) = (sides.largest().lt(0.0), sides.smallest().gt(0.0));
+        // The plane gives a distance that stays precise on a huge floor, which interpolating the
+        // corners' depths does not. Edge-on it may be anything, so the box has the last word.
+        let normal = facet.normal();
+        let distance = normal.dot(facet.a - probe.origin) / normal.dot(probe.direction);
+        let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
+        let Span { enter, leave } = probe.slabs.through(&Self::bounds(facet), whole);
+        let crosses = (entering | leaving) & enter.le(leave);
+        (
+            crosses.select(distance.clamp(enter, leave), f32::NAN.into()),
+            leaving.select(number << 1 | 1, number << 1),
+        )
+    }
+}
