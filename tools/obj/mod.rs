@@ -1,14 +1,35 @@
 //! OBJ meshes and their MTL materials.
+//!
+//! Threads `parse` blocks of the file, `assemble` joins them and resolves their indices, and then
+//! polygons are cut into triangles, smoothing groups become normals and materials are looked up.
 
+mod assemble;
+mod labels;
+mod libraries;
 mod model;
+mod mtl;
+mod parse;
+mod polygon;
+mod skipped;
+mod smoothing;
+mod statement;
+#[cfg(test)]
+mod tests;
 
 pub use model::{MtlRecord, Obj, ObjMaterial};
 
-use crate::error::{Error, Result};
+use super::text::Blocks;
+use crate::error::Result;
 use crate::progress::Progress;
 use std::path::Path;
 
-/// Reads an OBJ file and the MTL files that it names.
-pub fn read(path: &Path, _progress: &dyn Progress) -> Result<Obj> {
-    Err(Error::in_file(path, "this build cannot read OBJ files"))
+/// Reads an OBJ file and the MTL files that it names. A missing MTL file or texture is a warning.
+pub fn read(path: &Path, progress: &dyn Progress) -> Result<Obj> {
+    let mut assembly = assemble::Assembly::new(path);
+    Blocks::open(path, statement::is_complete)?.parse(
+        progress,
+        |block| parse::Piece::of(block, path),
+        |piece| assembly.append(piece?),
+    )?;
+    assembly.finish(progress)
 }

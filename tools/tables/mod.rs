@@ -1,11 +1,22 @@
 //! Sphere lists, rays and hits as CSV and `.npy` files.
 
-use crate::error::{Error, Result};
-use crate::geometry::SphereList;
-use crate::progress::Progress;
-use std::io::{self, Write};
+mod layout;
+mod npy;
+mod rays;
+mod read;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod write;
+
+pub use rays::{read_rays, write_hits};
+pub use read::read_spheres;
+pub use write::write_spheres;
+
 use std::path::Path;
-use ultraviolet::DVec3;
+
+/// The columns of a sphere list, in the order that needs no header.
+const COLUMNS: [&str; 4] = ["x", "y", "z", "radius"];
 
 /// How a sphere list is stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,23 +36,4 @@ impl SphereFormat {
             _ => None,
         }
     }
-}
-
-pub fn read_spheres(path: &Path, _progress: &dyn Progress) -> Result<SphereList> {
-    Err(Error::in_file(path, "this build cannot read sphere lists"))
-}
-
-pub fn write_spheres(_: &SphereList, _: SphereFormat, _: &mut dyn Write) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
-}
-
-pub fn read_rays(path: &Path, _origin: DVec3) -> Result<Vec<[f32; 8]>> {
-    Err(Error::in_file(path, "this build cannot read rays"))
-}
-
-pub fn write_hits(
-    _: impl ExactSizeIterator<Item = (f32, u32)>,
-    _: &mut dyn Write,
-) -> io::Result<()> {
-    Err(io::ErrorKind::Unsupported.into())
 }

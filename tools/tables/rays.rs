@@ -1,0 +1,36 @@
+//! Rays in and hits out, as `.npy` files.
+
+use super::npy::{self, Table};
+use crate::error::Result;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use ultraviolet::DVec3;
+
+const MAX_RAYS: usize = 4_000_000_000;
+
+/// Reads an array of shape (n, 8): origin, near, direction, far. `origin` is subtracted from each
+/// ray's own before it is rounded to f32.
+pub fn read_rays(path: &Path, origin: DVec3) -> Result<Vec<[f32; 8]>> {
+    let table = Table::<8>::open(path, "origin, near, direction, far", MAX_RAYS)?;
+    let shift = [origin.x, origin.y, origin.z, 0.0, 0.0, 0.0, 0.0, 0.0];
+    let mut rays = Vec::with_capacity(table.rows);
+    table.read(|rows| {
+        rays.extend(rows.iter().map(|row| std::array::from_fn(|i| (row[i] - shift[i]) as f32)));
+        Ok(())
+    })?;
+    Ok(rays)
+}
+
+/// Writes a structured array with the fields `distance` and `primitive`.
+pub fn write_hits(
+    hits: impl ExactSizeIterator<Item = (f32, u32)>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    let fields = "[('distance', '<f4'), ('primitive', '<u4')]";
+    npy::write_header(fields, &[hits.len() as u64], &mut out)?;
+    for (distance, primitive) in hits {
+        out.write_all([distance.to_le_bytes(), primitive.to_le_bytes()].as_flattened())?;
+    }
+    out.flush()
+}

@@ -1,0 +1,153 @@
+//! Parsing the rows of a CSV sphere list.
+
+use super::COLUMNS;
+use super::layout::{self, BLANKS, Layout};
+use super::read::check;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::tools::text::{self, Block, Blocks, quoted};
+use csv::StringRecord;
+use std::borrow::Cow;
+use std::path::Path;
+
+/// Hands over all the rows in order, a block at a time. Each is a valid sphere.
+pub fn read(
+    path: &Path,
+    progress: &dyn Progress,
+    mut take: impl FnMut(&[[f64; 4]]) -> Result<()>,
+) -> Result<()> {
+    let outside_quotes =
+        |text: &str| memchr::memchr_iter(b'"', text.as_bytes()).count().is_multiple_of(2);
+    let mut blocks = Blocks::open(path, outside_quotes)?;
+    let Some(mut first) = blocks.next().transpose()? else { return Ok(()) };
+    let Some(layout) = Layout::of(&first, path)? else { return Ok(()) };
+    let above = text::lines(&first.text).take(layout.first_line - 1).map(str::len).sum();
+    first = Block { text: first.text.split_off(above), first_line: layout.first_line };
+
+    let mut marks = Marks::default();
+    let mut merge = |parsed: Result<(Vec<[f64; 4]>, Marks)>| {
+        let (rows, found) = parsed?;
+        marks.join(found);
+        take(&rows)
+    };
+    merge(parse(&first, &layout, path))?;
+    blocks.parse(progress, |block| parse(block, &layout, path), merge)?;
+    marks.check(layout.separator, path)
+}
+
+fn parse(block: &Block, layout: &Layout, path: &Path) -> Result<(Vec<[f64; 4]>, Marks)> {
+    let text = match layout.separator {
+        BLANKS => Cow::Owned(block.text.replace('\t', " ")),
+        _ => Cow::Borrowed(block.text.as_str()),
+    };
+    let mut reader = layout::reader(&text, layout.separator);
+    let mut record = StringRecord::new();
+    let (mut rows, mut marks) = (Vec::new(), Marks::default());
+    while reader.read_record(&mut record).map_err(|why| Error::in_file(path, why))? {
+        // A record's position is before the line ends that the reader skipped to reach it.
+        let line = || {
+            let after_last = record.position().map_or(0, |position| position.byte() as usize);
+            let rest = text[after_last..].trim_start_matches(['\r', '\n']);
+            block.line_at(text.len() - rest.len())
+        };
+        let row = row(&record, layout, |word| marks.number(word, line));
+        rows.extend(row.map_err(|why| Error::at_line(path, line(), why))?);
+    }
+    Ok((rows, marks))
+}
+
+/// `None` for an empty row or a comment.
+fn row(
+    record: &StringRecord,
+    layout: &Layout,
+    mut number: impl FnMut(&str) -> Option<f64>,
+) -> Result<Option<[f64; 4]>, String> {
+    let mut words = [""; 4];
+    let mut width = 0;
+    for (at, field) in layout::fields(record, layout.separator).enumerate() {
+        if at == 0 && layout::is_comment(field) {
+            break;
+        }
+        if let Some(column) = layout.columns.iter().position(|&column| column == at) {
+            words[column] = field;
+        }
+        if !field.is_empty() {
+            width = at + 1;
+        }
+    }
+    if width == 0 {
+        return Ok(None);
+    }
+    // Between blanks an empty field cannot be seen, and would shift those after it.
+    if width > layout.width || (width < layout.width && layout.separator == BLANKS) {
+        let commas = width > layout.width && layout.separator == b',';
+        let cure = if commas { " (decimal commas need semicolons between values)" } else { "" };
+        return Err(format!("{width} values, but the table has {} columns{cure}", layout.width));
+    }
+    let mut row = [0.0; 4];
+    for ((value, word), name) in row.iter_mut().zip(words).zip(COLUMNS) {
+        *value = number(word).ok_or_else(|| match word {
+            "" => format!("{name} is missing"),
+            _ => format!("{name} {} is not a number", quoted(word)),
+        })?;
+    }
+    check(&row).map(|()| Some(row))
+}
+
+/// The decimal marks that a file uses. `1,234` and `1.234` are also how thousands are grouped, so
+/// the rest of the file has to settle what they mean.
+#[derive(Default)]
+struct Marks {
+    point: Mark,
+    comma: Mark,
+}
+
+#[derive(Default)]
+struct Mark {
+    /// Some number can only be read with this as its decimal mark.
+    certain: bool,
+    /// The first number before that in which it could group thousands, and its line.
+    doubtful: Option<(usize, String)>,
+}
+
+impl Marks {
+    fn number(&mut self, word: &str, line: impl Fn() -> usize) -> Option<f64> {
+        let (value, mark, sign) = match word.parse() {
+            Ok(value) => (value, &mut self.point, '.'),
+            Err(_) => (word.replacen(',', ".", 1).parse().ok()?, &mut self.comma, ','),
+        };
+        if !mark.certain
+            && let Some((whole, fraction)) = word.trim_start_matches(['-', '+']).split_once(sign)
+        {
+            let digits = fraction.len() == 3 && fraction.bytes().all(|byte| byte.is_ascii_digit());
+            if digits && (1..=3).contains(&whole.len()) && !whole.starts_with('0') {
+                mark.doubtful.get_or_insert_with(|| (line(), word.into()));
+            } else {
+                mark.certain = true;
+            }
+        }
+        Some(value)
+    }
+
+    fn join(&mut self, later: Self) {
+        for (mark, later) in [(&mut self.point, later.point), (&mut self.comma, later.comma)] {
+            mark.certain |= later.certain;
+            mark.doubtful = mark.doubtful.take().or(later.doubtful);
+        }
+    }
+
+    fn check(&self, separator: u8, path: &Path) -> Result<()> {
+        let used = |mark: &Mark| mark.certain || mark.doubtful.is_some();
+        let comma = !self.comma.certain && (separator != b';' || used(&self.point));
+        let point = !self.point.certain && used(&self.comma);
+        let doubts = [(comma, &self.comma), (point, &self.point)];
+        let doubt = doubts.iter().find_map(|(open, mark)| mark.doubtful.as_ref().filter(|_| *open));
+        doubt.map_or(Ok(()), |(line, word)| {
+            let why = format!(
+                "{word} could be a decimal or grouped thousands; save the file with decimal \
+                 points and no grouping"
+            );
+            Err(Error::at_line(path, *line, why))
+        })
+    }
+}
