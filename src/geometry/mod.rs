@@ -1,9 +1,18 @@
 //! Meshes and spheres as they are loaded: the built-in shapes, and the repair of solids.
 
+mod box_tree;
+mod edit;
 mod mesh;
+mod probe;
+mod repair;
+pub mod shapes;
+mod smooth;
 mod spheres;
 
+pub(crate) use edit::area_normal;
 pub use mesh::{Corners, Mesh};
+pub(crate) use probe::Probe;
+pub use repair::{Repairs, Solid, repair};
 pub use spheres::{Sphere, SphereList};
 
 /// The most spheres, and the most triangles, that a scene may hold.

@@ -1,0 +1,93 @@
+//! From any heap of triangles to a closed solid that faces outward.
+//!
+//! The steps, in order: weld equal positions, count repeated faces once, sew cracks, gather the
+//! faces into consistently wound shells, cap their holes, and tell solids from cavities.
+
+mod caps;
+mod cracks;
+mod groups;
+mod nesting;
+mod repeats;
+mod report;
+mod shells;
+mod surface;
+#[cfg(test)]
+mod tests;
+
+pub use report::Repairs;
+
+use super::edit::{area_normal, widen};
+use super::{Corners, Mesh};
+use surface::{Origin, Surface};
+use ultraviolet::Vec3;
+
+/// A mesh in which every edge is run as often one way as the other, and whose fronts face out of
+/// the matter that it bounds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Solid {
+    /// The surface. It has no triangles if it encloses nothing.
+    pub mesh: Mesh,
+    /// For each triangle, the closed piece that it belongs to, counted from 0.
+    pub shells: Vec<u32>,
+    /// The volume of the shells less that of the cavities; where shells overlap, each counts.
+    /// It is 0 if the mesh encloses nothing.
+    pub volume: f64,
+    /// What had to be done.
+    pub repairs: Repairs,
+}
+
+/// Makes a solid of a mesh. Triangles keep their order, normals and texture coordinates; those
+/// that close holes come last and are shaded flat.
+pub fn repair(mesh: Mesh) -> Solid {
+    let mut repairs = Repairs::default();
+    let mut surface = Surface::new(&mesh);
+    repairs.collapsed_faces = mesh.triangles.len() - surface.triangles.len();
+    repairs.repeated_faces = repeats::remove(&mut surface);
+    repairs.cracks = cracks::sew(&mut surface);
+    let mut shells = shells::gather(&mut surface);
+    repairs.holes = caps::close(&mut surface, &mut shells);
+    let (volume, flat_pieces) = nesting::face_outward(&mut surface, &mut shells);
+    repairs.flat_pieces = flat_pieces;
+    repairs.turned_faces = surface.origins.iter().filter(|origin| origin.is_turned()).count();
+
+    let Surface { triangles, origins, .. } = surface;
+    let mut mesh = Mesh {
+        positions: mesh.positions,
+        triangles,
+        normals: mesh.normals.map(|normals| carry(normals, &origins)),
+        uvs: mesh.uvs.map(|uvs| carry(uvs, &origins)),
+    };
+    mesh.normals = mesh.normals.take().map(|normals| turn_to_front(normals, &mesh));
+    Solid { mesh, shells, volume, repairs }
+}
+
+/// The corner values of the repaired triangles. New triangles get zeros.
+fn carry<T: Default>(
+    Corners { mut values, indices }: Corners<T>,
+    origins: &[Origin],
+) -> Corners<T> {
+    let zero = values.len() as u32;
+    if origins.iter().any(|origin| origin.triangle.is_none()) {
+        values.push(T::default());
+    }
+    let corners = |origin: &Origin| {
+        let [a, b, c] = origin.triangle.map_or([zero; 3], |triangle| indices[triangle as usize]);
+        if origin.reversed { [a, c, b] } else { [a, b, c] }
+    };
+    Corners { values, indices: origins.iter().map(corners).collect() }
+}
+
+fn turn_to_front(mut normals: Corners<Vec3>, mesh: &Mesh) -> Corners<Vec3> {
+    let count = normals.values.len();
+    for triangle in 0..mesh.triangles.len() {
+        let [a, b, c] = normals.of(triangle);
+        if widen(a + b + c).dot(area_normal(mesh.corners(triangle))) < 0.0 {
+            if normals.values.len() == count {
+                normals.values.extend_from_within(..);
+                normals.values[count..].iter_mut().for_each(|normal| *normal = -*normal);
+            }
+            normals.indices[triangle] = normals.indices[triangle].map(|n| n + count as u32);
+        }
+    }
+    normals
+}

@@ -1,0 +1,116 @@
+//! Decides which way each closed shell faces.
+//!
+//! A shell is a cavity if it lies wholly in solid matter and was wound against the shell around
+//! it. Every other shell faces outward, so those that overlap add up to their union.
+
+use super::surface::{Surface, keep};
+use crate::geometry::box_tree::BoxTree;
+use crate::geometry::{Probe, area_normal};
+use crate::math::Bounds;
+use rayon::prelude::*;
+use std::cell::OnceCell;
+use ultraviolet::DVec3;
+
+/// A shell thinner than this share of its width encloses nothing.
+const THINNEST: f64 = 1e-10;
+/// The same for a capped sheet, whose few written digits leave it not quite flat.
+const THINNEST_CAPPED: f64 = 1e-5;
+/// How many triangles, besides its six outermost, stand for a shell when it is located.
+const SAMPLES: usize = 26;
+
+struct Shell<'a> {
+    triangles: &'a [u32],
+    bounds: Bounds,
+    /// Negative if it faces inward, and zero if it is flat.
+    volume: f64,
+}
+
+/// Turns the shells and drops the flat ones. Returns the solid's volume and the number dropped.
+pub fn face_outward(surface: &mut Surface, shell_of: &mut Vec<u32>) -> (f64, usize) {
+    let mut order: Vec<u32> = (0..shell_of.len() as u32).collect();
+    order.par_sort_by_key(|&triangle| shell_of[triangle as usize]);
+    let shells: Vec<Shell> = order
+        .par_chunk_by(|&a, &b| shell_of[a as usize] == shell_of[b as usize])
+        .map(|triangles| Shell::measure(surface, triangles))
+        .collect();
+    let cavities = find_cavities(surface, &shells);
+
+    let (mut volume, mut solid) = (0.0, 0);
+    let mut kept = vec![false; order.len()];
+    for (shell, is_cavity) in shells.iter().zip(cavities).filter(|pair| pair.0.volume != 0.0) {
+        for &triangle in shell.triangles {
+            if is_cavity != (shell.volume < 0.0) {
+                surface.reverse(triangle as usize);
+            }
+            (shell_of[triangle as usize], kept[triangle as usize]) = (solid, true);
+        }
+        volume += if is_cavity { -shell.volume.abs() } else { shell.volume.abs() };
+        solid += 1;
+    }
+    surface.keep(&kept);
+    keep(shell_of, &kept);
+    (volume.max(0.0), shells.len() - solid as usize)
+}
+
+fn find_cavities(surface: &Surface, shells: &[Shell]) -> Vec<bool> {
+    let mut cavities = vec![false; shells.len()];
+    if shells.iter().all(|shell| shell.volume >= 0.0) {
+        return cavities;
+    }
+    let mut largest_first: Vec<usize> =
+        (0..shells.len()).filter(|&shell| shells[shell].volume != 0.0).collect();
+    largest_first.sort_by(|&a, &b| shells[b].volume.abs().total_cmp(&shells[a].volume.abs()));
+    let ranked = |rank: u32| &shells[largest_first[rank as usize]];
+    let tree = BoxTree::new(0..largest_first.len() as u32, |rank| ranked(rank).bounds);
+    let probes: Vec<OnceCell<Probe>> = largest_first.iter().map(|_| OnceCell::new()).collect();
+    let holds = |rank: u32, point: DVec3| {
+        let triangles = ranked(rank).triangles.iter().copied();
+        let build = || Probe::new(surface.positions, &surface.triangles, triangles);
+        ranked(rank).bounds.overlaps(Bounds::of([point]))
+            && probes[rank as usize].get_or_init(build).winding(point) != 0
+    };
+    let mut larger = Vec::new();
+    for (rank, &shell) in (0..).zip(&largest_first) {
+        cavities[shell] = shells[shell].samples(surface).all(|point| {
+            larger.clear();
+            tree.near(Bounds::of([point]), |other| larger.extend((other < rank).then_some(other)));
+            larger.sort_unstable();
+            larger.iter().rfind(|&&other| holds(other, point)).is_some_and(|&around| {
+                let opposed = (ranked(around).volume < 0.0) != (shells[shell].volume < 0.0);
+                opposed && !cavities[largest_first[around as usize]]
+            })
+        });
+    }
+    cavities
+}
+
+impl<'a> Shell<'a> {
+    fn measure(surface: &Surface, triangles: &'a [u32]) -> Self {
+        let faces = triangles.iter().map(|&triangle| surface.corners(triangle as usize));
+        let bounds = Bounds::of(faces.clone().flatten());
+        let (volume, area) = faces.fold((0.0, 0.0), |(volume, area), corners| {
+            let normal = area_normal(corners);
+            (volume + normal.dot(corners[0] - bounds.centre()) / 6.0, area + normal.mag() / 2.0)
+        });
+        let capped = triangles.iter().any(|&t| surface.origins[t as usize].triangle.is_none());
+        let thinnest = if capped { THINNEST_CAPPED } else { THINNEST } * bounds.size().mag();
+        let encloses = f64::abs(volume) > thinnest * area;
+        Self { triangles, bounds, volume: if encloses { volume } else { 0.0 } }
+    }
+
+    /// Points just inside the shell, so that one flush with its container counts as within it.
+    fn samples(&self, surface: &Surface) -> impl Iterator<Item = DVec3> {
+        let faces = (self.triangles.iter().map(|&triangle| surface.corners(triangle as usize)))
+            .filter(|&corners| area_normal(corners).mag_sq() > 0.0);
+        let turns = faces.clone().flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
+        let outermost = (0..6).filter_map(move |side| {
+            let limit = [self.bounds.min, self.bounds.max][side / 3][side % 3];
+            turns.clone().find(|corners| corners[0][side % 3] == limit)
+        });
+        let inward = -(THINNEST_CAPPED * self.bounds.size().mag()).copysign(self.volume);
+        let spread = faces.step_by(self.triangles.len().div_ceil(SAMPLES));
+        spread.chain(outermost).map(move |[a, b, c]| {
+            a + ((b - a) + (c - a)) * 0.01 + area_normal([a, b, c]).normalized() * inward
+        })
+    }
+}
