@@ -3,6 +3,9 @@
 //! Text is whatever its byte-order mark says it is, and UTF-8 without one. A line ends with LF,
 //! CRLF or CR.
 
+#[cfg(test)]
+pub(super) mod mutants;
+
 use crate::error::{Error, Result};
 use crate::geometry::MAX_COORDINATE;
 use crate::progress::Progress;

@@ -13,8 +13,7 @@ pub fn define_materials(obj: &mut Obj, path: &Path, statements: &[(usize, String
     let mut all_found = true;
     let mut met = HashSet::new();
     for (line, names) in statements.iter().filter(|(_, names)| met.insert(names)) {
-        let whole = locate(path, names).map(|_| vec![names.clone()]);
-        for name in whole.unwrap_or_else(|| split_names(names)) {
+        for name in split_names(names, path) {
             match locate(path, &name) {
                 Some(library) if obj.files.contains(&library) => {}
                 Some(library) => {
@@ -49,8 +48,12 @@ pub fn define_materials(obj: &mut Obj, path: &Path, statements: &[(usize, String
 }
 
 /// Names may hold spaces, bare or after a backslash, so where they end in `.mtl` that parts them.
-fn split_names(names: &str) -> Vec<String> {
+fn split_names(names: &str, from: &Path) -> Vec<String> {
     let is_last = |word: &&str| word.trim_end_matches('"').to_ascii_lowercase().ends_with(".mtl");
+    let several = names.split_whitespace().rev().skip(1).any(|word| is_last(&word));
+    if !several && locate(from, names).is_some() {
+        return vec![names.into()];
+    }
     let names = names.replace("\\ ", " ");
     let words: Vec<_> = names.split_whitespace().collect();
     let marked = words.iter().any(is_last);

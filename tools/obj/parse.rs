@@ -172,10 +172,11 @@ fn directive(keyword: &str, arguments: &str) -> Option<Directive> {
         "l" | "p" => Directive::LinesOrPoints,
         "curv" | "curv2" | "surf" => Directive::FreeForm,
         "version" if name.contains("git-lfs") => Directive::LfsPointer,
-        // The details of free-form geometry, and hints for display.
-        "" | "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim" | "hole" | "scrv"
-        | "sp" | "end" | "con" | "mg" | "ctech" | "stech" | "bevel" | "c_interp" | "d_interp"
-        | "lod" | "maplib" | "usemap" | "shadow_obj" | "trace_obj" | "vc" => return None,
+        // End-of-file marks, the details of free-form geometry, and hints for display.
+        "" | "\0" | "\x1a" | "vp" | "cstype" | "deg" | "bmat" | "step" | "parm" | "trim"
+        | "hole" | "scrv" | "sp" | "end" | "con" | "mg" | "ctech" | "stech" | "bevel"
+        | "c_interp" | "d_interp" | "lod" | "maplib" | "usemap" | "shadow_obj" | "trace_obj"
+        | "vc" => return None,
         _ => Directive::Unknown(quoted(keyword)),
     })
 }

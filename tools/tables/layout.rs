@@ -33,7 +33,11 @@ impl Layout {
         // so of adjacent headers the last counts.
         let top = lines().take_while(|(text, _)| separator_of_numbers(text, 4).is_none());
         let headers = top.map(header).skip_while(Option::is_none).map_while(|layout| layout);
-        if let Some(layout) = headers.last() {
+        if let Some(mut layout) = headers.last() {
+            let below = lines().find(|&(_, line)| line >= layout.first_line);
+            if let Some((_, line)) = below.filter(|(text, _)| layout.is_units(text)) {
+                layout.first_line = line + 1;
+            }
             return Ok(Some(layout));
         }
         let first_with = |least| lines().find_map(|(text, _)| separator_of_numbers(text, least));
@@ -80,6 +84,15 @@ impl Layout {
         (!prose).then(|| Self { separator, columns, width: width(&fields), first_line: line + 1 })
     }
 
+    /// Whether a line gives one unit for all four columns.
+    fn is_units(&self, line: &str) -> bool {
+        let fields = split(line, self.separator);
+        let [unit, others @ ..] = self.columns.map(|at| fields.get(at).map_or("", String::as_str));
+        let word = unit.trim_matches(['(', ')', '[', ']']);
+        let is_word = word.chars().all(char::is_alphabetic) && typed_number(word).is_none();
+        others == [unit; 3] && !word.is_empty() && is_word
+    }
+
     fn unnamed(fields: &[String], separator: u8, first_line: usize) -> Result<Self, String> {
         let filled: Vec<_> = (0..fields.len()).filter(|&at| !fields[at].is_empty()).collect();
         let columns = filled.as_slice().try_into().map_err(|_| {
@@ -111,6 +124,11 @@ pub fn is_comment(row: &str) -> bool {
     let faults = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
     let rest = row.trim_start().strip_prefix('#');
     rest.is_some_and(|rest| !faults.iter().any(|fault| rest.starts_with(fault)))
+}
+
+/// A number that may have a decimal comma or a typeset minus sign.
+pub fn typed_number(word: &str) -> Option<f64> {
+    word.replacen(',', ".", 1).replace('−', "-").parse().ok()
 }
 
 fn split(line: &str, separator: u8) -> Vec<String> {
@@ -148,7 +166,7 @@ fn is_header(line: &str, separator: u8) -> bool {
 }
 
 fn is_numbers(fields: &[String], least: usize) -> bool {
-    let is_number = |field: &&String| field.replacen(',', ".", 1).parse::<f64>().is_ok();
+    let is_number = |field: &&String| typed_number(field).is_some();
     let numbers = fields.iter().filter(is_number).count();
     numbers >= least && 2 * numbers >= fields.iter().filter(|field| !field.is_empty()).count()
 }

@@ -88,10 +88,18 @@ fn row(
     for ((value, word), name) in row.iter_mut().zip(words).zip(COLUMNS) {
         *value = number(word).ok_or_else(|| match word {
             "" => format!("{name} is missing"),
+            _ if is_grouped(word) => {
+                format!("{name} {}: save it with no thousands separators", quoted(word))
+            }
             _ => format!("{name} {} is not a number", quoted(word)),
         })?;
     }
     check(&row).map(|()| Some(row))
+}
+
+fn is_grouped(word: &str) -> bool {
+    let bare = word.replace(|c: char| c.is_whitespace() || ",.'".contains(c), "");
+    layout::typed_number(&bare).is_some()
 }
 
 /// The decimal marks that a file uses. `1,234` and `1.234` are also how thousands are grouped, so
@@ -114,10 +122,12 @@ impl Marks {
     fn number(&mut self, word: &str, line: impl Fn() -> usize) -> Option<f64> {
         let (value, mark, sign) = match word.parse() {
             Ok(value) => (value, &mut self.point, '.'),
-            Err(_) => (word.replacen(',', ".", 1).parse().ok()?, &mut self.comma, ','),
+            Err(_) if word.contains(',') => (layout::typed_number(word)?, &mut self.comma, ','),
+            Err(_) => (layout::typed_number(word)?, &mut self.point, '.'),
         };
         if !mark.certain
-            && let Some((whole, fraction)) = word.trim_start_matches(['-', '+']).split_once(sign)
+            && let Some((whole, fraction)) =
+                word.trim_start_matches(['-', '+', '−']).split_once(sign)
         {
             let digits = fraction.len() == 3 && fraction.bytes().all(|byte| byte.is_ascii_digit());
             if digits && (1..=3).contains(&whole.len()) && !whole.starts_with('0') {
