@@ -1,0 +1,102 @@
+//! Would-be bubbles: placed as the profile asks and clear of the wall, but not yet of each other.
+
+use super::chords::Chords;
+use super::grid::Cell;
+use super::plan::Plan;
+use super::random::{Key, Random};
+use super::{Profile, narrow};
+use crate::error::Result;
+use crate::geometry::Sphere;
+use crate::progress::Progress;
+use rayon::prelude::*;
+use ultraviolet::DVec3;
+
+/// How many chords share one stream of random numbers.
+const CHORD_BATCH: usize = 1024;
+
+pub struct Darts<'a> {
+    plan: &'a Plan<'a>,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    /// A cell gets darts for the greatest density in it, and each then stays with the odds of the
+    /// density where it fell. Thinning like this leaves no trace of the cells in the cloud.
+    Cells { ceilings: Vec<f64>, darts_a_ceiling: f64, key: Key },
+    /// `thrown` is in order of cell.
+    Chords { chords: Chords<'a>, thrown: Vec<(u32, Sphere)> },
+}
+
+impl<'a> Darts<'a> {
+    pub fn new(plan: &'a Plan<'a>, progress: &dyn Progress) -> Result<Self> {
+        let grid = plan.grid;
+        let source = if plan.recipe.profile == Profile::Chords {
+            Source::Chords { chords: Chords::new(grid.wall, progress)?, thrown: Vec::new() }
+        } else {
+            let ceilings = grid.cells.iter().map(|cell| plan.density(grid.ceiling(cell))).collect();
+            Source::Cells { ceilings, darts_a_ceiling: 0.0, key: plan.key }
+        };
+        Ok(Self { plan, source })
+    }
+
+    /// Starts a round of about `count` throws, some of which will come to nothing.
+    pub fn throw(&mut self, count: usize, round: Key, progress: &dyn Progress) {
+        let (plan, grid) = (self.plan, self.plan.grid);
+        match &mut self.source {
+            Source::Cells { ceilings, darts_a_ceiling, key } => {
+                (*darts_a_ceiling, *key) = (count as f64 / ceilings.iter().sum::<f64>(), round);
+            }
+            Source::Chords { chords, thrown } => {
+                let on_chord = |random: &mut Random| {
+                    let (number, within) = grid.locate(chords.point(plan.core, random)?)?;
+                    Some((number as u32, dart(plan, &grid.cells[number], within, 0.0)?))
+                };
+                let batches = (0..count.div_ceil(CHORD_BATCH)).into_par_iter();
+                thrown.clear();
+                thrown.par_extend(batches.filter(|_| !progress.cancelled()).flat_map_iter(
+                    |batch| {
+                        let (mut random, left) =
+                            (round.part(batch).stream(), count - batch * CHORD_BATCH);
+                        (0..left.min(CHORD_BATCH)).filter_map(move |_| on_chord(&mut random))
+                    },
+                ));
+                thrown.par_sort_by_key(|&(number, _)| number);
+            }
+        }
+    }
+
+    /// This round's darts in one cell, in random order.
+    pub fn in_cell(&self, number: usize) -> Vec<Sphere> {
+        match &self.source {
+            Source::Cells { ceilings, darts_a_ceiling, key } => {
+                let (cell, mut random) = (&self.plan.grid.cells[number], key.part(number).stream());
+                let count = (ceilings[number] * darts_a_ceiling + random.unit()) as usize;
+                let mut darts = Vec::with_capacity(count);
+                darts.extend((0..count).filter_map(|_| {
+                    dart(self.plan, cell, random.in_unit_cube(), random.unit() * ceilings[number])
+                }));
+                darts
+            }
+            Source::Chords { thrown, .. } => {
+                let first = |number: usize| thrown.partition_point(|dart| dart.0 < number as u32);
+                thrown[first(number)..first(number + 1)].iter().map(|dart| dart.1).collect()
+            }
+        }
+    }
+}
+
+/// The bubble at a point of a cell, if it fits there and the density exceeds `threshold`.
+fn dart(plan: &Plan, cell: &Cell, within: DVec3, threshold: f64) -> Option<Sphere> {
+    let (grid, wall) = (plan.grid, plan.grid.wall);
+    let (centre, estimate) = (grid.point(cell.place, within), grid.estimate(cell, within));
+    if plan.density(estimate.depth + estimate.error) <= threshold {
+        return None;
+    }
+    let trusted = estimate.is_trusted();
+    let depth = if trusted { estimate.depth } else { wall.depth(centre) };
+    let radius = plan.radius(depth);
+    let needed = wall.depth_needed(radius);
+    let fits = || !trusted || depth - estimate.error >= needed || wall.depth(centre) >= needed;
+    (plan.density(depth) > threshold && depth >= needed && fits())
+        .then(|| Sphere { centre: narrow(centre), radius: radius as f32 })
+}

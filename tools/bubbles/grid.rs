@@ -1,0 +1,205 @@
+//! Cubic cells that cover the host, with the depth measured at their corners.
+//!
+//! Depth changes no faster than position, so the corners bound it throughout a cell. Only points
+//! that these bounds leave in doubt are measured against the wall itself.
+
+use super::random::Key;
+use super::wall::{SLACK, Wall};
+use crate::error::Result;
+use crate::math::Bounds;
+use crate::progress::Progress;
+use rayon::prelude::*;
+use ultraviolet::DVec3;
+
+/// About how many cells fill a compact host, and the most that line the surface of a thin one.
+const CELLS: f64 = 16_000.0;
+/// The most places, used or not, along one axis and in all.
+const MOST_ALONG: f64 = 1024.0;
+const MOST_PLACES: f64 = 2e6;
+const HALF_DIAGONAL: f64 = 0.867;
+/// An estimated depth is used where it is this many times its possible error.
+const TRUSTED: f64 = 1.25;
+
+type Place = [usize; 3];
+
+pub struct Grid<'a> {
+    pub wall: &'a Wall<'a>,
+    pub step: f64,
+    /// Those that may hold some of the host, in order of z, y and x.
+    pub cells: Vec<Cell>,
+    /// The depths of points spread evenly through the host.
+    pub soundings: Vec<f64>,
+    /// The depth of the deepest point: half of the host's width.
+    pub deepest: f64,
+    corner: DVec3,
+    counts: Place,
+    /// For each place, 1 more than the number of its cell, or 0.
+    numbers: Vec<u32>,
+}
+
+pub struct Cell {
+    pub place: Place,
+    /// Bit 0 of the index is x, bit 1 is y and bit 2 is z.
+    depths: [f64; 8],
+}
+
+/// A depth, and the most by which it is wrong.
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub depth: f64,
+    pub error: f64,
+}
+
+impl Estimate {
+    pub fn is_trusted(self) -> bool {
+        self.depth > TRUSTED * self.error
+    }
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(wall: &'a Wall, progress: &dyn Progress) -> Result<Self> {
+        let size = wall.bounds.size();
+        let step = (libm::cbrt(wall.volume / CELLS).max((wall.area / CELLS / 2.0).sqrt()))
+            .max(size.component_max() / MOST_ALONG)
+            .max(libm::cbrt(size.x * size.y * size.z / MOST_PLACES));
+        // An even count puts a corner at the middle, where most hosts are deepest.
+        let counts = [0, 1, 2].map(|axis| 2 * (size[axis] / step / 2.0).ceil() as usize);
+        let mut grid = Self {
+            wall,
+            step,
+            cells: Vec::new(),
+            soundings: Vec::new(),
+            deepest: wall.volume / wall.area,
+            corner: wall.bounds.centre() - vector(counts) * (step / 2.0),
+            counts,
+            numbers: vec![0; counts.iter().product()],
+        };
+        grid.measure(grid.places_near_host(progress)?, progress)?;
+        grid.sound();
+        Ok(grid)
+    }
+
+    /// Halves a cube around the host again and again, dropping the parts that lie outside.
+    fn places_near_host(&self, progress: &dyn Progress) -> Result<Vec<Place>> {
+        let mut width = self.counts.into_iter().fold(1, usize::max).next_power_of_two();
+        let mut places = vec![[0; 3]];
+        while width > 1 {
+            progress.go_on()?;
+            let half = self.step * width as f64 / 2.0;
+            let touches = |&&place: &&Place| {
+                let depth = self.wall.depth(self.point(place, DVec3::zero()) + DVec3::one() * half);
+                depth > -2.0 * half * HALF_DIAGONAL * SLACK
+            };
+            width /= 2;
+            let parts = places.par_iter().filter(touches).flat_map_iter(|&at| corners(at, width));
+            places = parts.filter(|at| (0..3).all(|axis| at[axis] < self.counts[axis])).collect();
+        }
+        places.sort_unstable_by_key(|&place| self.slot(place));
+        Ok(places)
+    }
+
+    fn measure(&mut self, places: Vec<Place>, progress: &dyn Progress) -> Result<()> {
+        let mut nodes: Vec<Place> = places.iter().flat_map(|&place| corners(place, 1)).collect();
+        nodes.par_sort_unstable();
+        nodes.dedup();
+        let mut depths = Vec::with_capacity(nodes.len());
+        for batch in nodes.chunks(1024) {
+            progress.go_on()?;
+            let depth = |&node: &Place| self.wall.depth(self.point(node, DVec3::zero()));
+            depths.par_extend(batch.par_iter().map(depth));
+        }
+        for place in places {
+            let depths = corners(place, 1).map(|at| depths[nodes.partition_point(|&n| n < at)]);
+            let (cell, slot) = (Cell { place, depths }, self.slot(place));
+            if self.ceiling(&cell) > 0.0 {
+                self.cells.push(cell);
+                self.numbers[slot] = self.cells.len() as u32;
+            }
+        }
+        self.deepest = depths.into_iter().fold(self.deepest, f64::max);
+        Ok(())
+    }
+
+    fn sound(&mut self) {
+        let sounding = |(number, cell): (usize, &Cell)| {
+            let within = Key(0).part(number).stream().in_unit_cube();
+            let estimate = self.estimate(cell, within);
+            let measure = || self.wall.depth(self.point(cell.place, within));
+            if estimate.is_trusted() { estimate.depth } else { measure() }
+        };
+        let depths = self.cells.par_iter().enumerate().map(sounding);
+        self.soundings = depths.filter(|&depth| depth > 0.0).collect();
+        if self.soundings.is_empty() {
+            self.soundings.push(self.deepest);
+        }
+        self.deepest = self.soundings.iter().copied().fold(self.deepest, f64::max);
+    }
+
+    /// The point at `within`, from 0 to 1 on each axis, of the cell at `place`.
+    pub fn point(&self, place: Place, within: DVec3) -> DVec3 {
+        self.corner + (vector(place) + within) * self.step
+    }
+
+    pub fn bounds(&self, cell: usize) -> Bounds {
+        let corner = |within| self.point(self.cells[cell].place, within);
+        Bounds { min: corner(DVec3::zero()), max: corner(DVec3::one()) }
+    }
+
+    /// The number of the point's cell, and where in that cell it lies.
+    pub fn locate(&self, point: DVec3) -> Option<(usize, DVec3)> {
+        let place = self.nearest_place(point);
+        let within = (point - self.corner) / self.step - vector(place);
+        Some((self.number(place)?, within.clamped(DVec3::zero(), DVec3::one())))
+    }
+
+    /// The numbers of the cells that a box overlaps.
+    pub fn cells_in(&self, region: Bounds) -> impl Iterator<Item = usize> {
+        let [low, high] = [region.min, region.max].map(|point| self.nearest_place(point));
+        let span = move |axis: usize| low[axis]..high[axis] + 1;
+        let rows = span(2).flat_map(move |z| span(1).map(move |y| (y, z)));
+        rows.flat_map(move |(y, z)| span(0).filter_map(move |x| self.number([x, y, z])))
+    }
+
+    /// Blends the corners' depths. The error is bounded by the blend of their distances.
+    pub fn estimate(&self, cell: &Cell, within: DVec3) -> Estimate {
+        let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;
+        let [a, b, c, d] =
+            [0, 2, 4, 6].map(|i| blend(cell.depths[i], cell.depths[i + 1], within.x));
+        let depth = blend(blend(a, b, within.y), blend(c, d, within.y), within.z);
+        self.with_error(depth, within.dot(DVec3::one() - within).sqrt())
+    }
+
+    /// What no depth in the cell exceeds, whether it is a trusted estimate or measured.
+    pub fn ceiling(&self, cell: &Cell) -> f64 {
+        let [least, most] = [f64::min, f64::max].map(|pick| {
+            self.with_error(cell.depths.into_iter().fold(cell.depths[0], pick), HALF_DIAGONAL)
+        });
+        if least.is_trusted() { most.depth } else { most.depth + most.error }
+    }
+
+    fn with_error(&self, depth: f64, steps_away: f64) -> Estimate {
+        let overstated = (SLACK - 1.0) * (depth.abs() + 2.0 * self.step);
+        Estimate { depth, error: steps_away * self.step + overstated }
+    }
+
+    fn nearest_place(&self, point: DVec3) -> Place {
+        let steps = (point - self.corner) / self.step;
+        [0, 1, 2].map(|axis| (steps[axis] as usize).min(self.counts[axis] - 1))
+    }
+
+    fn number(&self, place: Place) -> Option<usize> {
+        (self.numbers[self.slot(place)] as usize).checked_sub(1)
+    }
+
+    fn slot(&self, [x, y, z]: Place) -> usize {
+        (z * self.counts[1] + y) * self.counts[0] + x
+    }
+}
+
+fn corners(place: Place, width: usize) -> [Place; 8] {
+    std::array::from_fn(|corner| [0, 1, 2].map(|axis| place[axis] + (corner >> axis & 1) * width))
+}
+
+fn vector(place: Place) -> DVec3 {
+    place.map(|steps| f64::from(steps as u32)).into()
+}

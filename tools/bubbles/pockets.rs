@@ -1,0 +1,130 @@
+//! The air channels that a freezing front leaves: thin cones with their tips in the core.
+//!
+//! In the cloud a pocket is a string of beads that covers it, which bubbles then avoid.
+
+use super::cloud::Cloud;
+use super::narrow;
+use super::plan::{Plan, advice};
+use super::random::Random;
+use super::widen;
+use crate::error::{Error, Result};
+use crate::geometry::shapes::turned;
+use crate::geometry::{Corners, Mesh, Solid, Sphere, repair};
+use crate::math::Affine;
+use crate::progress::Progress;
+use ultraviolet::{DMat3, DVec3};
+
+/// Lengths and radii, in halves of the host's width.
+const LENGTH: [f64; 2] = [0.15, 0.45];
+const RADIUS: [f64; 2] = [0.005, 0.012];
+/// Beyond this many, pockets get thinner.
+const CROWD: f64 = 300.0;
+/// How far a pocket strays from the way out, in radians.
+const STRAY: f64 = 0.1;
+const SEGMENTS: usize = 8;
+/// Beads a radius apart cover a cylinder if they are sqrt(5) / 2 times as thick.
+const BEAD: f64 = 1.12;
+/// Failures in a row at which the host counts as full.
+const PATIENCE: usize = 20_000;
+
+struct Pocket {
+    tip: DVec3,
+    direction: DVec3,
+    length: f64,
+    radius: f64,
+}
+
+pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<Option<Solid>> {
+    let (grid, count) = (plan.grid, plan.recipe.pockets);
+    if count == 0 {
+        return Ok(None);
+    }
+    let tip_depth = (1.0 - plan.core).clamp(0.3, 0.7) * grid.deepest;
+    let band = 0.8 * tip_depth..1.4 * tip_depth;
+    let cells: Vec<_> = grid.cells.iter().filter(|cell| grid.ceiling(cell) >= band.start).collect();
+    let mut random = plan.key.part(1).stream();
+    let mut mesh = Mesh::default();
+    for placed in 0..count {
+        let mut attempt = || {
+            let tip =
+                grid.point(cells.get(random.below(cells.len()))?.place, random.in_unit_cube());
+            band.contains(&grid.wall.depth(tip)).then_some(())?;
+            let pocket = Pocket::new(tip, plan, &mut random);
+            pocket.fits(plan, cloud).then_some(pocket)
+        };
+        let pocket = (0..PATIENCE).take_while(|_| !progress.cancelled()).find_map(|_| attempt());
+        progress.go_on()?;
+        let Some(pocket) = pocket else {
+            let advice = advice(placed - placed / 10, "Ask for fewer");
+            return Err(Error::Invalid(format!(
+                "{count} pockets do not fit in the host: {advice}"
+            )));
+        };
+        for bead in pocket.beads() {
+            let (cell, _) = grid.locate(widen(bead.centre)).expect("cells cover the host");
+            cloud.add(cell, &[bead]);
+        }
+        append(&mut mesh, pocket.mesh(grid.wall.origin));
+        progress.report("growing pockets", placed as u64 + 1, count as u64);
+    }
+    Ok(Some(repair(mesh)))
+}
+
+impl Pocket {
+    fn new(tip: DVec3, plan: &Plan, random: &mut Random) -> Self {
+        let (wall, deepest) = (plan.grid.wall, plan.grid.deepest);
+        // Over so wide a span the slope of the depth points away from the core even in a box,
+        // where the nearest face would give only six directions.
+        let fall = |axis: DVec3| {
+            wall.depth(tip - axis * (0.6 * deepest)) - wall.depth(tip + axis * (0.6 * deepest))
+        };
+        let outward = DVec3::from(DMat3::identity().cols.map(fall));
+        let stray = random.direction() * (STRAY * outward.mag()).max(wall.gap);
+        let scale = deepest * libm::cbrt(CROWD / plan.recipe.pockets as f64).min(1.0);
+        Self {
+            tip,
+            direction: (outward + stray).normalized(),
+            length: random.between(LENGTH) * scale,
+            radius: random.between(RADIUS) * scale,
+        }
+    }
+
+    fn beads(&self) -> impl Iterator<Item = Sphere> {
+        (0..=(self.length / self.radius).ceil() as usize).map(|bead| Sphere {
+            centre: narrow(self.tip + self.direction * (bead as f64 * self.radius)),
+            radius: (self.radius * BEAD) as f32,
+        })
+    }
+
+    fn fits(&self, plan: &Plan, cloud: &Cloud) -> bool {
+        let wall = plan.grid.wall;
+        let needed = wall.depth_needed(self.radius * BEAD);
+        self.beads().all(|bead| cloud.is_clear_of(&bead))
+            && self.beads().all(|bead| wall.depth(widen(bead.centre)) >= needed)
+    }
+
+    /// A cone that ends in a dome.
+    fn mesh(&self, origin: DVec3) -> Mesh {
+        let dome = [[1.0, 1.0], [0.87, 0.5], [0.5, 0.13], [0.0, 0.0]]
+            .map(|[out, back]| [out * self.radius, self.length - back * self.radius]);
+        let along = self.direction;
+        let aside = if along.x.abs() < 0.5 { DVec3::unit_x() } else { DVec3::unit_y() };
+        let across = along.cross(aside).normalized();
+        let linear = DMat3::new(across, along, across.cross(along));
+        turned(&[&[[0.0; 2]], &dome[..]].concat(), 0.0, SEGMENTS)
+            .transformed(&Affine { linear, translation: origin + self.tip })
+    }
+}
+
+/// Adds a piece's triangles and normals to a mesh.
+fn append(mesh: &mut Mesh, piece: Mesh) {
+    fn extend<T>(values: &mut Vec<T>, indices: &mut Vec<[u32; 3]>, more: Corners<T>) {
+        let first = values.len() as u32;
+        indices.extend(more.indices.iter().map(|corners| corners.map(|index| first + index)));
+        values.extend(more.values);
+    }
+    let normals = mesh.normals.get_or_insert_default();
+    extend(&mut normals.values, &mut normals.indices, piece.normals.unwrap_or_default());
+    let vertices = Corners { values: piece.positions, indices: piece.triangles };
+    extend(&mut mesh.positions, &mut mesh.triangles, vertices);
+}

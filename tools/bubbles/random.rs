@@ -1,0 +1,49 @@
+//! Streams of random numbers, each named by the piece of work that draws from it.
+
+use rand_xoshiro::rand_core::{Rng, SeedableRng};
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+use ultraviolet::DVec3;
+
+/// The name of a stream, from which those of its parts follow.
+#[derive(Clone, Copy)]
+pub struct Key(pub u64);
+
+impl Key {
+    pub fn part(self, number: usize) -> Self {
+        Self(SplitMix64::seed_from_u64(self.0).next_u64().wrapping_add(number as u64))
+    }
+
+    pub fn stream(self) -> Random {
+        Random(Xoshiro256PlusPlus::seed_from_u64(self.0))
+    }
+}
+
+pub struct Random(Xoshiro256PlusPlus);
+
+impl Random {
+    /// From 0 to just under 1.
+    pub fn unit(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as i64 as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn between(&mut self, [low, high]: [f64; 2]) -> f64 {
+        low + (high - low) * self.unit()
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.unit() * count as f64) as usize
+    }
+
+    pub fn in_unit_cube(&mut self) -> DVec3 {
+        DVec3::new(self.unit(), self.unit(), self.unit())
+    }
+
+    pub fn direction(&mut self) -> DVec3 {
+        loop {
+            let point = self.in_unit_cube() * 2.0 - DVec3::one();
+            if (1e-6..1.0).contains(&point.mag_sq()) {
+                return point.normalized();
+            }
+        }
+    }
+}
