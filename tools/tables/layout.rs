@@ -1,14 +1,16 @@
 //! Working out, from its first lines, how a CSV sphere list is laid out.
 
+use super::cells::{BLANKS, is_comment, split, typed_number};
 use crate::error::{Error, Result};
 use crate::tools::text::{self, Block, quoted};
-use csv::StringRecord;
 use std::path::Path;
 
-/// Runs of spaces and tabs.
-pub const BLANKS: u8 = b' ';
 /// In the order to try them: a comma is a separator only where it cannot be a decimal mark.
 const SEPARATORS: [u8; 5] = [b';', b'\t', b'|', b',', BLANKS];
+const MAX_LINE_BYTES: usize = 1 << 16;
+
+/// A line's text and number.
+type Line<'a> = (&'a str, usize);
 
 pub struct Layout {
     pub separator: u8,
@@ -23,43 +25,65 @@ pub struct Layout {
 impl Layout {
     /// `None` if the block has neither a header nor anything like a row of numbers.
     pub fn of(block: &Block, path: &Path) -> Result<Option<Self>> {
-        let lines = || text::lines(&block.text).zip(block.first_line..);
-        let lines = || lines().filter(|(text, _)| text.contains(char::is_alphanumeric));
-        let header = |(text, line): (&str, usize)| {
-            let text = text.trim_start_matches(['#', '%']);
-            SEPARATORS.iter().find_map(|&separator| Self::named(text, separator, line))
+        let lines = text::lines(&block.text).zip(block.first_line..);
+        let lines: Vec<_> =
+            lines.filter(|(text, _)| text.contains(char::is_alphanumeric)).collect();
+        if let Some(&(_, line)) = lines.iter().find(|(text, _)| text.len() > MAX_LINE_BYTES) {
+            let why = "the line is over 64 KiB long; give each sphere a row of its own";
+            return Err(Error::at_line(path, line, why));
+        }
+        Self::from_header(&lines).map_or_else(|| Self::from_rows(&lines, path), |it| Ok(Some(it)))
+    }
+
+    fn from_header(lines: &[Line]) -> Option<Self> {
+        let header = |&(text, line): &Line| {
+            let bare = text.trim_start_matches(['#', '%']);
+            let after_label = bare.split_once(':').map(|(_, names)| names);
+            let mut readings = [bare].into_iter().chain(after_label);
+            let named = |names| SEPARATORS.iter().find_map(|&s| Self::named(names, s, line));
+            Some((readings.find_map(named)?, is_comment(text)))
         };
         // A title may hold numbers too, so only four end the search. It may also list the columns,
         // so of adjacent headers the last counts.
-        let top = lines().take_while(|(text, _)| separator_of_numbers(text, 4).is_none());
-        let headers = top.map(header).skip_while(Option::is_none).map_while(|layout| layout);
-        if let Some(mut layout) = headers.last() {
-            let below = lines().find(|&(_, line)| line >= layout.first_line);
-            if let Some((_, line)) = below.filter(|(text, _)| layout.is_units(text)) {
-                layout.first_line = line + 1;
-            }
-            return Ok(Some(layout));
+        let top = lines.iter().take_while(|(text, _)| separator_of_numbers(text, 4).is_none());
+        let headers = top.map(header).skip_while(Option::is_none).map_while(|found| found);
+        let (mut layout, commented) = headers.last()?;
+        let below = lines.partition_point(|&(_, line)| line < layout.first_line);
+        match lines[below..].iter().find(|(text, _)| !is_comment(text)) {
+            Some(&(text, line)) if layout.is_units(text) => layout.first_line = line + 1,
+            Some(&(text, _)) if commented => layout.fit_to(text),
+            _ => {}
         }
-        let first_with = |least| lines().find_map(|(text, _)| separator_of_numbers(text, least));
-        let Some(separator) = first_with(4).or_else(|| first_with(2)) else { return Ok(None) };
-        let mut above = None;
-        for (text, line) in lines() {
-            let fields = split(text, separator);
-            if !is_comment(text) && is_numbers(&fields, 2) {
-                if let Some((text, line)) = above.filter(|&(text, _)| is_header(text, separator)) {
-                    let why = format!(
-                        "the header {} must name x, y, z and radius (or r), once each and in the \
-                         same unit",
-                        quoted(text.trim())
-                    );
-                    return Err(Error::at_line(path, line, why));
-                }
-                let layout = Self::unnamed(&fields, separator, line);
-                return layout.map(Some).map_err(|why| Error::at_line(path, line, why));
-            }
-            above = Some((text, line));
+        Some(layout)
+    }
+
+    /// A header in a comment is free text, as `numpy.savetxt` writes it: it need not use the rows'
+    /// separator, and other words may stand among the names.
+    fn fit_to(&mut self, row: &str) {
+        let Some(separator) = separator_of_numbers(row, 4) else { return };
+        if self.separator == BLANKS && width(&split(row, separator)) == 4 {
+            let places = self.columns;
+            self.columns = places.map(|at| places.iter().filter(|&&other| other < at).count());
+            self.width = 4;
         }
-        Ok(None)
+        if self.separator == BLANKS || !row.contains(char::from(self.separator)) {
+            self.separator = separator;
+        }
+    }
+
+    fn from_rows(lines: &[Line], path: &Path) -> Result<Option<Self>> {
+        let with = |least| lines.iter().find_map(|(text, _)| separator_of_numbers(text, least));
+        let Some(separator) = with(4).or_else(|| with(2)) else { return Ok(None) };
+        let is_row = |(text, _): &Line| !is_comment(text) && is_numbers(&split(text, separator), 2);
+        let Some(first) = lines.iter().position(is_row) else { return Ok(None) };
+        if let Some((text, line)) = lines[..first].last().filter(|it| is_header(it.0, separator)) {
+            let why = "must name x, y, z and radius (or r), once each and in the same unit";
+            let why = format!("the header {} {why}", quoted(text.trim()));
+            return Err(Error::at_line(path, *line, why));
+        }
+        let (text, line) = lines[first];
+        let layout = Self::unnamed(&split(text, separator), separator, line);
+        layout.map(Some).map_err(|why| Error::at_line(path, line, why))
     }
 
     /// A name may carry a unit, as `x (mm)` does, if all four carry the same.
@@ -103,43 +127,6 @@ impl Layout {
             format!("{} values, where x, y, z and radius make four{cure}", filled.len())
         })?;
         Ok(Self { separator, columns, width: width(fields), first_line })
-    }
-}
-
-/// A reader of rows with any number of fields.
-pub fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
-    let mut builder = csv::ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes())
-}
-
-/// The fields of a row, without the spaces and quotes around them.
-pub fn fields(record: &StringRecord, separator: u8) -> impl Iterator<Item = &str> {
-    let bare =
-        record.iter().map(|field| field.trim_matches(|c: char| c.is_whitespace() || c == '"'));
-    bare.filter(move |field| separator != BLANKS || !field.is_empty())
-}
-
-/// Whether a row starts with `#`, other than as a spreadsheet's `#N/A` or `#REF!` does.
-pub fn is_comment(row: &str) -> bool {
-    let faults = ["N/A", "REF!", "DIV/0!", "VALUE!", "NAME?", "NUM!", "NULL!"];
-    let rest = row.trim_start().strip_prefix('#');
-    rest.is_some_and(|rest| !faults.iter().any(|fault| rest.starts_with(fault)))
-}
-
-/// A number that may have a decimal comma or a typeset minus sign.
-pub fn typed_number(word: &str) -> Option<f64> {
-    word.replacen(',', ".", 1).replace('−', "-").parse().ok()
-}
-
-fn split(line: &str, separator: u8) -> Vec<String> {
-    match separator {
-        BLANKS => line.split_whitespace().map(|word| word.trim_matches('"').into()).collect(),
-        _ if !line.contains(char::from(separator)) => Vec::new(),
-        _ => {
-            let record =
-                reader(line, separator).into_records().flatten().next().unwrap_or_default();
-            fields(&record, separator).map(Into::into).collect()
-        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Sphere lists, rays and hits as CSV and `.npy` files.
 
+mod cells;
 mod layout;
 mod npy;
 mod rays;

@@ -1,7 +1,8 @@
 //! Parsing the rows of a CSV sphere list.
 
 use super::COLUMNS;
-use super::layout::{self, BLANKS, Layout};
+use super::cells::{self, BLANKS};
+use super::layout::Layout;
 use super::read::check;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -40,7 +41,7 @@ fn parse(block: &Block, layout: &Layout, path: &Path) -> Result<(Vec<[f64; 4]>, 
         BLANKS => Cow::Owned(block.text.replace('\t', " ")),
         _ => Cow::Borrowed(block.text.as_str()),
     };
-    let mut reader = layout::reader(&text, layout.separator);
+    let mut reader = cells::reader(&text, layout.separator);
     let mut record = StringRecord::new();
     let (mut rows, mut marks) = (Vec::new(), Marks::default());
     while reader.read_record(&mut record).map_err(|why| Error::in_file(path, why))? {
@@ -64,8 +65,8 @@ fn row(
 ) -> Result<Option<[f64; 4]>, String> {
     let mut words = [""; 4];
     let mut width = 0;
-    for (at, field) in layout::fields(record, layout.separator).enumerate() {
-        if at == 0 && layout::is_comment(field) {
+    for (at, field) in cells::fields(record, layout.separator).enumerate() {
+        if at == 0 && cells::is_comment(field) {
             break;
         }
         if let Some(column) = layout.columns.iter().position(|&column| column == at) {
@@ -99,7 +100,7 @@ fn row(
 
 fn is_grouped(word: &str) -> bool {
     let bare = word.replace(|c: char| c.is_whitespace() || ",.'".contains(c), "");
-    layout::typed_number(&bare).is_some()
+    cells::typed_number(&bare).is_some()
 }
 
 /// The decimal marks that a file uses. `1,234` and `1.234` are also how thousands are grouped, so
@@ -122,8 +123,8 @@ impl Marks {
     fn number(&mut self, word: &str, line: impl Fn() -> usize) -> Option<f64> {
         let (value, mark, sign) = match word.parse() {
             Ok(value) => (value, &mut self.point, '.'),
-            Err(_) if word.contains(',') => (layout::typed_number(word)?, &mut self.comma, ','),
-            Err(_) => (layout::typed_number(word)?, &mut self.point, '.'),
+            Err(_) if word.contains(',') => (cells::typed_number(word)?, &mut self.comma, ','),
+            Err(_) => (cells::typed_number(word)?, &mut self.point, '.'),
         };
         if !mark.certain
             && let Some((whole, fraction)) =

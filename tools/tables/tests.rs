@@ -37,6 +37,9 @@ fn csv_is_read_as_people_save_it() {
         "x (mm)\tname\ty (mm)\tz (mm)\tr (mm)\r0,5\t\t0\t4\t1,5\r-2\ta b\t1\t0\t3\r",
         "x,y,z,r\nmm,mm,mm,mm\n0.5,0,4,1.5\n-2,1,0,3\n",
         "x,y,z,r,g,b,radius\n0.5,0,4,9,9,9,1.5\n-2,1,0,9,9,9,3\n",
+        "# r x y z\n1.5,0.5,0,4\n3,-2,1,0\n",
+        "# columns: x, y, z, r\n0.5 0 4 1.5\n-2 1 0 3\n",
+        "# order is z y x r in mm\n4 0 0.5 1.5\n0 1 -2 3\n",
         "My cloud,,,,\n,0.5,0,4,1.5\n,-2,1,0,3\n",
         "0,5\t\t0\t4\t1,5\n-2\t1\t0\t3\n",
     ] {
@@ -61,6 +64,7 @@ fn bad_and_ambiguous_rows_name_the_line_and_the_cause() {
         ("0,5;0;0;1\n1.234;0;0;1", 2, "thousands"),
         ("0\t1,234\t0\t1", 1, "thousands"),
         ("0;1.234,5;0;1", 1, "thousands"),
+        (&"1,".repeat(40_000), 1, "a row of its own"),
         ("2e12,0,0,1", 1, "limit"),
         ("0,0,0,1e-60", 1, "too small"),
     ] {
