@@ -1,0 +1,73 @@
+//! Finding materials by name, and numbering those that the scene uses.
+
+use super::files::Files;
+use super::format::MaterialEntry;
+use super::materials::{self, GLASS_IOR, clear};
+use super::source::Place;
+use super::spelling;
+use crate::error::Result;
+use crate::optics::{Dielectric, Finish, Material};
+use std::collections::BTreeMap;
+
+const AIR: Dielectric = clear(1.0, 1);
+pub const GLASS: Dielectric = clear(GLASS_IOR, 2);
+/// None absorbs, since the unit of length is unknown.
+const BUILT_IN: [(&str, Dielectric); 4] =
+    [("air", AIR), ("glass", GLASS), ("ice", clear(1.31, 3)), ("water", clear(1.333, 4))];
+
+pub struct Palette {
+    known: BTreeMap<String, Material>,
+    /// The indices in `used` of the materials of each name. Two MTL files may share names.
+    numbers: BTreeMap<String, Vec<usize>>,
+    pub used: Vec<Material>,
+}
+
+impl Palette {
+    pub fn new(
+        entries: &BTreeMap<String, MaterialEntry>,
+        place: Place,
+        files: &mut Files,
+    ) -> Result<Self> {
+        let mut known =
+            BTreeMap::from(BUILT_IN.map(|(name, optics)| (name.into(), plain(name, optics))));
+        for (name, entry) in entries {
+            known.insert(name.clone(), materials::declared(name, entry, place.key(name), files)?);
+        }
+        Ok(Self { known, numbers: BTreeMap::new(), used: Vec::new() })
+    }
+
+    /// The number of the material that the scene names at `place`.
+    pub fn find(&mut self, name: &str, place: Place) -> Result<usize> {
+        let Some(material) = self.known.get(name) else {
+            let advice = spelling::advice(name, self.known.keys().map(String::as_str));
+            let fault =
+                format!("unknown material `{name}`: none is declared or built in by that name");
+            return Err(place.error(fault, advice));
+        };
+        Ok(self.number(material.clone()))
+    }
+
+    /// The number of the built-in air, even in a scene that gives its name to something else.
+    pub fn air(&mut self) -> usize {
+        let shadowed = self.known["air"] != plain("air", AIR);
+        self.number(plain(if shadowed { "built-in air" } else { "air" }, AIR))
+    }
+
+    pub fn number(&mut self, material: Material) -> usize {
+        let namesakes = self.numbers.entry(material.name.clone()).or_default();
+        if let Some(&number) = namesakes.iter().find(|&&number| self.used[number] == material) {
+            return number;
+        }
+        namesakes.push(self.used.len());
+        self.used.push(material);
+        self.used.len() - 1
+    }
+
+    pub fn is_dielectric(&self, number: usize) -> bool {
+        self.used[number].dielectric().is_some()
+    }
+}
+
+fn plain(name: &str, optics: Dielectric) -> Material {
+    Material { name: name.into(), finish: Finish::Dielectric(optics), bump: None }
+}
