@@ -43,8 +43,12 @@ pub fn assemble(source: Source, mut files: Files, request: Request) -> Result<Sc
 
     let mut built = Builder::new(&palette.used, files.progress);
     let Notes { inputs, mut warnings } = files.close();
-    for plan in plans {
-        if request.as_given { built.add_as_given(plan) } else { built.add_repaired(plan) }?;
+    for (plan, body) in plans {
+        if request.as_given {
+            built.add_as_given(&plan, body)
+        } else {
+            built.add_repaired(&plan, body)
+        }?;
     }
     let subject = subject([built.subject, built.bounds]);
     let camera = frame(subject)?;

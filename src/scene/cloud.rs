@@ -41,7 +41,7 @@ impl<'a> Cloud<'a> {
         };
         let mut cloud = Self { host_material, recipes: Vec::new(), materials: Vec::new(), place };
         for (index, entry) in entries.iter().enumerate() {
-            cloud.recipes.push(recipe(entry, index, place.item(index))?);
+            cloud.recipes.push(recipe(entry, place.item(index))?);
             cloud.materials.push(material(entry, place.item(index), palette)?);
         }
         Ok(cloud)
@@ -99,7 +99,7 @@ fn seed_of_copy(seed: u64, copy: usize) -> u64 {
     if copy == 0 { seed } else { xxh3_64_with_seed(&(copy as u64).to_le_bytes(), seed) }
 }
 
-fn recipe(entry: &BubblesEntry, index: usize, place: Place) -> Result<Recipe> {
+fn recipe(entry: &BubblesEntry, place: Place) -> Result<Recipe> {
     let wrong = || place.key("radius").error("`radius` is one number or two", "write [core, rim]");
     let radius = entry.radius.as_ref().map(|radii| radii.spread().ok_or_else(wrong)).transpose()?;
     Ok(Recipe {
@@ -112,7 +112,7 @@ fn recipe(entry: &BubblesEntry, index: usize, place: Place) -> Result<Recipe> {
         },
         core: entry.core.map(f64::from),
         pockets: entry.pockets.map_or(0, |pockets| pockets.0 as usize),
-        seed: entry.seed.unwrap_or(index as u64),
+        seed: entry.seed.unwrap_or(0),
     })
 }
 

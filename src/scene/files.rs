@@ -55,8 +55,7 @@ impl<'a> Files<'a> {
     pub fn mesh(&mut self, path: &Path) -> Result<Arc<Obj>> {
         self.meshes.get(path, || {
             let obj = obj::read(path, self.progress)?;
-            self.notes.inputs.push(path.to_owned());
-            self.notes.inputs.extend(obj.files.iter().filter(|file| *file != path).cloned());
+            self.notes.inputs.extend_from_slice(&obj.files);
             self.notes.warnings.extend_from_slice(&obj.warnings);
             Ok(obj)
         })

@@ -144,12 +144,14 @@ fn lathe(entry: &ObjectEntry, place: Place) -> Result<Mesh> {
         let cure = "write each point as [radius, y], with a radius of 0 or more";
         return Err(place.item(index).error("this point has a negative radius", cure));
     }
-    let has_surface =
-        profile.windows(2).any(|ends| ends[0] != ends[1] && ends[0][0] + ends[1][0] > 0.0);
-    if !has_surface || profile.len() > MAX_PROFILE_POINTS {
-        let cure =
-            format!("give from 2 to {MAX_PROFILE_POINTS} different points, not all on the axis");
-        return Err(place.error("this profile cannot be turned into a surface", cure));
+    if profile.len() > MAX_PROFILE_POINTS {
+        let fault = format!("a profile has at most {MAX_PROFILE_POINTS} points");
+        return Err(place.error(fault, "use fewer: gentle bends are shaded smooth"));
     }
-    Ok(shapes::lathe(&profile, entry.rounding.map_or(0.0, f64::from)))
+    let mesh = shapes::lathe(&profile, entry.rounding.map_or(0.0, f64::from));
+    if mesh.triangles.is_empty() {
+        let cure = "give an outline with some width and some height, as [radius, y] points";
+        return Err(place.error("this profile encloses nothing", cure));
+    }
+    Ok(mesh)
 }

@@ -108,8 +108,8 @@ impl Import {
     }
 
     /// The OBJ file and those that it names.
-    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        std::iter::once(&self.path).chain(&self.obj.files)
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.obj.files
     }
 
     /// A commented scene that renders as it stands once it is saved at `destination`.

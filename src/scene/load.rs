@@ -8,7 +8,8 @@ use super::studio::Studio;
 use super::{built_in, spelling};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::tools::{obj, tables, text};
+use crate::tools::tables::{self, SphereFormat};
+use crate::tools::{obj, text};
 use std::path::{Path, PathBuf};
 
 impl Scene {
@@ -57,11 +58,7 @@ impl RawGeometry {
             Input::Mesh(path) => {
                 let obj = obj::read(path, progress)?;
                 let shapes = vec![Shape::Mesh { mesh: obj.mesh, shells: Vec::new() }];
-                Self {
-                    shapes,
-                    inputs: [vec![path.into()], obj.files].concat(),
-                    warnings: obj.warnings,
-                }
+                Self { shapes, inputs: obj.files, warnings: obj.warnings }
             }
             Input::Spheres(path) => {
                 let shapes = vec![Shape::Spheres(tables::read_spheres(path, progress)?)];
@@ -90,7 +87,7 @@ impl<'a> Input<'a> {
         let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
         Ok(match extension.as_ref().and_then(|extension| extension.to_str()) {
             Some("obj") => Self::Mesh(path),
-            Some("csv" | "tsv" | "txt" | "npy") => Self::Spheres(path),
+            _ if SphereFormat::of(path).is_some() => Self::Spheres(path),
             Some("toml") => Self::Toml(path),
             Some(other) if path.is_file() => {
                 let cure = "give a .toml scene, an .obj mesh, or a .csv or .npy sphere list";

@@ -32,3 +32,6 @@ mod studio;
 pub use format::schema;
 pub use load::RawGeometry;
 pub use model::{Camera, Environment, Light, Object, Projection, Scene, Settings, Shape};
+
+#[cfg(test)]
+mod tests;

@@ -4,7 +4,7 @@ use super::form::Form;
 use super::model::{Object, Shape};
 use super::parts::Part;
 use super::placement::Placement;
-use super::plan::Plan;
+use super::plan::{Body, Plan};
 use crate::error::Result;
 use crate::geometry::{MAX_COORDINATE, Mesh, repair};
 use crate::math::Bounds;
@@ -42,18 +42,18 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds an object for each part of each copy, with dielectrics made solid, and their bubbles.
-    pub fn add_repaired(&mut self, mut plan: Plan) -> Result<()> {
-        let parts = std::mem::take(&mut plan.parts);
+    pub fn add_repaired(&mut self, plan: &Plan, body: Body) -> Result<()> {
+        let Body { whole, parts } = body;
         // From here the parts alone hold the geometry, so a sphere list moves without a copy.
-        plan.form = Form::Plane;
+        drop(whole);
         let divided = parts.len() > 1;
         for part in parts {
             let material = part.material;
             let suffix =
                 if divided { format!("/{}", self.materials[material].name) } else { String::new() };
-            let (form, shells) = self.finish(part, &suffix, &plan)?;
+            let (form, shells) = self.finish(part, &suffix, plan)?;
             for (copy, (form, shells)) in repeat_n((form, shells), plan.copies.len()).enumerate() {
-                let mut object = self.place(form, material, copy, &plan)?;
+                let mut object = self.place(form, material, copy, plan)?;
                 object.name += &suffix;
                 if let (Shape::Mesh { mesh, shells: slot }, Some(mut shells)) =
                     (&mut object.shape, shells)
@@ -62,7 +62,7 @@ impl<'a> Builder<'a> {
                     shells.resize(mesh.triangles.len(), 0);
                     *slot = shells;
                 }
-                let contents = self.contents(&object, copy, &plan)?;
+                let contents = self.contents(&object, copy, plan)?;
                 self.objects.push(object);
                 self.objects.extend(contents);
             }
@@ -71,19 +71,19 @@ impl<'a> Builder<'a> {
     }
 
     /// Adds each copy whole and as it was given, followed by the bubbles that a render has.
-    pub fn add_as_given(&mut self, mut plan: Plan) -> Result<()> {
-        let parts = std::mem::take(&mut plan.parts);
+    pub fn add_as_given(&mut self, plan: &Plan, body: Body) -> Result<()> {
+        let Body { whole, parts } = body;
         let material = plan.cloud.as_ref().map_or(parts[0].material, |cloud| cloud.host_material);
         let host = parts.into_iter().find(|part| plan.cloud.is_some() && part.material == material);
-        let host = host.map(|part| self.finish(part, "", &plan)).transpose()?;
-        let form = std::mem::replace(&mut plan.form, Form::Plane);
-        for (copy, form) in repeat_n(form, plan.copies.len()).enumerate() {
+        let host = host.map(|part| self.finish(part, "", plan)).transpose()?;
+
+        for (copy, form) in repeat_n(whole, plan.copies.len()).enumerate() {
             let mut contents = Vec::new();
             if let Some((solid, _)) = &host {
-                let solid = self.place(solid.clone(), material, copy, &plan)?;
-                contents = self.contents(&solid, copy, &plan)?;
+                let solid = self.place(solid.clone(), material, copy, plan)?;
+                contents = self.contents(&solid, copy, plan)?;
             }
-            let object = self.place(form, material, copy, &plan)?;
+            let object = self.place(form, material, copy, plan)?;
             self.objects.push(object);
             self.objects.extend(contents);
         }
@@ -129,6 +129,8 @@ impl<'a> Builder<'a> {
                 "`{name}` is open, and a dielectric must be closed: {}",
                 solid.repairs
             ));
+        } else if solid.repairs.flat_pieces > 0 {
+            self.warnings.push(format!("parts of `{name}` enclose nothing: {}", solid.repairs));
         }
         Ok((smoothed(solid.mesh), Some(solid.shells)))
     }

@@ -15,10 +15,22 @@ pub const GLASS: Dielectric = clear(GLASS_IOR, 2);
 const BUILT_IN: [(&str, Dielectric); 4] =
     [("air", AIR), ("glass", GLASS), ("ice", clear(1.31, 3)), ("water", clear(1.333, 4))];
 
+/// What tells one material from another.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Named(String),
+    ShadowedAir,
+    /// The thickness, as the bits of an f64, sets how strongly a transparent record absorbs.
+    Mtl {
+        name: String,
+        thickness: u64,
+    },
+}
+
 pub struct Palette {
     known: BTreeMap<String, Material>,
-    /// The indices in `used` of the materials of each name. Two MTL files may share names.
-    numbers: BTreeMap<String, Vec<usize>>,
+    /// Indices into `used`.
+    numbers: BTreeMap<Key, usize>,
     pub used: Vec<Material>,
 }
 
@@ -44,23 +56,25 @@ impl Palette {
                 format!("unknown material `{name}`: none is declared or built in by that name");
             return Err(place.error(fault, advice));
         };
-        Ok(self.number(material.clone()))
+        let material = material.clone();
+        Ok(self.number(Key::Named(name.into()), || material))
     }
 
     /// The number of the built-in air, even in a scene that gives its name to something else.
     pub fn air(&mut self) -> usize {
-        let shadowed = self.known["air"] != plain("air", AIR);
-        self.number(plain(if shadowed { "built-in air" } else { "air" }, AIR))
+        if self.known["air"] == plain("air", AIR) {
+            self.number(Key::Named("air".into()), || plain("air", AIR))
+        } else {
+            self.number(Key::ShadowedAir, || plain("built-in air", AIR))
+        }
     }
 
-    pub fn number(&mut self, material: Material) -> usize {
-        let namesakes = self.numbers.entry(material.name.clone()).or_default();
-        if let Some(&number) = namesakes.iter().find(|&&number| self.used[number] == material) {
-            return number;
-        }
-        namesakes.push(self.used.len());
-        self.used.push(material);
-        self.used.len() - 1
+    /// The number of the material with this key, which is made if it is new.
+    pub fn number(&mut self, key: Key, make: impl FnOnce() -> Material) -> usize {
+        *self.numbers.entry(key).or_insert_with(|| {
+            self.used.push(make());
+            self.used.len() - 1
+        })
     }
 
     pub fn is_dielectric(&self, number: usize) -> bool {

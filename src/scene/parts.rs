@@ -3,7 +3,7 @@
 use super::files::Files;
 use super::form::Form;
 use super::format::ObjectEntry;
-use super::palette::Palette;
+use super::palette::{Key, Palette};
 use super::placement::Placement;
 use super::source::Place;
 use super::{mtl, spelling};
@@ -65,12 +65,9 @@ impl Painter<'_, '_> {
             let usemtl = &obj.materials[index];
             let number = mapped.get(&usemtl.name).copied().or(rest).unwrap_or_else(|| {
                 let name = format!("{file}:{}", usemtl.name);
-                self.palette.number(mtl::material(
-                    name,
-                    usemtl.record.as_ref(),
-                    thickness,
-                    self.files,
-                ))
+                let key = Key::Mtl { name: name.clone(), thickness: thickness.to_bits() };
+                let record = usemtl.record.as_ref();
+                self.palette.number(key, || mtl::material(name, record, thickness, self.files))
             });
             (index, number)
         };

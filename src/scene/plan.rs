@@ -13,16 +13,21 @@ use crate::error::Result;
 use crate::geometry::{MAX_PRIMITIVES, shapes};
 use std::sync::LazyLock;
 
-/// Everything needed to build one entry of `[[objects]]`.
+/// How to build one entry of `[[objects]]`.
 pub struct Plan<'a> {
     pub name: String,
     pub entry: &'a ObjectEntry,
     pub place: Place<'a>,
-    /// The object as it was given, which `parts` divides.
-    pub form: Form,
-    pub parts: Vec<Part>,
+
     pub copies: Vec<Placement>,
     pub cloud: Option<Cloud<'a>>,
+}
+
+/// The geometry of a plan. It stands apart so that building can use it up in place of copying it.
+pub struct Body {
+    pub whole: Form,
+    /// The same, divided by material.
+    pub parts: Vec<Part>,
 }
 
 pub fn plans<'a>(
@@ -30,7 +35,7 @@ pub fn plans<'a>(
     place: Place<'a>,
     palette: &mut Palette,
     files: &mut Files,
-) -> Result<Vec<Plan<'a>>> {
+) -> Result<Vec<(Plan<'a>, Body)>> {
     let mut plans = Vec::new();
     let mut tally = Tally::default();
     for (index, (entry, name)) in entries.iter().zip(names::of_entries(entries, place)?).enumerate()
@@ -44,9 +49,9 @@ pub fn plans<'a>(
         let populations = entry.bubbles.as_ref().filter(|list| !list.0.is_empty());
         let cloud =
             populations.map(|list| Cloud::new(&list.0, place.key("bubbles"), &parts, palette));
-        let plan = Plan { name, entry, place, form, parts, copies, cloud: cloud.transpose()? };
-        tally.add(&plan)?;
-        plans.push(plan);
+        let plan = Plan { name, entry, place, copies, cloud: cloud.transpose()? };
+        tally.add(&plan, &form)?;
+        plans.push((plan, Body { whole: form, parts }));
     }
     Ok(plans)
 }
@@ -59,12 +64,12 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, plan: &Plan) -> Result<()> {
+    fn add(&mut self, plan: &Plan, form: &Form) -> Result<()> {
         static BALL_TRIANGLES: LazyLock<usize> =
             LazyLock::new(|| shapes::ball(1.0).triangles.len());
         const POCKET_TRIANGLES: usize = 256;
         for copy in &plan.copies {
-            match (&plan.form, copy.even_scale()) {
+            match (form, copy.even_scale()) {
                 (Form::Ball { .. }, Some(_)) => self.spheres += 1,
                 (Form::Ball { .. }, None) => self.triangles += *BALL_TRIANGLES,
                 (Form::Spheres(list), Some(_)) => self.spheres += list.spheres.len(),

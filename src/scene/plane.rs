@@ -4,7 +4,7 @@ use super::model::{Camera, Projection};
 use super::placement::Placement;
 use crate::geometry::{Corners, Mesh, shapes};
 use crate::math::{Affine, Bounds};
-use ultraviolet::{DVec3, Vec2};
+use ultraviolet::{DMat3, DVec3, Vec2};
 
 /// The edge lies this many times as far away as the camera and the objects do, which puts it
 /// within a pixel of the horizon in an ordinary view.
@@ -25,13 +25,15 @@ pub fn mesh(placement: &Placement, subject: Bounds, bounds: Bounds, camera: &Cam
     };
     let span = bounds.join(subject).join(Bounds::of([centre, camera.position])).size().mag() + view;
     let along = x.normalized();
-    let linear = ultraviolet::DMat3::new(along, normal, along.cross(normal));
-    let mut mesh =
-        shapes::plane(span, REACH * span).transformed(&Affine { linear, translation: centre });
+    let linear = DMat3::new(along, normal, along.cross(normal));
+    let mut mesh = shapes::plane(subject.size().mag(), REACH * span)
+        .transformed(&Affine { linear, translation: centre });
 
     let to_own_space = placement.transform.inverse();
+    // Counting from a whole number of repeats near the centre keeps f32 precise there.
+    let start = to_own_space.point(centre).map(f64::floor);
     let uv = |&position: &DVec3| {
-        let own = to_own_space.point(position);
+        let own = to_own_space.point(position) - start;
         Vec2::new(own.x as f32, -own.z as f32)
     };
     mesh.uvs = Some(Corners {

@@ -27,8 +27,7 @@ pub const VERSION: u64 = 1;
 #[schemars(title = "frazil scene", !default)]
 pub struct SceneFile {
     /// The version of the scene format.
-    #[expect(dead_code, reason = "it is judged before the other keys are read")]
-    version: Option<Whole<1, VERSION>>,
+    pub version: Option<Whole<1, VERSION>>,
     /// The size and quality of the image.
     pub render: RenderEntry,
     /// The view. Left out, it frames the objects.

@@ -4,6 +4,7 @@ use super::values::{
     Amount, Angle, Exactly, OneOrMore, Positive, Real, Share, Triple, Vector, Whole,
 };
 use crate::geometry::MAX_PRIMITIVES;
+use crate::tools::bubbles::MAX_POCKETS;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -131,11 +132,11 @@ pub struct BubblesEntry {
     pub radius: Option<OneOrMore<Positive>>,
     /// How the bubbles are spread. Default "core".
     pub profile: Option<ProfileName>,
-    /// The width of the dense core, as a share of the object's.
+    /// The width of the dense core, as a share of the object's. Default 0.5.
     pub core: Option<Share>,
     /// How many thin air channels radiate from the core. Default 0.
-    pub pockets: Option<Whole<0, 10_000>>,
-    /// Chooses the bubbles.
+    pub pockets: Option<Whole<0, { MAX_POCKETS as u64 }>>,
+    /// Chooses the bubbles. Default 0.
     pub seed: Option<u64>,
     /// The name of a dielectric. Default: the built-in air.
     pub material: Option<String>,

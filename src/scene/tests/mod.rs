@@ -1,0 +1,36 @@
+mod assembly;
+mod errors;
+mod files;
+mod shipped;
+
+use super::{Object, Scene, Shape};
+use crate::geometry::{Mesh, SphereList};
+use std::path::Path;
+use ultraviolet::DVec3;
+
+const BALL: &str = "[[objects]]\nshape = 'sphere'\nradius = 1\nmaterial = 'ice'\n";
+const CUBE: &str = "[[objects]]\nshape = 'box'\nsize = 2\nmaterial = 'ice'\n";
+const MATT: &str = "[materials.matt]\ntype = 'diffuse'\n";
+
+fn load(text: &str) -> Scene {
+    load_in(Path::new(""), text)
+}
+
+fn load_in(folder: &Path, text: &str) -> Scene {
+    Scene::from_toml(text, folder, &()).unwrap_or_else(|why| panic!("{why}"))
+}
+
+fn mesh(object: &Object) -> &Mesh {
+    let Shape::Mesh { mesh, .. } = &object.shape else { panic!("{} is no mesh", object.name) };
+    mesh
+}
+
+fn spheres(object: &Object) -> &SphereList {
+    let Shape::Spheres(list) = &object.shape else { panic!("{} is no list", object.name) };
+    list
+}
+
+#[track_caller]
+fn assert_near(got: DVec3, expected: [f64; 3]) {
+    assert!((got - DVec3::from(expected)).mag() < 1e-6, "{got:?} is not {expected:?}");
+}
