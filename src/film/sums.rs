@@ -1,7 +1,14 @@
+use crate::error::{Error, Result};
+use std::fmt;
 use std::ops::Range;
 
+/// The most pixels along one side of an image.
+pub const MAX_SIDE: u32 = 32_768;
+/// The most samples in a pixel.
+pub const MAX_SAMPLES: u32 = 1 << 24;
+
 /// A rectangle of pixels, counted from the top left of the image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Window {
     /// Its first column.
     pub x: u32,
@@ -22,6 +29,36 @@ impl Window {
     /// The number of pixels.
     pub fn area(self) -> usize {
         self.width as usize * self.height as usize
+    }
+
+    /// Its columns.
+    pub fn columns(self) -> Range<u32> {
+        self.x..self.x.saturating_add(self.width)
+    }
+
+    /// Its rows.
+    pub fn rows(self) -> Range<u32> {
+        self.y..self.y.saturating_add(self.height)
+    }
+
+    /// Refuses an image past the limit, and a window that is empty or not inside the image.
+    pub fn check_inside(self, [width, height]: [u32; 2]) -> Result<()> {
+        let fault = if width.min(height) == 0 || width.max(height) > MAX_SIDE {
+            format!("the size {width}x{height} must be from 1 to {MAX_SIDE} pixels a side")
+        } else if self.area() == 0 {
+            format!("the crop {self} holds no pixel: give X,Y,WIDTH,HEIGHT")
+        } else if self.columns().end > width || self.rows().end > height {
+            format!("the crop {self} (X,Y,WIDTH,HEIGHT) reaches past the {width}x{height} image")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(fault))
+    }
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{},{},{},{}", self.x, self.y, self.width, self.height)
     }
 }
 
@@ -44,4 +81,38 @@ pub struct Film {
     pub(crate) radiance: Vec<[f64; 3]>,
     /// Laid out as `radiance`, if the film keeps guides.
     pub(crate) guides: Option<Vec<Guide>>,
+}
+
+impl Film {
+    /// The memory that a film with guides takes for each pixel.
+    pub(crate) const BYTES_PER_PIXEL: usize = size_of::<[f64; 3]>() + size_of::<Guide>();
+
+    /// An empty film over `window` of an image of `size`, whose samples will count from
+    /// `first_sample`.
+    pub fn new(size: [u32; 2], window: Window, first_sample: u32) -> Result<Self> {
+        window.check_inside(size)?;
+        let radiance = vec![[0.0; 3]; window.area()];
+        Ok(Self { size, window, samples: first_sample..first_sample, radiance, guides: None })
+    }
+
+    /// Makes an empty film keep the albedo and normals that guide a denoiser.
+    #[must_use]
+    pub fn with_guides(self) -> Self {
+        Self { guides: Some(vec![Guide::default(); self.window.area()]), ..self }
+    }
+
+    /// The width and height of the whole image.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// The pixels that the film covers.
+    pub fn window(&self) -> Window {
+        self.window
+    }
+
+    /// The sample indices that every pixel holds.
+    pub fn samples(&self) -> Range<u32> {
+        self.samples.clone()
+    }
 }

@@ -1,1 +1,15 @@
-//! Image files.
+//! Image files, the denoiser, and the one way in which any file is written.
+
+mod atomic;
+mod denoise;
+mod exr;
+mod identity;
+mod png;
+#[cfg(test)]
+pub(crate) mod tests;
+
+pub use atomic::{check_not_an_input, check_writable, write_atomically};
+pub use denoise::Denoiser;
+pub use exr::{Exr, Part};
+pub use identity::{Fingerprint, Identity};
+pub use png::write_png;

@@ -1,0 +1,176 @@
+//! Intel Open Image Denoise 2, loaded at run time so that frazil builds and runs without it.
+//! The signatures and constants are those of its `oidn.h`.
+#![allow(unsafe_code)]
+
+use crate::error::{Error, Result};
+use crate::film::Film;
+use crate::optics::{Colour, Picture};
+use crate::progress::Progress;
+use libloading::Library;
+use rayon::prelude::*;
+use std::env;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::path::PathBuf;
+use std::ptr;
+
+/// Names the library, or the folder that holds it.
+const VARIABLE: &str = "FRAZIL_OIDN";
+const FILE_NAME: &str = if cfg!(windows) {
+    "OpenImageDenoise.dll"
+} else if cfg!(target_os = "macos") {
+    "libOpenImageDenoise.2.dylib"
+} else {
+    "libOpenImageDenoise.so.2"
+};
+const DEVICE_TYPE_CPU: c_int = 1;
+const FORMAT_FLOAT3: c_int = 3;
+
+type Handle = *mut c_void;
+type Name = *const c_char;
+type Monitor = unsafe extern "C" fn(*mut c_void, f64) -> bool;
+
+macro_rules! functions {
+    ($($field:ident = $symbol:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        struct Api {
+            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
+            /// Keeps the functions loaded.
+            _library: Library,
+        }
+
+        impl Api {
+            fn load(path: &PathBuf) -> Result<Self, libloading::Error> {
+                // SAFETY: the library's initialisers ask nothing of us, each symbol has the type
+                // that the header gives it, and the pointers live no longer than the library.
+                unsafe {
+                    let library = Library::new(path)?;
+                    Ok(Self { $($field: *library.get($symbol)?,)* _library: library })
+                }
+            }
+        }
+    };
+}
+
+functions! {
+    new_device = "oidnNewDevice"(c_int) -> Handle;
+    set_device_int = "oidnSetDeviceInt"(Handle, Name, c_int);
+    set_device_bool = "oidnSetDeviceBool"(Handle, Name, bool);
+    commit_device = "oidnCommitDevice"(Handle);
+    device_error = "oidnGetDeviceError"(Handle, *mut Name) -> c_int;
+    release_device = "oidnReleaseDevice"(Handle);
+    new_filter = "oidnNewFilter"(Handle, Name) -> Handle;
+    set_image = "oidnSetSharedFilterImage"(
+        Handle, Name, *mut c_void, c_int, usize, usize, usize, usize, usize
+    );
+    set_filter_bool = "oidnSetFilterBool"(Handle, Name, bool);
+    set_monitor = "oidnSetFilterProgressMonitorFunction"(Handle, Monitor, *mut c_void);
+    commit_filter = "oidnCommitFilter"(Handle);
+    execute_filter = "oidnExecuteFilter"(Handle);
+    release_filter = "oidnReleaseFilter"(Handle);
+}
+
+/// Open Image Denoise, ready to run on as many threads as the current rayon pool has.
+pub struct Denoiser {
+    api: Api,
+    /// Ours alone. It is null only on the way out of a failed `load`.
+    device: Handle,
+}
+
+impl Denoiser {
+    /// Finds the library and starts it. The error says how to install it.
+    pub fn load() -> Result<Self> {
+        let places = places();
+        let api = places.iter().find_map(|path| Api::load(path).ok()).ok_or_else(|| {
+            let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
+            Error::Invalid(format!(
+                "denoising needs Intel Open Image Denoise 2, which could not be loaded from {}.\n\
+                 Install it with `conda install -c conda-forge openimagedenoise` or `brew install \
+                 open-image-denoise`, or unpack a release from https://www.openimagedenoise.org \
+                 and set {VARIABLE} to its lib folder.",
+                tried.join(", ")
+            ))
+        })?;
+        // SAFETY: names end in a nul, and the library answers a null device with an error code.
+        let device = unsafe {
+            let device = (api.new_device)(DEVICE_TYPE_CPU);
+            let threads = rayon::current_num_threads() as c_int;
+            (api.set_device_int)(device, c"numThreads".as_ptr(), threads);
+            (api.set_device_bool)(device, c"setAffinity".as_ptr(), false);
+            (api.commit_device)(device);
+            device
+        };
+        let denoiser = Self { api, device };
+        denoiser.check().map(|()| denoiser)
+    }
+
+    /// The film's picture without its noise.
+    ///
+    /// The guides go in unfiltered: a filter takes the smallest bubbles in them for noise.
+    pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Picture> {
+        let mut picture = film.picture();
+        let mut guides: Vec<(&CStr, Vec<Colour>)> = Vec::new();
+        if film.guides.is_some() {
+            let means = (0..film.window.area()).into_par_iter().map(|at| film.mean_guide(at));
+            let (albedo, normal) = means.map(|guide| (guide.albedo, guide.normal)).unzip();
+            guides.extend([(c"albedo", albedo), (c"normal", normal)]);
+        }
+        let (api, width, height) = (&self.api, picture.width as usize, picture.height as usize);
+        let colour = picture.pixels.as_mut_ptr();
+        let guides = guides.iter_mut().map(|(name, pixels)| (*name, pixels.as_mut_ptr()));
+        // SAFETY: each image is `width * height` packed triples of f32, and filtering in place is
+        // allowed. The images and `progress` outlive the filter, which runs before the call returns.
+        unsafe {
+            let filter = (api.new_filter)(self.device, c"RT".as_ptr());
+            for (name, pixels) in guides.chain([(c"color", colour), (c"output", colour)]) {
+                let (name, pixels) = (name.as_ptr(), pixels.cast());
+                (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, width, height, 0, 0, 0);
+            }
+            (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
+            (api.set_monitor)(filter, monitor, ptr::from_ref(&progress).cast_mut().cast());
+            (api.commit_filter)(filter);
+            (api.execute_filter)(filter);
+            (api.release_filter)(filter);
+        }
+        let outcome = self.check();
+        progress.go_on().and(outcome).map(|()| picture)
+    }
+
+    /// Takes the first error since the last call.
+    fn check(&self) -> Result<()> {
+        let mut message = ptr::null();
+        // SAFETY: the message is null, or a C string that lasts until the next call on the device.
+        let message = unsafe {
+            if (self.api.device_error)(self.device, &mut message) == 0 {
+                return Ok(());
+            }
+            if message.is_null() { c"no reason given" } else { CStr::from_ptr(message) }
+        };
+        Err(Error::Failed(format!("Open Image Denoise failed: {}", message.to_string_lossy())))
+    }
+}
+
+impl Drop for Denoiser {
+    fn drop(&mut self) {
+        // SAFETY: this is the only reference to the device, and no filter is left.
+        unsafe { (self.api.release_device)(self.device) }
+    }
+}
+
+/// # Safety
+/// `progress` points to a live `&dyn Progress`.
+unsafe extern "C" fn monitor(progress: *mut c_void, share: f64) -> bool {
+    // SAFETY: the caller's promise. `Progress` is `Sync`, so any thread may call it.
+    let progress = unsafe { *progress.cast::<&dyn Progress>() };
+    progress.report("denoising", (share * 1000.0) as u64, 1000);
+    !progress.cancelled()
+}
+
+/// Where to look, in order. The bare name goes to the system's own search.
+fn places() -> Vec<PathBuf> {
+    if let Some(named) = env::var_os(VARIABLE).map(PathBuf::from) {
+        return vec![if named.is_dir() { named.join(FILE_NAME) } else { named }];
+    }
+    let conda_folder = if cfg!(windows) { "Library/bin" } else { "lib" };
+    let conda = env::var_os("CONDA_PREFIX").map(|prefix| PathBuf::from(prefix).join(conda_folder));
+    let usual = ["", "/usr/local/lib", "/opt/homebrew/lib"].map(PathBuf::from);
+    conda.into_iter().chain(usual).map(|folder| folder.join(FILE_NAME)).collect()
+}

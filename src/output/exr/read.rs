@@ -1,0 +1,142 @@
+use super::{ATTRIBUTE, BATCH, Label, Layer, VERSION, meaning};
+use crate::error::{Error, Result};
+use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::output::Identity;
+use crate::progress::Progress;
+use exr::block::UncompressedBlock;
+use exr::block::lines::LineRef;
+use exr::block::reader::Reader;
+use exr::meta::header::Header;
+use exr::prelude::{AttributeValue, ChannelDescription, SampleType, Text, f16};
+use rayon::prelude::*;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::BufReader;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+/// A saved film, as its header describes it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// Its file.
+    pub path: PathBuf,
+    /// The render that it belongs to.
+    pub identity: Identity,
+    /// The pixels that it holds.
+    pub window: Window,
+    /// The samples that it holds.
+    pub samples: Range<u32>,
+}
+
+impl Part {
+    /// Reads the header of an EXR that frazil wrote.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::described_by(&reader(path)?.headers()[0], path)
+    }
+
+    /// Reads the pixels.
+    pub fn load(&self, progress: &dyn Progress) -> Result<Film> {
+        let (path, reader) = (&self.path, reader(&self.path)?);
+        let meta = reader.meta_data().clone();
+        let header = &meta.headers[0];
+        if Self::described_by(header, path)? != *self {
+            return Err(Error::in_file(path, "changed while it was read: is it still rendering?"));
+        }
+        let has = |wanted| {
+            let layers = header.channels.list.iter().filter_map(meaning);
+            layers.filter(|&(layer, _)| layer == wanted).count() == 3
+        };
+        let radiance = [Layer::Noisy, Layer::Colour].into_iter().find(|&layer| has(layer));
+        let radiance = radiance.ok_or_else(|| damaged(path, "it lacks R, G or B"))?;
+        let mut film = Film::new(self.identity.size, self.window, self.samples.start)?;
+        if has(Layer::Albedo) && has(Layer::Normal) {
+            film = film.with_guides();
+        }
+        film.samples.end = self.samples.end;
+
+        let mut chunks = reader.all_chunks(true).map_err(|why| damaged(path, why))?;
+        while chunks.len() > 0 {
+            progress.go_on()?;
+            let batch: exr::error::Result<Vec<_>> = chunks.by_ref().take(BATCH).collect();
+            let unpack = |chunk| UncompressedBlock::decompress_chunk(chunk, &meta, true);
+            let blocks: exr::error::Result<Vec<_>> =
+                batch.and_then(|batch| batch.into_par_iter().map(unpack).collect());
+            for block in blocks.map_err(|why| damaged(path, why))? {
+                for line in block.lines(&header.channels) {
+                    let channel = &header.channels.list[line.location.channel];
+                    store(&mut film, radiance, channel, line);
+                }
+            }
+        }
+        if !film.radiance.par_iter().all(|sums| sums.iter().all(|sum| sum.is_finite())) {
+            return Err(damaged(path, "a pixel is not a number"));
+        }
+        Ok(film)
+    }
+
+    fn described_by(header: &Header, path: &Path) -> Result<Self> {
+        let Label { samples, identity, .. } = label(header, path)?;
+        let bounds = header.data_window();
+        let window = Window {
+            x: bounds.position.x() as u32,
+            y: bounds.position.y() as u32,
+            width: bounds.size.width() as u32,
+            height: bounds.size.height() as u32,
+        };
+        window.check_inside(identity.size).map_err(|why| damaged(path, why))?;
+        if samples.start > samples.end || samples.end > MAX_SAMPLES {
+            return Err(damaged(path, format!("it claims the samples {samples:?}")));
+        }
+        Ok(Self { path: path.to_owned(), identity, window, samples })
+    }
+}
+
+fn reader(path: &Path) -> Result<Reader<BufReader<File>>> {
+    let file = File::open(path).map_err(|why| Error::in_file(path, why))?;
+    exr::block::read(BufReader::new(file), true)
+        .map_err(|why| Error::in_file(path, format!("is not an EXR file, or is cut off ({why})")))
+}
+
+fn label(header: &Header, path: &Path) -> Result<Label> {
+    let attribute = header.own_attributes.other.get(&Text::from(ATTRIBUTE));
+    let Some(AttributeValue::Text(text)) = attribute else {
+        let fault = "does not say which render and samples it holds: only an EXR as `frazil \
+                     render` wrote it, or one merged with no gaps, can be merged or resumed";
+        return Err(Error::in_file(path, fault));
+    };
+    let label: serde_json::Value =
+        serde_json::from_slice(text.as_slice()).map_err(|why| damaged(path, why))?;
+    if label["version"] != VERSION {
+        let found = &label["version"];
+        let fault = format!("has format version {found}, and this frazil reads version {VERSION}");
+        return Err(Error::in_file(path, fault));
+    }
+    serde_json::from_value(label).map_err(|why| damaged(path, why))
+}
+
+fn damaged(path: &Path, why: impl Display) -> Error {
+    Error::in_file(path, format!("is cut off or damaged ({why}): copy or render it again"))
+}
+
+/// Turns one row of one channel back into sums. `radiance` is the layer with the film's means.
+fn store(film: &mut Film, radiance: Layer, channel: &ChannelDescription, line: LineRef) {
+    let Some((layer, at)) = meaning(channel) else { return };
+    let means: Vec<f32> = if channel.sample_type == SampleType::F16 {
+        line.value.as_chunks().0.iter().map(|&bytes| f16::from_ne_bytes(bytes).into()).collect()
+    } else {
+        line.value.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect()
+    };
+    let position = line.location.position;
+    let first = position.y() * film.window.width as usize + position.x();
+    let weight = film.weight();
+    let sums = means.into_iter().map(|mean| f64::from(mean) * weight);
+    let guides = film.guides.iter_mut().flat_map(|guides| &mut guides[first..]);
+    match layer {
+        Layer::Albedo => guides.zip(sums).for_each(|(guide, sum)| guide.albedo[at] = sum as f32),
+        Layer::Normal => guides.zip(sums).for_each(|(guide, sum)| guide.normal[at] = sum as f32),
+        _ if layer == radiance => {
+            film.radiance[first..].iter_mut().zip(sums).for_each(|(pixel, sum)| pixel[at] = sum);
+        }
+        _ => {}
+    }
+}
