@@ -1,1 +1,12 @@
-//! Renders in parts.
+//! Renders in parts: carrying one on, joining many, and spreading them over a cluster.
+
+mod coverage;
+mod farm;
+mod merge;
+mod resume;
+#[cfg(test)]
+mod tests;
+
+pub use farm::{Farm, Split};
+pub use merge::Merge;
+pub use resume::check_resumable;

@@ -1,0 +1,140 @@
+//! Adds crops and sample ranges up into one film.
+
+use super::coverage::Region;
+use crate::error::{Error, Result};
+use crate::film::{Film, Window};
+use crate::output::{Identity, Part};
+use crate::progress::Progress;
+use std::ops::AddAssign;
+use std::path::PathBuf;
+
+/// The most gaps, and the most files beside one, that are named.
+const NAMED: usize = 8;
+
+/// Parts of one render, none of which repeats a sample of another.
+#[derive(Debug)]
+pub struct Merge {
+    /// In the order of their samples, so that sums do not depend on the order of the files.
+    parts: Vec<Part>,
+    whole: Region,
+    gaps: Vec<Region>,
+}
+
+impl Merge {
+    /// Reads the headers of the files, and refuses mismatches and overlaps.
+    pub fn plan(paths: &[PathBuf]) -> Result<Self> {
+        let mut parts: Vec<Part> = Vec::new();
+        for path in paths {
+            let part = Part::open(path)?;
+            parts.iter().take(1).try_for_each(|first| check_same_render(&part, first))?;
+            parts.iter().try_for_each(|earlier| check_apart(&part, earlier))?;
+            parts.push(part);
+        }
+        parts.retain(|part| !part.samples.is_empty());
+        parts.sort_by_key(|part| part.samples.start);
+        let first = parts.first().ok_or(Error::Invalid("there are no samples to merge".into()))?;
+
+        // Different crops must make the whole image, or a lost part at its edge would go unseen.
+        let one_crop = parts.iter().all(|part| part.window == first.window);
+        let window = if one_crop { first.window } else { Window::whole(first.identity.size) };
+        let end = parts.iter().map(|part| part.samples.end).fold(0, u32::max);
+        let whole = Region::new(window, first.samples.start..end);
+        let gaps = whole.gaps(&parts.iter().map(Region::of).collect::<Vec<_>>());
+        Ok(Self { parts, whole, gaps })
+    }
+
+    /// The pixels of the result.
+    pub fn window(&self) -> Window {
+        self.whole.window()
+    }
+
+    /// The identity of the result. One with gaps has none, as its pixels hold unlike samples.
+    pub fn identity(&self) -> Option<&Identity> {
+        self.gaps.is_empty().then_some(&self.parts[0].identity)
+    }
+
+    /// Says what no part holds, a line for each gap.
+    pub fn gaps(&self) -> Vec<String> {
+        let describe = |gap: &Region| {
+            let beside = self.parts.iter().filter(|part| Region::of(part).borders(gap));
+            let names: Vec<_> =
+                beside.take(NAMED).map(|part| part.path.to_string_lossy()).collect();
+            let (samples, crop) = (&gap.samples, gap.window());
+            format!(
+                "samples {samples:?} of the crop {crop} are missing, next to {}",
+                names.join(", ")
+            )
+        };
+        let more = self.gaps.len().saturating_sub(NAMED);
+        let rest = (more > 0).then(|| format!("and {more} more"));
+        self.gaps.iter().take(NAMED).map(describe).chain(rest).collect()
+    }
+
+    /// Reads the parts, one at a time. A pixel in a gap is the mean of the samples that it has, and
+    /// black if it has none.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Film> {
+        let size = self.parts[0].identity.size;
+        let mut film = Film::new(size, self.window(), self.whole.samples.start)?.with_guides();
+        film.samples.end = self.whole.samples.end;
+        let mut counts = vec![0; film.window.area()];
+        for (done, part) in self.parts.iter().enumerate() {
+            progress.report("merging", done as u64, self.parts.len() as u64);
+            add(&mut film, &mut counts, &part.load(progress)?);
+        }
+        if !self.gaps.is_empty() {
+            make_up_for_gaps(&mut film, &counts);
+        }
+        Ok(film)
+    }
+}
+
+fn check_same_render(part: &Part, first: &Part) -> Result<()> {
+    let Some(difference) = part.identity.difference(&first.identity) else { return Ok(()) };
+    let first = first.path.display();
+    Err(Error::in_file(
+        &part.path,
+        format!("belongs to a different render from {first}: {difference}"),
+    ))
+}
+
+fn check_apart(part: &Part, earlier: &Part) -> Result<()> {
+    let Some(shared) = Region::of(part).overlap(&Region::of(earlier)) else { return Ok(()) };
+    let (earlier, samples, crop) = (earlier.path.display(), &shared.samples, shared.window());
+    let fault = format!(
+        "overlaps {earlier}: both hold samples {samples:?} of the crop {crop}. \
+         Leave one out, or render it again with other --samples or --crop"
+    );
+    Err(Error::in_file(&part.path, fault))
+}
+
+/// `counts` holds the number of samples in each pixel of `film`.
+fn add(film: &mut Film, counts: &mut [u32], part: &Film) {
+    fn add_to<T: AddAssign>(sums: &mut [T; 3], more: [T; 3]) {
+        sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
+    }
+    let whole = film.window;
+    let index = move |x, y| (y - whole.y) as usize * whole.width as usize + (x - whole.x) as usize;
+    let targets = part.window.rows().flat_map(|y| part.window.columns().map(move |x| index(x, y)));
+    if part.guides.is_none() {
+        film.guides = None;
+    }
+    for (from, to) in targets.enumerate() {
+        counts[to] += part.samples.len() as u32;
+        add_to(&mut film.radiance[to], part.radiance[from]);
+        if let (Some(sums), Some(more)) = (&mut film.guides, &part.guides) {
+            add_to(&mut sums[to].albedo, more[from].albedo);
+            add_to(&mut sums[to].normal, more[from].normal);
+        }
+    }
+}
+
+/// Scales each pixel's sums to the film's full count of samples.
+fn make_up_for_gaps(film: &mut Film, counts: &[u32]) {
+    for (pixel, &count) in counts.iter().enumerate() {
+        let factor = film.weight() / f64::from(count.max(1));
+        film.radiance[pixel] = film.radiance[pixel].map(|sum| sum * factor);
+        if let Some(guide) = film.guides.as_mut().map(|guides| &mut guides[pixel]) {
+            guide.albedo.iter_mut().chain(&mut guide.normal).for_each(|sum| *sum *= factor as f32);
+        }
+    }
+}
