@@ -1,5 +1,86 @@
 //! The command line. Only this module prints, exits or handles signals.
+//!
+//! A command is a file in `commands`: its arguments, and a `run` that calls the library and hands
+//! a [`console::Report`] to the console. Options that several commands share are in `options`
+//! and `staging`.
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+mod commands;
+mod console;
+mod images;
+mod interrupt;
+mod memory;
+mod options;
+mod values;
+
+use crate::error::{Error, Result};
+use clap::Parser;
+use console::Console;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  frazil render ice-in-glass               Render a built-in scene to ice-in-glass.png
+  frazil render statue.obj                 See a mesh as ice
+  frazil new ice-cube > mine.toml          Start a scene of your own
+  frazil help render                       Options and examples for a command
+
+Exit status: 0 done, 1 failed, 2 bad usage or input, 130 or 143 interrupted.";
+
+/// A SIMD ray tracer for overlapping dielectrics and bubble clouds
+#[derive(Parser)]
+#[command(name = "frazil", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// Print the result as one JSON object
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// The most threads that any phase may use [default: one for each processor]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=4096))]
+    threads: Option<u16>,
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = &*Box::leak(Box::new(Console::new(cli.json)));
+    let outcome = run(cli, console);
+    console.clear();
+    if let Err(why) = &outcome {
+        console.fail(why);
+    }
+    ExitCode::from(interrupt::status().unwrap_or(match outcome {
+        Ok(()) => 0,
+        Err(Error::Invalid(_) | Error::File { .. }) => 2,
+        Err(Error::Failed(_) | Error::Cancelled) => 1,
+    }))
+}
+
+fn run(cli: Cli, console: &'static Console) -> Result<()> {
+    interrupt::watch(|| console.fail(&Error::Cancelled))
+        .map_err(|why| Error::Failed(format!("cannot watch for signals: {why}")))?;
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
+    pool.build_global().map_err(|why| Error::Failed(format!("cannot start threads: {why}")))?;
+    cli.command.run(console)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_has_examples_and_they_parse() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|l| l.starts_with("  frazil ")).collect();
+            assert!(!examples.is_empty(), "{} has no example", command.get_name());
+            for example in examples {
+                let words = example.trim().split("  ").flat_map(|line| line.split(" > ")).next();
+                let parsed = Cli::try_parse_from(words.unwrap().split(' '));
+                assert!(parsed.is_ok(), "{example}");
+            }
+        }
+    }
 }

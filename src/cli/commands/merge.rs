@@ -1,0 +1,87 @@
+//! `frazil merge`: from parts to one image.
+
+use crate::cli::console::{Console, Report, Table, units};
+use crate::cli::images::Images;
+use crate::cli::options::Finishing;
+use crate::cli::{interrupt, memory};
+use crate::error::{Error, Result};
+use crate::film::Window;
+use crate::parts::Merge;
+use serde::Serialize;
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  frazil merge top.exr bottom.exr -o whole.exr -o whole.png
+  frazil merge parts/*.exr --allow-gaps -o so-far.png       Look at an unfinished job
+  frazil merge ice.exr --denoise --exposure 1 -o ice.png    Finish a render another way";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files that `frazil render` wrote, in any order
+    #[arg(required = true, value_name = "PART.exr")]
+    parts: Vec<PathBuf>,
+    /// An image to write; may be repeated
+    #[arg(short, long, required = true, value_name = "FILE.png|.exr")]
+    output: Vec<PathBuf>,
+    /// Merge even if pixels or samples are missing, into an image that cannot be resumed
+    #[arg(long)]
+    allow_gaps: bool,
+    #[command(flatten)]
+    finishing: Finishing,
+}
+
+#[derive(Serialize)]
+struct Merged {
+    parts: usize,
+    size: [u32; 2],
+    crop: Window,
+    samples: Range<u32>,
+    spp: usize,
+    gaps: Vec<String>,
+    outputs: Vec<String>,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let mut images = Images::new(&self.output, self.finishing)?;
+        images.check_spare(&self.parts)?;
+        let merge = Merge::plan(&self.parts)?;
+        let gaps = merge.gaps();
+        if !gaps.is_empty() && !self.allow_gaps {
+            return Err(Error::Invalid(format!(
+                "the parts leave gaps:\n  {}\nRender or resume what is missing, or add --allow-gaps",
+                gaps.join("\n  ")
+            )));
+        }
+        console.warn(gaps.iter().map(|gap| format!("a gap: {gap}")));
+        memory::check_room_for(merge.window())?;
+        let film = merge.run(console)?;
+        let (size, crop, samples) = (film.size(), film.window(), film.samples());
+        if crop != Window::whole(size) {
+            console.warn([format!("the parts hold only the crop {crop}, and the rest is missing")]);
+        }
+        if samples.start > 0 {
+            console.warn([format!("samples 0..{} are missing from every part", samples.start)]);
+        }
+
+        let _saving = interrupt::defer();
+        images.finish(&film, merge.identity(), console)?;
+        let (parts, spp, outputs) = (self.parts.len(), samples.len(), images.saved());
+        console.print(&Merged { parts, size, crop, samples, spp, gaps, outputs })
+    }
+}
+
+impl Report for Merged {
+    fn text(&self) -> impl Display {
+        let mut table = Table::default();
+        table
+            .row("parts", self.parts)
+            .row("image", units::image(self.size, self.crop, &self.samples))
+            .row("saved", self.outputs.join(", "));
+        table
+    }
+}

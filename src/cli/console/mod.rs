@@ -1,0 +1,100 @@
+//! Results on standard output; progress, warnings and errors on standard error.
+//!
+//! Nothing here uses `println!`, which panics on a closed pipe.
+
+mod meter;
+mod table;
+pub mod units;
+
+pub use meter::Status;
+pub use table::Table;
+
+use super::interrupt;
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use meter::Meter;
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// The result of a command: JSON under `--json`, else text.
+pub trait Report: Serialize {
+    /// The result for a person, ending in a newline.
+    fn text(&self) -> impl Display;
+}
+
+/// The user's end of a run. As a [`Progress`] it draws the meter and passes on interrupts.
+pub struct Console {
+    json: bool,
+    meter: Mutex<Meter>,
+}
+
+impl Console {
+    pub fn new(json: bool) -> Self {
+        Self { json, meter: Mutex::new(Meter::new()) }
+    }
+
+    /// Prints the result. A reader that has gone away is no failure.
+    pub fn print(&self, report: &impl Report) -> Result<()> {
+        self.clear();
+        let print = || -> io::Result<()> {
+            let text = match self.json {
+                true => serde_json::to_string(report)? + "\n",
+                false => report.text().to_string(),
+            };
+            io::stdout().write_all(text.as_bytes())?;
+            io::stdout().flush()
+        };
+        print().or_else(|why| match why.kind() {
+            io::ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(Error::Failed(format!("cannot write to standard output: {why}"))),
+        })
+    }
+
+    pub fn note(&self, message: impl Display) {
+        self.clear();
+        log(message);
+    }
+
+    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
+        warnings.into_iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
+    }
+
+    pub fn fail(&self, why: &Error) {
+        let label = if matches!(why, Error::Cancelled) { "" } else { "error: " };
+        self.note(format_args!("{label}{why}"));
+    }
+
+    /// Shows how far a task is, for one that knows more than [`Progress::report`] can say.
+    pub fn show(&self, status: Status) {
+        self.meter().show(status);
+    }
+
+    /// Takes the meter off the screen until there is more progress.
+    pub fn clear(&self) {
+        self.meter().clear();
+    }
+
+    fn meter(&self) -> MutexGuard<'_, Meter> {
+        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Progress for Console {
+    fn report(&self, task: &str, done: u64, total: u64) {
+        // A worker has better things to do than wait for its turn to draw.
+        if let Ok(mut meter) = self.meter.try_lock() {
+            meter.show(Status { task, share: done as f64 / total.max(1) as f64, detail: "" });
+        }
+    }
+
+    fn cancelled(&self) -> bool {
+        interrupt::status().is_some()
+    }
+}
+
+/// A render must outlive its log, so a failure to write one is ignored.
+fn log(line: impl Display) {
+    io::stderr().write_all(format!("{line}\n").as_bytes()).ok();
+}
