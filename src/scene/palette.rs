@@ -52,8 +52,7 @@ impl Palette {
     pub fn find(&mut self, name: &str, place: Place) -> Result<usize> {
         let Some(material) = self.known.get(name) else {
             let advice = spelling::advice(name, self.known.keys().map(String::as_str));
-            let fault =
-                format!("unknown material `{name}`: none is declared or built in by that name");
+            let fault = format!("unknown material `{name}`");
             return Err(place.error(fault, advice));
         };
         let material = material.clone();

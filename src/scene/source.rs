@@ -33,7 +33,10 @@ pub struct Place<'a> {
 
 impl<'a> Source<'a> {
     pub fn parse(self) -> Result<Document<'a>> {
-        let table = DeTable::parse(self.text).map_err(|why| self.explain(&why))?;
+        let table = DeTable::parse(self.text).map_err(|why| {
+let cure = "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
+self.error(why.span().unwrap_or_default(), why.message(), cure)
+})?;
         let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         Ok(Document { source: self, root })
     }
@@ -67,11 +70,15 @@ impl<'a> Source<'a> {
             }
             Some(wanted) => format!("write {wanted}"),
             None if fault.starts_with("missing field") => "add that key to this table".into(),
-            None => {
-                "a scene is TOML: `key = value` lines, each key once, with text in quotes".into()
-            }
+            None => "compare it with a scene from `frazil new`".into(),
         };
-        let fault = fault.replacen(" field `", " key `", 1).replacen(" variant `", " name `", 1);
+        let fault = match fault.split_once(' ') {
+            Some(("invalid", rest)) if rest.starts_with("type") => "wrong kind of value".into(),
+            Some(("invalid", rest)) if rest.starts_with("length") => {
+                "wrong number of values".into()
+            }
+            _ => fault.replacen(" field `", " key `", 1).replacen(" variant `", " name `", 1),
+        };
         self.error(why.span().unwrap_or_default(), &fault, &cure)
     }
 }

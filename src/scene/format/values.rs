@@ -105,7 +105,7 @@ impl Visitor<'_> for Number<'_> {
         }
         let shown = format!("{number:?}");
         Err(E::custom(format!(
-            "cannot use {}, expected {}",
+            "{} is not allowed here, expected {}",
             shown.trim_end_matches(".0"),
             self.wanted
         )))
@@ -155,7 +155,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for List<T> {
     type Value = Vec<T>;
 
     fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str("numbers or tables, without quotes")
+        out.write_str("a number, a list or a table, as this key needs, and no text")
     }
 
     fn visit_i64<E: Error>(self, number: i64) -> Result<Vec<T>, E> {
