@@ -1,1 +1,12 @@
-//! Sampling.
+//! Random numbers that depend on (seed, pixel, sample, bounce) alone, and what is made of them.
+
+mod choice;
+#[cfg(test)]
+pub mod fit;
+mod sobol;
+#[cfg(test)]
+mod tests;
+pub mod warp;
+
+pub use choice::{Choices, Menu, Picked};
+pub use sobol::{Draw, Sampler, hash};

@@ -1,0 +1,91 @@
+//! Owen-scrambled Sobol points, shuffled anew for each decision (Burley 2020).
+
+use crate::simd::{Float, Int, Lanes, record};
+
+/// The decisions of one bounce. Each has a sequence of its own.
+#[derive(Clone, Copy)]
+pub enum Draw {
+    /// The place in the pixel, or on the light that a photon leaves.
+    Origin,
+    /// The place on the lens, or a photon's first direction.
+    Heading,
+    Lobe,
+    Direction,
+    Light,
+    PlaceOnLight,
+    Roulette,
+    /// What a photon is aimed at.
+    Target,
+}
+
+record! {
+    /// The random numbers of one path.
+    pub struct Sampler<L> {
+        key: Int<L>,
+        reversed_index: Int<L>,
+    }
+}
+
+/// Mixes the bits of a word (Wellons's `lowbias32` constants).
+#[inline(always)]
+pub fn hash<L: Lanes>(x: Int<L>) -> Int<L> {
+    let x = (x ^ x >> 16) * 0x7feb_352d;
+    let x = (x ^ x >> 15) * 0x846c_a68b;
+    x ^ x >> 16
+}
+
+/// A permutation in which each bit depends on the seed and the lower bits alone: Owen's
+/// scrambling, for a fraction whose bits are reversed.
+#[inline(always)]
+fn scramble<L: Lanes>(x: Int<L>, seed: Int<L>) -> Int<L> {
+    let x = (x ^ (x * 0x3d20_adea)) + seed;
+    let x = x * (seed >> 16 | 1);
+    let x = x ^ (x * 0x0552_6c56);
+    x ^ (x * 0x53a2_2864)
+}
+
+/// Sobol's second dimension, reversed: Pascal's triangle modulo 2, applied in five doublings.
+#[inline(always)]
+fn second_dimension<L: Lanes>(index: Int<L>) -> Int<L> {
+    let x = index ^ index >> 16;
+    let x = x ^ (x >> 8 & 0x00ff_00ff);
+    let x = x ^ (x >> 4 & 0x0f0f_0f0f);
+    let x = x ^ (x >> 2 & 0x3333_3333);
+    x ^ (x >> 1 & 0x5555_5555)
+}
+
+#[inline(always)]
+fn fraction<L: Lanes>(reversed: Int<L>) -> Float<L> {
+    (reversed.reverse_bits() >> 8).to_float() * (1.0 / (1 << 24) as f32)
+}
+
+impl<L: Lanes> Sampler<L> {
+    /// Sample `index` of one `sequence`, such as a pixel's.
+    #[inline(always)]
+    pub fn new(seed: u64, sequence: Int<L>, index: Int<L>) -> Self {
+        let seed = xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes());
+        let key = hash(hash(sequence ^ seed as u32) + (seed >> 32) as u32);
+        Self { key, reversed_index: index.reverse_bits() }
+    }
+
+    /// A seed for one decision, and this path's place in that decision's sequence.
+    #[inline(always)]
+    fn shuffled(&self, bounce: Int<L>, draw: Draw) -> (Int<L>, Int<L>) {
+        let seed = hash(self.key + ((bounce << 3) + draw as u32) * 0x9e37_79b9);
+        (hash(seed), scramble(self.reversed_index, seed).reverse_bits())
+    }
+
+    /// A number from 0 to under 1.
+    #[inline(always)]
+    pub fn number(&self, bounce: Int<L>, draw: Draw) -> Float<L> {
+        let (seed, index) = self.shuffled(bounce, draw);
+        fraction(scramble(index, seed))
+    }
+
+    /// A point of the unit square.
+    #[inline(always)]
+    pub fn pair(&self, bounce: Int<L>, draw: Draw) -> [Float<L>; 2] {
+        let (seed, index) = self.shuffled(bounce, draw);
+        [fraction(scramble(index, seed)), fraction(scramble(second_dimension(index), hash(seed)))]
+    }
+}
