@@ -4,10 +4,11 @@
 use super::boxes::Boxes;
 use super::primitive::Primitive;
 use super::ray::Batch;
-use super::tree::{Kind, Step, all_of};
+use super::tree::{Kind, SPHERE_ROWS, Step, TRIANGLE_ROWS, all_of, lanes_used};
 use super::{Bvh, Hit, Query, Ray, Triangle, scalar};
 use crate::geometry::Sphere;
 use crate::simd::{Lanes, Mask, One};
+use rayon::prelude::*;
 
 type Eight = <One as Lanes>::Eight;
 
@@ -39,6 +40,14 @@ impl Bvh {
     pub fn near(&self, [least, greatest]: [[f32; 3]; 2], mut visit: impl FnMut(u32)) {
         let query = Boxes { least: least.into(), greatest: greatest.into() };
         self.near_below(Step::ROOT, &query, &mut visit);
+    }
+
+    /// The primitive numbers of each leaf. Neighbours in this order are near in space.
+    pub(crate) fn leaves(&self) -> impl ParallelIterator<Item = impl Iterator<Item = u32>> {
+        let (nodes, spheres) = (self.first_triangle_row, self.first_sphere_row);
+        let triangles = self.rows[nodes..spheres].par_chunks(TRIANGLE_ROWS).map(|leaf| (leaf, &leaf[TRIANGLE_ROWS - 1]));
+        let spheres = self.rows[spheres..].par_chunks(SPHERE_ROWS).zip(&*self.sphere_numbers);
+        triangles.chain(spheres).map(|(leaf, numbers)| numbers[..lanes_used(&leaf[0])].iter().copied())
     }
 
     fn near_below(&self, step: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {

@@ -17,6 +17,19 @@ record! {
     }
 }
 
+impl<L: Lanes> Balls<L> {
+    /// The outward normal where a ray with a unit direction enters or leaves. It keeps its
+    /// precision when the sphere is tiny beside the distance.
+    #[inline(always)]
+    pub fn normal_where_met(&self, origin: Vector<L>, direction: Vector<L>, entering: Mask<L>) -> Vector<L> {
+        let to_centre = self.centre - origin;
+        let aside = direction.mul_add(to_centre.dot(direction), -to_centre);
+        let aside = direction.mul_add(-aside.dot(direction), aside) * (1.0 / self.radius);
+        let along = (1.0 - aside.length_squared()).max(0.0).sqrt();
+        direction.mul_add(entering.select(-along, along), aside).normalized()
+    }
+}
+
 /// Where the ray's line is inside the sphere; NaN if nowhere. It works from the closest approach,
 /// since the textbook `b * b - c` loses a small sphere that is far away.
 #[inline(always)]

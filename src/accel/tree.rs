@@ -13,6 +13,7 @@ pub struct Bvh {
     pub(super) rows: Pages<Row>,
     /// The primitive numbers of each sphere leaf, apart so that a leaf fills two cache lines.
     pub(super) sphere_numbers: Pages<Row>,
+    pub(super) first_triangle_row: usize,
     pub(super) first_sphere_row: usize,
     /// No walk has more than this many steps waiting on its stack.
     pub(super) deepest_stack: usize,

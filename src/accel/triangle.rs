@@ -30,6 +30,12 @@ impl<L: Lanes> Facets<L> {
         (self.b - self.a).cross(self.c - self.a)
     }
 
+    /// The point with these weights on the second and third corners.
+    #[inline(always)]
+    pub fn point(&self, [b, c]: [Float<L>; 2]) -> Vector<L> {
+        (self.b - self.a).mul_add(b, (self.c - self.a).mul_add(c, self.a))
+    }
+
     /// The corners as seen along the ray, which is at (0, 0).
     #[inline(always)]
     fn flattened(&self, probe: &Probe<L>) -> [[Float<L>; 2]; 3] {

@@ -52,6 +52,11 @@ impl Bounds {
         self.max - self.min
     }
 
+    /// The largest coordinate in the box, without its sign.
+    pub(crate) fn magnitude(self) -> f64 {
+        self.max.max_by_component(-self.min).component_max()
+    }
+
     /// The point to subtract from the contents before they become f32. It is zero unless the box
     /// lies far from zero for its size, so that coordinates which are already f32 stay exact.
     pub(crate) fn recentring_origin(self) -> DVec3 {

@@ -1,5 +1,6 @@
 //! Elementary functions as polynomials, so that every backend rounds them alike.
 
+use super::Vector;
 use crate::simd::{Float, Lanes};
 use std::f32::consts::{LN_2, LOG2_E, TAU};
 
@@ -47,6 +48,23 @@ impl<L: Lanes> Float<L> {
         let turns = half * half.squared().polynomial(series) * (2.0 / TAU);
         let turns = up.gt(across).select(0.25 - turns, turns);
         x.lt(0.0).select(0.5 - turns, turns).times_sign(self)
+    }
+}
+
+impl<L: Lanes> Vector<L> {
+    /// Its place on a latitude-longitude map, from 0 to 1 across and down. The top row is +y and
+    /// the middle column is -z.
+    #[inline(always)]
+    pub fn to_map(self) -> [Float<L>; 2] {
+        let sideways = self.x.mul_add(self.x, self.z.squared()).sqrt();
+        [self.x.atan2_turns(-self.z) + 0.5, sideways.atan2_turns(self.y) * 2.0]
+    }
+
+    /// The unit vector at a place on such a map.
+    #[inline(always)]
+    pub fn from_map([across, down]: [Float<L>; 2]) -> Self {
+        let ((sin, cos), (sideways, up)) = (across.sin_cos_turns(), (down * 0.5).sin_cos_turns());
+        Self::new(-sin * sideways, up, cos * sideways)
     }
 }
 

@@ -7,9 +7,11 @@ mod affine;
 mod bounds;
 mod frame;
 mod functions;
+mod points;
 mod vector;
 
 pub use affine::Affine;
 pub use bounds::Bounds;
 pub use frame::Frame;
+pub use points::{double, nearest_on_triangle, single};
 pub use vector::{Rgb, Vector};

@@ -1,6 +1,6 @@
 //! Three floats in each lane: points, directions and colours.
 
-use crate::simd::{Float, Lanes, Mask, record};
+use crate::simd::{Float, Lanes, MAX_WIDTH, Mask, record};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 record! {
@@ -92,6 +92,11 @@ impl<L: Lanes> Vector<L> {
     #[inline(always)]
     pub fn mirrored(self, normal: Self) -> Self {
         normal.mul_add(self.dot(normal) * -2.0, self)
+    }
+
+    #[inline(always)]
+    pub fn to_arrays(self) -> [[f32; MAX_WIDTH]; 3] {
+        [self.x.to_array(), self.y.to_array(), self.z.to_array()]
     }
 
     /// The three components of one lane.

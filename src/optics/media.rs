@@ -141,6 +141,11 @@ impl MediaTable {
         light * Rgb::new(depth.x.decay(), depth.y.decay(), depth.z.decay())
     }
 
+    /// Whether there is only empty space.
+    pub fn is_empty(&self) -> bool {
+        self.beneath.len() == RANKS as usize
+    }
+
     pub fn words(&self) -> &[u32] {
         self.media.words()
     }

@@ -116,6 +116,7 @@ pub fn lay_out(root: Option<&Binary>, source: &Source) -> Bvh {
     let mut bvh = Bvh {
         rows: Pages::zeroed(nodes + triangles + spheres),
         sphere_numbers: Pages::zeroed(spheres / SPHERE_ROWS),
+        first_triangle_row: nodes,
         first_sphere_row: nodes + triangles,
         deepest_stack: plan.as_ref().map_or(1, |plan| plan.deepest_stack as usize),
         typical_leaf: plan.as_ref().map(Plan::typical_leaf).unwrap_or_default(),

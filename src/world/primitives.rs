@@ -1,0 +1,84 @@
+//! The triangles and spheres of a world by number, and what is known of each.
+
+use crate::accel::{Balls, Facets, Triangle};
+use crate::geometry::Sphere;
+use crate::simd::{Float, Int, Lanes, Mask};
+
+/// Triangles are numbered from 0, and spheres after them.
+#[derive(Default)]
+pub struct Primitives {
+    pub triangles: Vec<Triangle>,
+    pub spheres: Vec<Sphere>,
+    /// The bits of a [`Tag`] for each primitive.
+    pub(super) tags: Vec<u32>,
+}
+
+/// Bits 0 to 22 are the member. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
+/// Bit 31 marks a lone sphere.
+#[derive(Clone, Copy)]
+pub struct Tag<L: Lanes>(Int<L>);
+
+pub(super) const MEMBER_BITS: u32 = (1 << 23) - 1;
+pub(super) const SLACK_BITS: u32 = 0xff << 23;
+pub(super) const LONE_BIT: u32 = 1 << 31;
+
+impl<L: Lanes> Tag<L> {
+    #[inline(always)]
+    pub fn member(self) -> Int<L> {
+        self.0 & MEMBER_BITS
+    }
+
+    /// How far another solid's surface can be from this one and still count as flush with it.
+    /// It is 0 if none comes near.
+    #[inline(always)]
+    pub fn slack(self) -> Float<L> {
+        (self.0 & SLACK_BITS).as_float()
+    }
+
+    /// Whether it is a polished dielectric sphere with nothing in it or against it.
+    #[inline(always)]
+    pub fn is_lone(self) -> Mask<L> {
+        self.0.lt(0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Primitive {
+    Triangle(Triangle),
+    Sphere(Sphere),
+}
+
+impl Primitives {
+    pub fn count(&self) -> usize {
+        self.triangles.len() + self.spheres.len()
+    }
+
+    pub(super) fn get(&self, number: u32) -> Primitive {
+        match (number as usize).checked_sub(self.triangles.len()) {
+            Some(sphere) => Primitive::Sphere(self.spheres[sphere]),
+            None => Primitive::Triangle(self.triangles[number as usize]),
+        }
+    }
+
+    #[inline(always)]
+    pub fn tag<L: Lanes>(&self, number: Int<L>) -> Tag<L> {
+        Tag(number.look_up(&self.tags))
+    }
+
+    #[inline(always)]
+    pub fn is_triangle<L: Lanes>(&self, number: Int<L>) -> Mask<L> {
+        number.lt(self.triangles.len() as u32)
+    }
+
+    /// Some lane must hold the number of a triangle.
+    #[inline(always)]
+    pub fn facets<L: Lanes>(&self, number: Int<L>) -> Facets<L> {
+        number.row_of(bytemuck::cast_slice(&self.triangles))
+    }
+
+    /// Some lane must hold the number of a sphere.
+    #[inline(always)]
+    pub fn balls<L: Lanes>(&self, number: Int<L>) -> Balls<L> {
+        (number - self.triangles.len() as u32).row_of(bytemuck::cast_slice(&self.spheres))
+    }
+}

@@ -1,0 +1,90 @@
+//! Whether two primitives come within rounding error of each other, in f64.
+
+use super::primitives::Primitive;
+use crate::math::{Bounds, double, nearest_on_triangle};
+use ultraviolet::DVec3;
+
+/// Surfaces count as flush within this share of their coordinates: 32 roundings of an `f32`, which
+/// also covers a model written with six decimals.
+pub const FLUSH: f64 = 1.0 / (1 << 19) as f64;
+/// Surfaces are in contact within this many times the distance at which they are flush.
+pub const REACH: f64 = 4.0;
+
+pub enum Relation {
+    Apart,
+    /// The surfaces meet or nearly so, and are flush within this distance.
+    Contact(f64),
+    /// The first is a sphere with the second inside it.
+    Holds,
+    /// The second is a sphere with the first inside it.
+    Held,
+}
+
+impl Primitive {
+    pub(super) fn bounds(self) -> Bounds {
+        match self {
+            Self::Triangle(corners) => Bounds::of(corners.map(double)),
+            Self::Sphere(sphere) => Bounds::of([double(sphere.centre)]).grown(sphere.radius.into()),
+        }
+    }
+
+    /// The size of the coordinates that place the surface. A floor's width is not among them.
+    fn magnitude_across(self) -> f64 {
+        let Self::Triangle(corners) = self else { return self.bounds().magnitude() };
+        let [a, b, c] = corners.map(double);
+        let normal = (b - a).cross(c - a).normalized().abs();
+        [a, b, c].map(|corner| corner.abs().dot(normal)).into_iter().fold(0.0, f64::max)
+    }
+}
+
+/// It may see contact where there is none, but never misses one.
+pub fn relate(a: Primitive, b: Primitive) -> Relation {
+    let nearer_origin = a.bounds().magnitude().min(b.bounds().magnitude());
+    let flush = FLUSH * nearer_origin.max(a.magnitude_across()).max(b.magnitude_across());
+    let margin = REACH * flush;
+    // The least and the greatest distance from a point to a primitive.
+    let distances = |point: DVec3, to: Primitive| match to {
+        Primitive::Sphere(sphere) => {
+            let (apart, radius) = ((double(sphere.centre) - point).mag(), f64::from(sphere.radius));
+            ((apart - radius).abs(), apart + radius)
+        }
+        Primitive::Triangle(corners) => {
+            let corners = corners.map(double);
+            let farthest = corners.iter().map(|&corner| (corner - point).mag()).fold(0.0, f64::max);
+            ((nearest_on_triangle(point, corners) - point).mag(), farthest)
+        }
+    };
+    let with_sphere = |sphere: crate::geometry::Sphere, other: Primitive, holds| {
+        let ((least, greatest), radius) = (distances(double(sphere.centre), other), f64::from(sphere.radius));
+        match () {
+            () if least > radius + margin => Relation::Apart,
+            () if greatest < radius - margin => holds,
+            () => Relation::Contact(flush),
+        }
+    };
+    match (a, b) {
+        (Primitive::Sphere(a), Primitive::Sphere(b)) if a.radius < b.radius => {
+            with_sphere(b, Primitive::Sphere(a), Relation::Held)
+        }
+        (Primitive::Sphere(a), b) => with_sphere(a, b, Relation::Holds),
+        (a, Primitive::Sphere(b)) => with_sphere(b, a, Relation::Held),
+        (Primitive::Triangle(a), Primitive::Triangle(b)) => {
+            if are_separated(a.map(double), b.map(double), margin) { Relation::Apart } else { Relation::Contact(flush) }
+        }
+    }
+}
+
+/// The separating-axis test, with the axes in the planes that coplanar triangles need.
+fn are_separated(a: [DVec3; 3], b: [DVec3; 3], margin: f64) -> bool {
+    let edges = |[a, b, c]: [DVec3; 3]| [b - a, c - b, a - c];
+    let (of_a, of_b) = (edges(a), edges(b));
+    let normals = [of_a[0].cross(of_a[1]), of_b[0].cross(of_b[1])];
+    let separates = |axis: DVec3| {
+        let [[a0, a1, a2], [b0, b1, b2]] = [a, b].map(|corners| corners.map(|c| (c - a[0]).dot(axis)));
+        let gap = (b0.min(b1).min(b2) - a0.max(a1).max(a2)).max(a0.min(a1).min(a2) - b0.max(b1).max(b2));
+        gap > 0.0 && gap * gap > margin * margin * axis.mag_sq()
+    };
+    let in_planes = of_a.map(|edge| edge.cross(normals[0])).into_iter().chain(of_b.map(|edge| edge.cross(normals[1])));
+    let between_edges = of_a.into_iter().flat_map(|first| of_b.map(|second| first.cross(second)));
+    normals.into_iter().chain(in_planes).chain(between_edges).any(separates)
+}

@@ -1,0 +1,182 @@
+//! The priority rule: which medium wins where solids overlap, settled once as a rank for each.
+
+use super::members::Member;
+use super::nesting::Nesting;
+use super::summary::MediumSummary;
+use crate::error::{Error, Result};
+use crate::optics::{Dielectric, Material, MediaTable, RANKS};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Warnings past this many are only counted.
+const MOST_WARNINGS: usize = 5;
+
+pub struct Ranking {
+    pub table: MediaTable,
+    /// The number of each member's medium; 0 if it is opaque.
+    pub medium_of: Vec<u32>,
+    pub summaries: Vec<MediumSummary>,
+    pub warnings: Vec<String>,
+}
+
+/// What holds a place in the order, and brings its bubbles along.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    /// Every solid of a material with a priority.
+    Material(usize),
+    /// A member with none.
+    Member(usize),
+}
+
+/// An owner's solids, or its bubbles of one material.
+type MediumKey = (Owner, Option<usize>);
+
+struct Ranker<'a> {
+    members: &'a [Member],
+    materials: &'a [Material],
+    nesting: &'a Nesting,
+}
+
+pub fn rank(members: &[Member], materials: &[Material], nesting: &Nesting) -> Result<Ranking> {
+    let ranker = Ranker { members, materials, nesting };
+    let places: BTreeMap<Owner, usize> = ranker.order().into_iter().zip(0..).collect();
+    let keys: BTreeSet<MediumKey> = ranker.solids().map(|member| ranker.key(member)).collect();
+    let mut media: Vec<MediumKey> = keys.into_iter().collect();
+    media.sort_by_key(|&(owner, bubbles)| (places[&owner], bubbles.is_none(), bubbles.map(|m| &materials[m].name)));
+    let mut ranking = ranker.share_ranks(&media)?;
+    ranking.warnings = ranker.warnings(&places);
+    Ok(ranking)
+}
+
+impl Ranker<'_> {
+    fn solids(&self) -> impl Iterator<Item = usize> {
+        (0..self.members.len()).filter(|&member| self.members[member].is_dielectric)
+    }
+
+    fn optics(&self, material: usize) -> &Dielectric {
+        self.materials[material].dielectric().expect("the material of a solid")
+    }
+
+    fn owner(&self, member: usize) -> Owner {
+        let member = self.members[member].host.unwrap_or(member);
+        let material = self.members[member].material;
+        if self.optics(material).priority > 0 { Owner::Material(material) } else { Owner::Member(member) }
+    }
+
+    fn key(&self, member: usize) -> MediumKey {
+        let Member { host, material, .. } = self.members[member];
+        (self.owner(member), host.map(|_| material))
+    }
+
+    fn name_and_material(&self, owner: Owner) -> (&str, usize) {
+        match owner {
+            Owner::Material(material) => (&self.materials[material].name, material),
+            Owner::Member(member) => (&self.members[member].name, self.members[member].material),
+        }
+    }
+
+    /// The owners, winner first.
+    fn order(&self) -> Vec<Owner> {
+        let mut volumes = BTreeMap::new();
+        for member in self.solids().filter(|&member| self.members[member].host.is_none()) {
+            let volume: &mut f32 = volumes.entry(self.owner(member)).or_default();
+            // In f32, so that turned copies of one solid are equal and the name decides.
+            *volume = volume.max(self.members[member].largest_solid as f32);
+        }
+        let mut owners: Vec<Owner> = volumes.keys().copied().collect();
+        owners.sort_by_key(|owner| {
+            let (name, material) = self.name_and_material(*owner);
+            (self.optics(material).priority, volumes[owner].to_bits(), name)
+        });
+        let is_free = |owner: &Owner| matches!(owner, Owner::Member(_));
+        let (free, mut order): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
+
+        let mut contents: BTreeMap<Owner, BTreeSet<Owner>> = BTreeMap::new();
+        for &[inner, outer] in self.nesting.inside.iter().filter(|pair| self.members[pair[1]].host.is_none()) {
+            contents.entry(self.owner(outer)).or_default().insert(self.owner(inner));
+        }
+        for owner in free {
+            let last_held = contents.get(&owner).and_then(|held| order.iter().rposition(|other| held.contains(other)));
+            let highest = last_held.map_or(0, |place| place + 1);
+            let smaller = order[highest..].iter().take_while(|other| is_free(other)).count();
+            order.insert(highest + smaller, owner);
+        }
+        order
+    }
+
+    /// For each medium, the higher ones that it may overlap.
+    fn overlaps(&self, media: &[MediumKey]) -> Vec<BTreeSet<usize>> {
+        let mut media_of: BTreeMap<Owner, Vec<usize>> = BTreeMap::new();
+        media.iter().enumerate().for_each(|(medium, key)| media_of.entry(key.0).or_default().push(medium));
+        let meeting = self.nesting.meeting.iter().map(|pair| pair.map(|member| self.owner(member)));
+        let mut above = vec![BTreeSet::new(); media.len()];
+        for [a, b] in meeting.chain(media_of.keys().map(|&owner| [owner; 2])) {
+            for (&a, &b) in media_of[&a].iter().flat_map(|a| media_of[&b].iter().map(move |b| (a, b))) {
+                above[a.max(b)].extend((a != b).then_some(a.min(b)));
+            }
+        }
+        // While the ranks last, no medium need rely on having been found apart from another.
+        if media.len() <= RANKS as usize {
+            above = (0..media.len()).map(|medium| (0..medium).collect()).collect();
+        }
+        above
+    }
+
+    /// Gives each medium the best rank below all that overlap it. Two that overlap a third share
+    /// a rank only if they are of one material, since leaving the third must reveal the right one.
+    fn share_ranks(&self, media: &[MediumKey]) -> Result<Ranking> {
+        let (mut table, mut summaries) = (MediaTable::default(), Vec::<MediumSummary>::new());
+        let mut revealed: BTreeMap<(usize, u32), usize> = BTreeMap::new();
+        for (&(owner, bubbles), above) in media.iter().zip(self.overlaps(media)) {
+            let (name, own_material) = self.name_and_material(owner);
+            let material = bubbles.unwrap_or(own_material);
+            let name = if bubbles.is_some() { format!("{} in {name}", self.materials[material].name) } else { name.to_owned() };
+            let best = above.iter().map(|&upper| summaries[upper].rank + 1).max().unwrap_or(0);
+            let is_open = |rank: &u32| {
+                above.iter().all(|&upper| revealed.get(&(upper, *rank)).is_none_or(|&other| other == material))
+            };
+            let rank = (best..RANKS).find(is_open).ok_or_else(|| {
+                Error::Invalid(format!(
+                    "more than {RANKS} media overlap one another, bubbles included, and `{name}` is one too many. \
+                     Objects that share a material with a `priority` count as one medium: give their material one"
+                ))
+            })?;
+            let Dielectric { ior, absorption, .. } = *self.optics(material);
+            let number = table.push(rank, ior, absorption);
+            for upper in above {
+                revealed.insert((upper, rank), material);
+                table.overlap(upper as u32 + 1, number);
+            }
+            summaries.push(MediumSummary { name, rank, priority: self.optics(own_material).priority, ior });
+        }
+        let numbers: BTreeMap<MediumKey, u32> = media.iter().copied().zip(1..).collect();
+        let number = |member: usize| if self.members[member].is_dielectric { numbers[&self.key(member)] } else { 0 };
+        let medium_of = (0..self.members.len()).map(number).collect();
+        Ok(Ranking { table, medium_of, summaries, warnings: Vec::new() })
+    }
+
+    fn warnings(&self, places: &BTreeMap<Owner, usize>) -> Vec<String> {
+        let Nesting { inside, straddling, .. } = self.nesting;
+        let is_free = |member: usize| matches!(self.owner(member), Owner::Member(_));
+        let matters = |pair: &&[usize; 2]| {
+            pair.iter().any(|&member| is_free(member)) && pair.iter().all(|&member| self.members[member].host.is_none())
+        };
+        let names = |pair: [usize; 2]| pair.map(|member| &self.members[member].name);
+        let partial = straddling.iter().filter(matters).filter(|&&[a, b]| !inside.contains(&[b, a]));
+        let partial: BTreeSet<_> = partial.map(|&[a, b]| [a.min(b), a.max(b)]).collect();
+        let partial = partial.into_iter().map(names).map(|[a, b]| {
+            format!("`{a}` and `{b}` partly overlap, and without priorities the surfaces of both count there. \
+                     Give each material a `priority`: the lower number wins")
+        });
+        let hidden = inside.iter().filter(matters).filter(|&&[a, b]| places[&self.owner(a)] > places[&self.owner(b)]);
+        let hidden = hidden.copied().map(names).map(|[inner, outer]| {
+            format!("`{inner}` lies inside `{outer}`, but no ranking lets it win there. \
+                     Give each material a `priority`: the lower number wins")
+        });
+        let mut warnings: Vec<String> = partial.chain(hidden).collect();
+        if warnings.len() > MOST_WARNINGS {
+            let more = warnings.drain(MOST_WARNINGS..).count();
+            warnings.push(format!("{more} more pairs of objects overlap without a `priority`"));
+        }
+        warnings
+    }
+}

@@ -1,0 +1,65 @@
+//! What a world holds, in words and as a hash.
+
+use super::World;
+use bytemuck::cast_slice;
+use serde::Serialize;
+use xxhash_rust::xxh3::Xxh3;
+
+/// What a world holds.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    /// Bubbles included.
+    pub spheres: usize,
+    /// After repair.
+    pub triangles: usize,
+    /// Emissive objects and the environment included.
+    pub lights: usize,
+    /// The memory that the tree takes.
+    pub bvh_bytes: usize,
+    /// Winner first.
+    pub media: Vec<MediumSummary>,
+}
+
+/// A medium and its place among the others.
+#[derive(Clone, Debug, Serialize)]
+pub struct MediumSummary {
+    /// That of its material, or of its object if it has no priority.
+    pub name: String,
+    /// The lowest wins an overlap.
+    pub rank: u32,
+    /// As the scene gives it; for bubbles, that of their host.
+    pub priority: u32,
+    /// Its index of refraction.
+    pub ior: f32,
+}
+
+impl World {
+    /// Counts of what the world holds, and the ranking of its media.
+    pub fn summary(&self) -> Summary {
+        Summary {
+            spheres: self.primitives.spheres.len(),
+            triangles: self.primitives.triangles.len(),
+            lights: self.lights.count(),
+            bvh_bytes: self.bvh.bytes(),
+            media: self.ranked.clone(),
+        }
+    }
+
+    /// A hash of all that shapes an image: geometry, materials, lights and camera.
+    pub fn fingerprint(&self) -> u64 {
+        let camera = format!("{:?}", self.camera);
+        xxhash_rust::xxh3::xxh3_64_with_seed(camera.as_bytes(), self.fingerprint_without_camera())
+    }
+
+    pub(crate) fn fingerprint_without_camera(&self) -> u64 {
+        let primitives = &self.primitives;
+        let geometry = [cast_slice(&primitives.triangles), cast_slice(&primitives.spheres), &primitives.tags[..]];
+        let tables = [self.surfaces.words(), self.media.words()];
+        let mut hash = Xxh3::new();
+        for words in geometry.into_iter().chain(tables).chain(self.coatings.words()).chain(self.lights.words()) {
+            hash.update(&(words.len() as u64).to_le_bytes());
+            hash.update(cast_slice::<u32, u8>(words));
+        }
+        hash.digest()
+    }
+}

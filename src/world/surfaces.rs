@@ -1,0 +1,73 @@
+//! What a hit on each member means, before any shading.
+
+use super::lights::Lights;
+use super::members::Member;
+use super::ranking::Ranking;
+use crate::optics::{Finish, Material};
+use crate::simd::{Int, Mask, One, Table, record};
+
+/// The stage that shades a true hit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shading {
+    Polished,
+    /// A dielectric with roughness or frost.
+    Rough,
+    Diffuse,
+    Glossy,
+    Metal,
+    Emissive,
+}
+
+impl Shading {
+    pub const ALL: [Self; 6] = [Self::Polished, Self::Rough, Self::Diffuse, Self::Glossy, Self::Metal, Self::Emissive];
+
+    /// Whether it has a diffuse lobe that photons can light.
+    #[inline(always)]
+    pub fn has_opaque_base(self) -> bool {
+        matches!(self, Self::Diffuse | Self::Glossy)
+    }
+
+    pub fn of(material: &Material) -> Self {
+        match material.finish {
+            Finish::Dielectric(dielectric) if dielectric.roughness > 0.0 || dielectric.frost > 0.0 => Self::Rough,
+            Finish::Dielectric(_) => Self::Polished,
+            Finish::Diffuse { .. } => Self::Diffuse,
+            Finish::Glossy { .. } => Self::Glossy,
+            Finish::Metal { .. } => Self::Metal,
+            Finish::Emissive { .. } => Self::Emissive,
+        }
+    }
+}
+
+record! {
+    pub struct Surface<L> {
+        /// A [`Shading`].
+        pub shading: Int<L>,
+        /// The medium inside, or 0 for an opaque surface.
+        pub medium: Int<L>,
+        /// Among flush surfaces the lowest is shaded: an opaque one, or else the best ranked.
+        pub precedence: Int<L>,
+        /// With no priority, a hit is true even where the winner stays the same.
+        pub always_true: Mask<L>,
+        /// Frost shows even between equal indices.
+        pub frosted: Mask<L>,
+        /// For an emitter, its number among the lights.
+        pub source: Int<L>,
+    }
+}
+
+pub(super) fn table(members: &[Member], materials: &[Material], ranking: &Ranking, lights: &Lights) -> Table {
+    let surface = |(index, member): (usize, &Member)| {
+        let (material, medium) = (&materials[member.material], ranking.medium_of[index]);
+        let summary = medium.checked_sub(1).map(|medium| &ranking.summaries[medium as usize]);
+        Surface::<One> {
+            shading: (Shading::of(material) as u32).into(),
+            medium: medium.into(),
+            precedence: summary.map_or(0, |summary| summary.rank + 1).into(),
+            always_true: Mask::splat(member.host.is_none() && summary.is_none_or(|summary| summary.priority == 0)),
+            frosted: Mask::splat(material.dielectric().is_some_and(|dielectric| dielectric.frost > 0.0)),
+            source: lights.source_of(index).into(),
+        }
+    };
+    members.iter().enumerate().map(surface).collect()
+}
