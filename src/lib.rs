@@ -25,6 +25,12 @@ pub mod tools;
 
 pub mod scene;
 
+pub mod world;
+
+pub mod wavefront;
+
+pub mod render;
+
 pub mod output;
 
 pub mod parts;

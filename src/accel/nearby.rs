@@ -45,9 +45,13 @@ impl Bvh {
     /// The primitive numbers of each leaf. Neighbours in this order are near in space.
     pub(crate) fn leaves(&self) -> impl ParallelIterator<Item = impl Iterator<Item = u32>> {
         let (nodes, spheres) = (self.first_triangle_row, self.first_sphere_row);
-        let triangles = self.rows[nodes..spheres].par_chunks(TRIANGLE_ROWS).map(|leaf| (leaf, &leaf[TRIANGLE_ROWS - 1]));
+        let triangles = self.rows[nodes..spheres]
+            .par_chunks(TRIANGLE_ROWS)
+            .map(|leaf| (leaf, &leaf[TRIANGLE_ROWS - 1]));
         let spheres = self.rows[spheres..].par_chunks(SPHERE_ROWS).zip(&*self.sphere_numbers);
-        triangles.chain(spheres).map(|(leaf, numbers)| numbers[..lanes_used(&leaf[0])].iter().copied())
+        triangles
+            .chain(spheres)
+            .map(|(leaf, numbers)| numbers[..lanes_used(&leaf[0])].iter().copied())
     }
 
     fn near_below(&self, step: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {

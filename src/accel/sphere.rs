@@ -21,7 +21,12 @@ impl<L: Lanes> Balls<L> {
     /// The outward normal where a ray with a unit direction enters or leaves. It keeps its
     /// precision when the sphere is tiny beside the distance.
     #[inline(always)]
-    pub fn normal_where_met(&self, origin: Vector<L>, direction: Vector<L>, entering: Mask<L>) -> Vector<L> {
+    pub fn normal_where_met(
+        &self,
+        origin: Vector<L>,
+        direction: Vector<L>,
+        entering: Mask<L>,
+    ) -> Vector<L> {
         let to_centre = self.centre - origin;
         let aside = direction.mul_add(to_centre.dot(direction), -to_centre);
         let aside = direction.mul_add(-aside.dot(direction), aside) * (1.0 / self.radius);

@@ -20,6 +20,7 @@ pub fn nearest_on_triangle(point: DVec3, [a, b, c]: [DVec3; 3]) -> DVec3 {
         let share = (point - from).dot(to - from) / (to - from).mag_sq().max(f64::MIN_POSITIVE);
         from + (to - from) * share.clamp(0.0, 1.0)
     };
-    let nearer = |a: DVec3, b: DVec3| if (b - point).mag_sq() < (a - point).mag_sq() { b } else { a };
+    let nearer =
+        |a: DVec3, b: DVec3| if (b - point).mag_sq() < (a - point).mag_sq() { b } else { a };
     edges.into_iter().map(on_edge).fold(a, nearer)
 }

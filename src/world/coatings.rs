@@ -70,12 +70,20 @@ impl Coatings {
             coatings.triangles += triangles.len() as u32;
             if has_normals {
                 let given = |triangle| mesh.normals.as_ref().map(|normals| normals.of(triangle));
-                let smooth = |triangle| given(triangle).filter(|normals| !normals.contains(&Vec3::zero()));
-                coatings.normals.extend(triangles.clone().map(|t| smooth(t).unwrap_or_default().map(Into::<[f32; 3]>::into)));
+                let smooth =
+                    |triangle| given(triangle).filter(|normals| !normals.contains(&Vec3::zero()));
+                coatings.normals.extend(
+                    triangles
+                        .clone()
+                        .map(|t| smooth(t).unwrap_or_default().map(Into::<[f32; 3]>::into)),
+                );
             }
             if !coatings.pictures.words().is_empty() {
-                let uvs = |triangle| mesh.uvs.as_ref().map_or([Vec2::zero(); 3], |uvs| uvs.of(triangle));
-                coatings.uvs.extend(triangles.map(|triangle| uvs(triangle).map(|uv| [uv.x, uv.y, 0.0])));
+                let uvs =
+                    |triangle| mesh.uvs.as_ref().map_or([Vec2::zero(); 3], |uvs| uvs.of(triangle));
+                coatings
+                    .uvs
+                    .extend(triangles.map(|triangle| uvs(triangle).map(|uv| [uv.x, uv.y, 0.0])));
             }
         }
         coatings
@@ -133,7 +141,8 @@ impl Coatings {
             let is_bumped = !coating.relief.steepness.eq(0.0);
             if is_bumped.any() {
                 let slope = coating.axes.to_world(coating.relief.slope(coating.local(spot)));
-                normal = is_bumped.select(normal.mul_add(slope.dot(normal) + 1.0, -slope).normalized(), normal);
+                normal = is_bumped
+                    .select(normal.mul_add(slope.dot(normal) + 1.0, -slope).normalized(), normal);
             }
         }
         normal
@@ -156,7 +165,8 @@ impl Coatings {
             let mut across = 1.0 - around;
             if !self.uvs.is_empty() {
                 let (uv, is_triangle) = (spot.blend(&self.uvs), spot.primitive.lt(self.triangles));
-                (across, down) = (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
+                (across, down) =
+                    (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
             }
             let texel = self.pictures.read(coating.sheet, across, down);
             colour = coating.sheet.width.gt(0).select(colour * texel, colour);
@@ -165,7 +175,12 @@ impl Coatings {
     }
 
     pub(super) fn words(&self) -> [&[u32]; 4] {
-        [self.rows.words(), self.pictures.words(), bytemuck::cast_slice(&self.normals), bytemuck::cast_slice(&self.uvs)]
+        [
+            self.rows.words(),
+            self.pictures.words(),
+            bytemuck::cast_slice(&self.normals),
+            bytemuck::cast_slice(&self.uvs),
+        ]
     }
 }
 

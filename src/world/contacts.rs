@@ -58,17 +58,24 @@ pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
 fn regions(Layout { members, primitives, .. }: Layout) -> Vec<Bounds> {
     let is_one_piece = |index: &usize| {
         let member = &members[*index];
-        (member.numbers.end as usize) <= primitives.triangles.len() && member.shells.iter().all(|&shell| shell == 0)
+        (member.numbers.end as usize) <= primitives.triangles.len()
+            && member.shells.iter().all(|&shell| shell == 0)
     };
-    let largest = (0..members.len()).filter(is_one_piece).max_by_key(|&index| members[index].numbers.len());
-    let idle: Vec<usize> =
-        (0..members.len()).filter(|&index| Some(index) == largest || members[index].host.is_some()).collect();
+    let largest =
+        (0..members.len()).filter(is_one_piece).max_by_key(|&index| members[index].numbers.len());
+    let idle: Vec<usize> = (0..members.len())
+        .filter(|&index| Some(index) == largest || members[index].host.is_some())
+        .collect();
     let family = |index: usize| members[index].host.unwrap_or(index);
     let solids = members.iter().filter(|member| member.is_dielectric).map(|member| member.bounds);
     let mut regions = vec![solids.fold(Bounds::EMPTY, Bounds::join); members.len()];
     for &index in &idle {
-        let clouds = idle.iter().filter(|&&other| members[other].host.is_some() && family(other) != family(index));
-        let near = clouds.map(|&other| members[other].bounds).filter(|bounds| bounds.overlaps(members[index].bounds));
+        let clouds = idle
+            .iter()
+            .filter(|&&other| members[other].host.is_some() && family(other) != family(index));
+        let near = clouds
+            .map(|&other| members[other].bounds)
+            .filter(|bounds| bounds.overlaps(members[index].bounds));
         regions[index] = near.fold(Bounds::EMPTY, Bounds::join);
     }
     regions
@@ -97,7 +104,8 @@ impl Search<'_> {
             let other = self.layout.member_of(found);
             let [a, b] = [&members[own], &members[other]];
             let kept_apart = family(own) == family(other) && a.host.or(b.host).is_some();
-            let one_solid = own == other && self.layout.solid_of(number) == self.layout.solid_of(found);
+            let one_solid =
+                own == other && self.layout.solid_of(number) == self.layout.solid_of(found);
             if kept_apart || one_solid || !(a.is_dielectric || b.is_dielectric) {
                 return;
             }
@@ -106,7 +114,9 @@ impl Search<'_> {
                 Relation::Holds => self.mark(number, 0.0),
                 Relation::Held => self.mark(found, 0.0),
                 Relation::Contact(flush) => {
-                    [number, found].into_iter().for_each(|number| self.mark(number, flush.max(1e-30)));
+                    [number, found]
+                        .into_iter()
+                        .for_each(|number| self.mark(number, flush.max(1e-30)));
                     if own != other && a.is_dielectric && b.is_dielectric {
                         let numbers = [number.min(found), number.max(found)];
                         let hash = xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(&numbers));
@@ -119,7 +129,8 @@ impl Search<'_> {
 
     /// Notes that a primitive is not alone, and raises its slack to the nearest power of two.
     fn mark(&self, number: u32, slack: f64) {
-        let (tag, slack) = (&self.tags[number as usize], ((slack * 1.5) as f32).to_bits() & SLACK_BITS);
+        let (tag, slack) =
+            (&self.tags[number as usize], ((slack * 1.5) as f32).to_bits() & SLACK_BITS);
         let rest = tag.fetch_and(!LONE_BIT, Relaxed) & !(LONE_BIT | SLACK_BITS);
         tag.fetch_max(rest | slack, Relaxed);
     }

@@ -1,7 +1,7 @@
 //! Sampling the lights from a point, and the densities that go with it.
 
-use super::{Spot, World};
 use super::lights::{Source, SourceKind};
+use super::{Spot, World};
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::{Menu, warp};
 use crate::simd::{Float, Int, Lanes, Mask};
@@ -53,7 +53,8 @@ impl World {
         let (is_point, is_surface) = (source.is(SourceKind::Point), source.is(SourceKind::Surface));
         let (mut target, mut density) = (source.place, source.chance);
         if (live & is_surface).any() {
-            let primitive = source.first_primitive + self.lights.pieces.pick(source.pieces, picked.rest).index;
+            let primitive =
+                source.first_primitive + self.lights.pieces.pick(source.pieces, picked.rest).index;
             let on_surface = self.point_on_emitter(&source, primitive, from, square);
             target = is_surface.select(on_surface.0, target);
             density = is_surface.select(on_surface.1, density);
@@ -100,7 +101,11 @@ impl World {
     /// The radiance of distant light `number` along a ray that escapes, and the density with
     /// which light sampling finds that direction.
     #[inline(always)]
-    pub(crate) fn distant_light<L: Lanes>(&self, number: usize, direction: Vector<L>) -> (Rgb<L>, Float<L>) {
+    pub(crate) fn distant_light<L: Lanes>(
+        &self,
+        number: usize,
+        direction: Vector<L>,
+    ) -> (Rgb<L>, Float<L>) {
         let source = self.lights.distant_source::<L>(number);
         if source.is(SourceKind::Sky).any() {
             let (tint, density) = self.lights.sky.toward(direction);
@@ -125,28 +130,42 @@ impl World {
             let facet = self.primitives.facets(primitive);
             (point, normal) = (facet.point(warp::triangle(square)), facet.normal().normalized());
             let back = from - point;
-            density = source.density_on_triangle(back.length_squared(), back.dot(normal) / back.length());
+            density =
+                source.density_on_triangle(back.length_squared(), back.dot(normal) / back.length());
         }
-        if (source.is(SourceKind::Surface) & !is_triangle).any() && !self.primitives.spheres.is_empty() {
+        if (source.is(SourceKind::Surface) & !is_triangle).any()
+            && !self.primitives.spheres.is_empty()
+        {
             let ball = self.primitives.balls(primitive);
             let to_centre = ball.centre - from;
             let depth = warp::cone_depth(ball.radius, to_centre.length_squared());
-            let direction = Frame::around(to_centre.normalized()).to_world(warp::cone(square, depth));
+            let direction =
+                Frame::around(to_centre.normalized()).to_world(warp::cone(square, depth));
             let outward = ball.normal_where_met(from, direction, Mask::splat(true));
             point = is_triangle.select(point, outward.mul_add(ball.radius, ball.centre));
             normal = is_triangle.select(normal, outward);
-            let from_outside = depth.lt(2.0).select(source.density_on_sphere(ball.radius, depth), 0.0.into());
+            let from_outside =
+                depth.lt(2.0).select(source.density_on_sphere(ball.radius, depth), 0.0.into());
             density = is_triangle.select(density, from_outside);
         }
         let lift = (point.abs().largest() + (point - from).abs().largest()) * LIFT;
-        (normal.mul_add(lift, point), (density.gt(0.0) & density.is_finite()).select(density, 0.0.into()))
+        (
+            normal.mul_add(lift, point),
+            (density.gt(0.0) & density.is_finite()).select(density, 0.0.into()),
+        )
     }
 
     /// The density with which light sampling `from` a point finds a spot on an emitter.
     #[inline(always)]
-    pub(crate) fn density_of_emitter<L: Lanes>(&self, source: &Source<L>, from: Vector<L>, spot: &Spot<L>) -> Float<L> {
+    pub(crate) fn density_of_emitter<L: Lanes>(
+        &self,
+        source: &Source<L>,
+        from: Vector<L>,
+        spot: &Spot<L>,
+    ) -> Float<L> {
         let (back, is_triangle) = (from - spot.point, self.primitives.is_triangle(spot.primitive));
-        let on_triangle = source.density_on_triangle(back.length_squared(), back.dot(spot.outward) / back.length());
+        let on_triangle = source
+            .density_on_triangle(back.length_squared(), back.dot(spot.outward) / back.length());
         if self.primitives.spheres.is_empty() || is_triangle.all() {
             return on_triangle;
         }

@@ -80,9 +80,11 @@ impl Stage<'_> {
     fn subject(&self) -> Bounds {
         let any_solid = self.members.iter().any(|member| member.is_dielectric);
         let is_lit = |member: &&Member| {
-            member.is_dielectric == any_solid && !matches!(self.materials[member.material].finish, Finish::Emissive { .. })
+            member.is_dielectric == any_solid
+                && !matches!(self.materials[member.material].finish, Finish::Emissive { .. })
         };
-        let bounds = self.members.iter().filter(is_lit).map(|member| member.bounds).reduce(Bounds::join);
+        let bounds =
+            self.members.iter().filter(is_lit).map(|member| member.bounds).reduce(Bounds::join);
         bounds.unwrap_or(Bounds::of([DVec3::zero()]))
     }
 }
@@ -102,44 +104,80 @@ fn area(primitive: Primitive) -> f64 {
 }
 
 impl Lights {
-    pub(super) fn new(stage: Stage, lights: &[Light], environment: &Environment, origin: DVec3) -> Self {
+    pub(super) fn new(
+        stage: Stage,
+        lights: &[Light],
+        environment: &Environment,
+        origin: DVec3,
+    ) -> Self {
         let (sky, subject) = (Sky::new(environment), stage.subject().centre());
         let of = |kind: SourceKind, radiance: Colour| Source::<One> {
             kind: (kind as u32).into(),
             radiance: radiance.into(),
             ..Source::zeroed()
         };
-        let glimpse = |kind, irradiance, solid_angle, bounds| Glimpse { kind, irradiance, solid_angle, bounds };
+        let glimpse = |kind, irradiance, solid_angle, bounds| Glimpse {
+            kind,
+            irradiance,
+            solid_angle,
+            bounds,
+        };
         let irradiance = PI * sky.mean * mean(environment.radiance);
-        let mut all = vec![(of(SourceKind::Sky, environment.radiance), glimpse(SourceKind::Sky, irradiance, sky.spread, Bounds::EMPTY), None)];
+        let mut all = vec![(
+            of(SourceKind::Sky, environment.radiance),
+            glimpse(SourceKind::Sky, irradiance, sky.spread, Bounds::EMPTY),
+            None,
+        )];
         all.extend(lights.iter().map(|light| match *light {
             Light::Point { position, intensity } => {
                 let (place, kind) = (position - origin, SourceKind::Point);
                 let irradiance = mean(intensity) / (place - subject).mag_sq().max(1e-30);
-                (Source { place: single(place).into(), ..of(kind, intensity) }, glimpse(kind, irradiance, 0.0, Bounds::of([place])), None)
+                (
+                    Source { place: single(place).into(), ..of(kind, intensity) },
+                    glimpse(kind, irradiance, 0.0, Bounds::of([place])),
+                    None,
+                )
             }
             Light::Sun { direction, irradiance, angle } => {
                 let depth = 2.0 * libm::sin(angle.to_radians() / 4.0).powi(2);
                 let depth = if depth < 1e-10 { 0.0 } else { depth };
                 let projected = if depth > 0.0 { (PI * depth * (2.0 - depth)) as f32 } else { 1.0 };
                 let source = of(SourceKind::Sun, irradiance.map(|c| c / projected));
-                let seen = glimpse(SourceKind::Sun, mean(irradiance), 2.0 * PI * depth, Bounds::EMPTY);
-                (Source { place: single(-direction).into(), depth: (depth as f32).into(), ..source }, seen, None)
+                let seen =
+                    glimpse(SourceKind::Sun, mean(irradiance), 2.0 * PI * depth, Bounds::EMPTY);
+                (
+                    Source {
+                        place: single(-direction).into(),
+                        depth: (depth as f32).into(),
+                        ..source
+                    },
+                    seen,
+                    None,
+                )
             }
         }));
         let mut pieces = Choices::default();
         for (index, member) in stage.members.iter().enumerate() {
-            let Finish::Emissive { radiance } = stage.materials[member.material].finish else { continue };
-            let areas: Vec<f64> = member.numbers.clone().map(|number| area(stage.primitives.get(number))).collect();
+            let Finish::Emissive { radiance } = stage.materials[member.material].finish else {
+                continue;
+            };
+            let areas: Vec<f64> =
+                member.numbers.clone().map(|number| area(stage.primitives.get(number))).collect();
             let area: f64 = areas.iter().sum();
-            let solid_angle = 1.0 / ((member.bounds.centre() - subject).mag_sq() / (area / 2.0) + 1.0 / PI);
+            let solid_angle =
+                1.0 / ((member.bounds.centre() - subject).mag_sq() / (area / 2.0) + 1.0 / PI);
             let source = Source {
                 pieces: pieces.add(&areas),
                 first_primitive: member.numbers.start.into(),
                 area: (area as f32).into(),
                 ..of(SourceKind::Surface, radiance)
             };
-            let seen = glimpse(SourceKind::Surface, mean(radiance) * solid_angle, solid_angle, member.bounds);
+            let seen = glimpse(
+                SourceKind::Surface,
+                mean(radiance) * solid_angle,
+                solid_angle,
+                member.bounds,
+            );
             all.push((source, seen, Some(index)));
         }
         all.retain(|(_, seen, _)| seen.irradiance > 0.0);
@@ -148,13 +186,17 @@ impl Lights {
         let glimpses: Vec<Glimpse> = all.iter().map(|light| light.1).collect();
         let mut by_importance = Choices::default();
         let menu = by_importance.add(&importance(&glimpses, sky.is_plain()));
-        let with_chance = |(number, light): (u32, &(Source<One>, _, _))| {
-            Source { chance: by_importance.probability(menu, number.into()), ..light.0 }
+        let with_chance = |(number, light): (u32, &(Source<One>, _, _))| Source {
+            chance: by_importance.probability(menu, number.into()),
+            ..light.0
         };
         Self {
             sources: (0..).zip(&all).map(with_chance).collect(),
             distant: glimpses.iter().filter(|seen| seen.bounds.is_empty()).count(),
-            of_member: (0..).zip(&all).filter_map(|(number, light)| Some((light.2?, number))).collect(),
+            of_member: (0..)
+                .zip(&all)
+                .filter_map(|(number, light)| Some((light.2?, number)))
+                .collect(),
             glimpses,
             sky,
             by_importance,
@@ -191,9 +233,11 @@ impl Lights {
 /// Bright lights get more samples, and none is starved, since it may be the one that counts
 /// elsewhere. Scattered rays find a plain sky well enough by themselves.
 fn importance(glimpses: &[Glimpse], plain_sky: bool) -> Vec<f64> {
-    let floor = glimpses.iter().map(|seen| seen.irradiance).sum::<f64>() / glimpses.len() as f64 / 4.0;
+    let floor =
+        glimpses.iter().map(|seen| seen.irradiance).sum::<f64>() / glimpses.len() as f64 / 4.0;
     let weight = |seen: &Glimpse| {
-        seen.irradiance.max(floor) * if plain_sky && seen.kind == SourceKind::Sky { 0.1 } else { 1.0 }
+        seen.irradiance.max(floor)
+            * if plain_sky && seen.kind == SourceKind::Sky { 0.1 } else { 1.0 }
     };
     glimpses.iter().map(weight).collect()
 }

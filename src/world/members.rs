@@ -54,7 +54,8 @@ impl Layout<'_> {
 pub(super) fn origin(objects: &[Object], materials: &[Material]) -> DVec3 {
     let is_solid = |object: &&Object| materials[object.material].dielectric().is_some();
     let any_solid = objects.iter().any(|object| is_solid(&object));
-    let chosen = objects.iter().filter(|object| object.host.is_none() && is_solid(object) == any_solid);
+    let chosen =
+        objects.iter().filter(|object| object.host.is_none() && is_solid(object) == any_solid);
     chosen.map(|object| object.shape.bounds()).fold(Bounds::EMPTY, Bounds::join).recentring_origin()
 }
 
@@ -64,7 +65,9 @@ pub(super) fn flatten(
     origin: DVec3,
 ) -> Result<(Vec<Member>, Primitives)> {
     if objects.len() > MEMBER_BITS as usize {
-        return Err(Error::Invalid("a scene holds at most 8 million objects, copies included".into()));
+        return Err(Error::Invalid(
+            "a scene holds at most 8 million objects, copies included".into(),
+        ));
     }
     let triangles_of = |object: &Object| match &object.shape {
         Shape::Mesh { mesh, .. } => mesh.triangles.len(),
@@ -78,7 +81,8 @@ pub(super) fn flatten(
         let (numbers, shells, largest_solid) = match shape {
             Shape::Mesh { mesh, shells } => {
                 let first = all.triangles.len();
-                let corners = |triangle| mesh.corners(triangle).map(|corner| single(corner - origin));
+                let corners =
+                    |triangle| mesh.corners(triangle).map(|corner| single(corner - origin));
                 all.triangles.par_extend((0..mesh.triangles.len()).into_par_iter().map(corners));
                 let largest = largest_shell(&mesh, &shells);
                 (first..all.triangles.len(), shells, largest)
@@ -86,14 +90,16 @@ pub(super) fn flatten(
             Shape::Spheres(list) => {
                 let first = first_sphere + all.spheres.len();
                 let widest = list.spheres.iter().map(|sphere| sphere.radius).fold(0.0, f32::max);
-                all.spheres.par_extend(list.spheres.par_iter().map(|s| recentred(&list, s, origin)));
+                all.spheres
+                    .par_extend(list.spheres.par_iter().map(|s| recentred(&list, s, origin)));
                 let volume = f64::from(widest).powi(3) * 4.0 / 3.0 * std::f64::consts::PI;
                 (first..first_sphere + all.spheres.len(), Vec::new(), volume)
             }
         };
         let dielectric = materials[material].dielectric();
         let is_polished = materials[material].bump.is_none()
-            && dielectric.is_some_and(|dielectric| dielectric.roughness == 0.0 && dielectric.frost == 0.0);
+            && dielectric
+                .is_some_and(|dielectric| dielectric.roughness == 0.0 && dielectric.frost == 0.0);
         members.push(Member {
             name,
             material,

@@ -68,12 +68,24 @@ impl World {
         primitives.tags = contacts.tags;
         progress.report("building the tree", 2, 2);
 
-        let stage = lights::Stage { members: &members, materials: &materials, primitives: &primitives };
+        let stage =
+            lights::Stage { members: &members, materials: &materials, primitives: &primitives };
         let lights = Lights::new(stage, &lights, &environment, origin);
         let surfaces = surfaces::table(&members, &materials, &ranking, &lights);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
-            origin, camera, bvh, primitives, members, materials, surfaces, coatings, media, lights, ranked, warnings,
+            origin,
+            camera,
+            bvh,
+            primitives,
+            members,
+            materials,
+            surfaces,
+            coatings,
+            media,
+            lights,
+            ranked,
+            warnings,
         })
     }
 

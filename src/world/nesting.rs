@@ -42,31 +42,42 @@ struct Findings {
 
 pub fn find(layout: Layout, contacts: &Samples, progress: &dyn Progress) -> Result<Nesting> {
     let members = layout.members;
-    let solids: Vec<usize> =
-        (0..members.len()).filter(|&index| members[index].is_dielectric && members[index].host.is_none()).collect();
+    let solids: Vec<usize> = (0..members.len())
+        .filter(|&index| members[index].is_dielectric && members[index].host.is_none())
+        .collect();
     let has_neighbour = |&&index: &&usize| {
-        solids.iter().any(|&other| other != index && members[other].bounds.overlaps(members[index].bounds))
+        solids
+            .iter()
+            .any(|&other| other != index && members[other].bounds.overlaps(members[index].bounds))
     };
-    let spread = solids.par_iter().filter(has_neighbour).flat_map_iter(|&index| spread_over(layout, index));
+    let spread =
+        solids.par_iter().filter(has_neighbour).flat_map_iter(|&index| spread_over(layout, index));
     let mut probes: Vec<[u32; 2]> = spread.map(|number| [number, number]).collect();
     probes.extend(contacts.values().flatten().flat_map(|&(_, [a, b])| [[a, b], [b, a]]));
     probes.retain(|&[number, _]| members[layout.member_of(number)].host.is_none());
-    let found: Vec<Findings> = (probes.par_iter())
-        .map(|&probe| if progress.cancelled() { Findings::default() } else { probe_under(layout, probe) })
-        .collect();
+    let found: Vec<Findings> =
+        (probes.par_iter())
+            .map(|&probe| {
+                if progress.cancelled() { Findings::default() } else { probe_under(layout, probe) }
+            })
+            .collect();
     progress.go_on()?;
 
     let mut by_solid: BTreeMap<(usize, u32), Findings> = BTreeMap::new();
     for ([number, _], found) in probes.into_iter().zip(found) {
         let all = by_solid.entry((layout.member_of(number), layout.solid_of(number))).or_default();
         all.stretches += found.stretches;
-        found.within.into_iter().for_each(|(other, count)| *all.within.entry(other).or_default() += count);
+        found
+            .within
+            .into_iter()
+            .for_each(|(other, count)| *all.within.entry(other).or_default() += count);
     }
     let mut nesting = Nesting { meeting: contacts.keys().copied().collect(), ..Nesting::default() };
     for ((member, _), Findings { stretches, within }) in by_solid {
         for (other, count) in within {
             nesting.meeting.insert([member, other]);
-            if count == stretches { &mut nesting.inside } else { &mut nesting.straddling }.insert([member, other]);
+            if count == stretches { &mut nesting.inside } else { &mut nesting.straddling }
+                .insert([member, other]);
         }
     }
     Ok(nesting)
@@ -78,9 +89,13 @@ fn spread_over(layout: Layout, index: usize) -> Vec<u32> {
     let member = &layout.members[index];
     let count = member.numbers.len();
     let is_mesh = !member.shells.is_empty();
-    let evenly = member.numbers.clone().step_by(count.div_ceil(if is_mesh { SPREAD as usize } else { 256 }).max(1));
+    let evenly = member
+        .numbers
+        .clone()
+        .step_by(count.div_ceil(if is_mesh { SPREAD as usize } else { 256 }).max(1));
     let mut seen = BTreeSet::new();
-    let first_of_shell = member.numbers.clone().zip(&member.shells).filter(|&(_, &shell)| seen.insert(shell));
+    let first_of_shell =
+        member.numbers.clone().zip(&member.shells).filter(|&(_, &shell)| seen.insert(shell));
     evenly.chain(first_of_shell.map(|(number, _)| number).take(MOST_SHELLS)).collect()
 }
 
@@ -92,7 +107,8 @@ fn probe_under(layout: Layout, [number, toward]: [u32; 2]) -> Findings {
         Primitive::Triangle(corners) => {
             let [a, b, c] = corners.map(double);
             let (inward, middle) = ((c - a).cross(b - a).normalized(), (a + b + c) / 3.0);
-            let [a, b, c] = [a, b, c].map(|corner| corner + (middle - corner) * 1e-3 + inward * depth);
+            let [a, b, c] =
+                [a, b, c].map(|corner| corner + (middle - corner) * 1e-3 + inward * depth);
             vec![[a, b], [b, c], [c, a]]
         }
         Primitive::Sphere(sphere) => {
@@ -101,8 +117,15 @@ fn probe_under(layout: Layout, [number, toward]: [u32; 2]) -> Findings {
                 Primitive::Triangle(corners) => nearest_on_triangle(centre, corners.map(double)),
                 Primitive::Sphere(other) => double(other.centre),
             };
-            let heading = if nearest == centre { DVec3::new(0.36, 0.48, 0.8) } else { (nearest - centre).normalized() };
-            vec![[centre - heading * f64::from(sphere.radius), centre + heading * f64::from(sphere.radius)]]
+            let heading = if nearest == centre {
+                DVec3::new(0.36, 0.48, 0.8)
+            } else {
+                (nearest - centre).normalized()
+            };
+            vec![[
+                centre - heading * f64::from(sphere.radius),
+                centre + heading * f64::from(sphere.radius),
+            ]]
         }
     };
     let mut findings = Findings::default();
@@ -113,13 +136,24 @@ fn probe_under(layout: Layout, [number, toward]: [u32; 2]) -> Findings {
 }
 
 /// Counts the stretches of a line that are in `own` and longer than `shortest`.
-fn follow(layout: Layout, own: usize, [from, to]: [DVec3; 2], shortest: f64, findings: &mut Findings) {
-    let ray = Ray { near: f32::NEG_INFINITY, far: 1.0, ..Ray::new(single(from), single(to - from)) };
+fn follow(
+    layout: Layout,
+    own: usize,
+    [from, to]: [DVec3; 2],
+    shortest: f64,
+    findings: &mut Findings,
+) {
+    let ray =
+        Ray { near: f32::NEG_INFINITY, far: 1.0, ..Ray::new(single(from), single(to - from)) };
     let shortest = (shortest / (to - from).mag()) as f32;
     let (mut counts, mut start) = (BTreeMap::<usize, i32>::new(), 0.0f32);
     let crossings = layout.bvh.crossings(ray).map(|hit| {
         let member = hit.primitive().map(|number| layout.member_of(number));
-        (hit.distance, member.filter(|&member| layout.members[member].is_dielectric), hit.entering())
+        (
+            hit.distance,
+            member.filter(|&member| layout.members[member].is_dielectric),
+            hit.entering(),
+        )
     });
     for (distance, member, entering) in crossings.chain([(1.0, None, true)]) {
         if distance - start > shortest && counts.contains_key(&own) {

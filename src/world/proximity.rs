@@ -55,7 +55,8 @@ pub fn relate(a: Primitive, b: Primitive) -> Relation {
         }
     };
     let with_sphere = |sphere: crate::geometry::Sphere, other: Primitive, holds| {
-        let ((least, greatest), radius) = (distances(double(sphere.centre), other), f64::from(sphere.radius));
+        let ((least, greatest), radius) =
+            (distances(double(sphere.centre), other), f64::from(sphere.radius));
         match () {
             () if least > radius + margin => Relation::Apart,
             () if greatest < radius - margin => holds,
@@ -69,7 +70,11 @@ pub fn relate(a: Primitive, b: Primitive) -> Relation {
         (Primitive::Sphere(a), b) => with_sphere(a, b, Relation::Holds),
         (a, Primitive::Sphere(b)) => with_sphere(b, a, Relation::Held),
         (Primitive::Triangle(a), Primitive::Triangle(b)) => {
-            if are_separated(a.map(double), b.map(double), margin) { Relation::Apart } else { Relation::Contact(flush) }
+            if are_separated(a.map(double), b.map(double), margin) {
+                Relation::Apart
+            } else {
+                Relation::Contact(flush)
+            }
         }
     }
 }
@@ -80,11 +85,16 @@ fn are_separated(a: [DVec3; 3], b: [DVec3; 3], margin: f64) -> bool {
     let (of_a, of_b) = (edges(a), edges(b));
     let normals = [of_a[0].cross(of_a[1]), of_b[0].cross(of_b[1])];
     let separates = |axis: DVec3| {
-        let [[a0, a1, a2], [b0, b1, b2]] = [a, b].map(|corners| corners.map(|c| (c - a[0]).dot(axis)));
-        let gap = (b0.min(b1).min(b2) - a0.max(a1).max(a2)).max(a0.min(a1).min(a2) - b0.max(b1).max(b2));
+        let [[a0, a1, a2], [b0, b1, b2]] =
+            [a, b].map(|corners| corners.map(|c| (c - a[0]).dot(axis)));
+        let gap =
+            (b0.min(b1).min(b2) - a0.max(a1).max(a2)).max(a0.min(a1).min(a2) - b0.max(b1).max(b2));
         gap > 0.0 && gap * gap > margin * margin * axis.mag_sq()
     };
-    let in_planes = of_a.map(|edge| edge.cross(normals[0])).into_iter().chain(of_b.map(|edge| edge.cross(normals[1])));
+    let in_planes = of_a
+        .map(|edge| edge.cross(normals[0]))
+        .into_iter()
+        .chain(of_b.map(|edge| edge.cross(normals[1])));
     let between_edges = of_a.into_iter().flat_map(|first| of_b.map(|second| first.cross(second)));
     normals.into_iter().chain(in_planes).chain(between_edges).any(separates)
 }

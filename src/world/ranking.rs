@@ -41,7 +41,9 @@ pub fn rank(members: &[Member], materials: &[Material], nesting: &Nesting) -> Re
     let places: BTreeMap<Owner, usize> = ranker.order().into_iter().zip(0..).collect();
     let keys: BTreeSet<MediumKey> = ranker.solids().map(|member| ranker.key(member)).collect();
     let mut media: Vec<MediumKey> = keys.into_iter().collect();
-    media.sort_by_key(|&(owner, bubbles)| (places[&owner], bubbles.is_none(), bubbles.map(|m| &materials[m].name)));
+    media.sort_by_key(|&(owner, bubbles)| {
+        (places[&owner], bubbles.is_none(), bubbles.map(|m| &materials[m].name))
+    });
     let mut ranking = ranker.share_ranks(&media)?;
     ranking.warnings = ranker.warnings(&places);
     Ok(ranking)
@@ -59,7 +61,11 @@ impl Ranker<'_> {
     fn owner(&self, member: usize) -> Owner {
         let member = self.members[member].host.unwrap_or(member);
         let material = self.members[member].material;
-        if self.optics(material).priority > 0 { Owner::Material(material) } else { Owner::Member(member) }
+        if self.optics(material).priority > 0 {
+            Owner::Material(material)
+        } else {
+            Owner::Member(member)
+        }
     }
 
     fn key(&self, member: usize) -> MediumKey {
@@ -91,11 +97,15 @@ impl Ranker<'_> {
         let (free, mut order): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
 
         let mut contents: BTreeMap<Owner, BTreeSet<Owner>> = BTreeMap::new();
-        for &[inner, outer] in self.nesting.inside.iter().filter(|pair| self.members[pair[1]].host.is_none()) {
+        for &[inner, outer] in
+            self.nesting.inside.iter().filter(|pair| self.members[pair[1]].host.is_none())
+        {
             contents.entry(self.owner(outer)).or_default().insert(self.owner(inner));
         }
         for owner in free {
-            let last_held = contents.get(&owner).and_then(|held| order.iter().rposition(|other| held.contains(other)));
+            let last_held = contents
+                .get(&owner)
+                .and_then(|held| order.iter().rposition(|other| held.contains(other)));
             let highest = last_held.map_or(0, |place| place + 1);
             let smaller = order[highest..].iter().take_while(|other| is_free(other)).count();
             order.insert(highest + smaller, owner);
@@ -106,11 +116,16 @@ impl Ranker<'_> {
     /// For each medium, the higher ones that it may overlap.
     fn overlaps(&self, media: &[MediumKey]) -> Vec<BTreeSet<usize>> {
         let mut media_of: BTreeMap<Owner, Vec<usize>> = BTreeMap::new();
-        media.iter().enumerate().for_each(|(medium, key)| media_of.entry(key.0).or_default().push(medium));
+        media
+            .iter()
+            .enumerate()
+            .for_each(|(medium, key)| media_of.entry(key.0).or_default().push(medium));
         let meeting = self.nesting.meeting.iter().map(|pair| pair.map(|member| self.owner(member)));
         let mut above = vec![BTreeSet::new(); media.len()];
         for [a, b] in meeting.chain(media_of.keys().map(|&owner| [owner; 2])) {
-            for (&a, &b) in media_of[&a].iter().flat_map(|a| media_of[&b].iter().map(move |b| (a, b))) {
+            for (&a, &b) in
+                media_of[&a].iter().flat_map(|a| media_of[&b].iter().map(move |b| (a, b)))
+            {
                 above[a.max(b)].extend((a != b).then_some(a.min(b)));
             }
         }
@@ -129,10 +144,16 @@ impl Ranker<'_> {
         for (&(owner, bubbles), above) in media.iter().zip(self.overlaps(media)) {
             let (name, own_material) = self.name_and_material(owner);
             let material = bubbles.unwrap_or(own_material);
-            let name = if bubbles.is_some() { format!("{} in {name}", self.materials[material].name) } else { name.to_owned() };
+            let name = if bubbles.is_some() {
+                format!("{} in {name}", self.materials[material].name)
+            } else {
+                name.to_owned()
+            };
             let best = above.iter().map(|&upper| summaries[upper].rank + 1).max().unwrap_or(0);
             let is_open = |rank: &u32| {
-                above.iter().all(|&upper| revealed.get(&(upper, *rank)).is_none_or(|&other| other == material))
+                above.iter().all(|&upper| {
+                    revealed.get(&(upper, *rank)).is_none_or(|&other| other == material)
+                })
             };
             let rank = (best..RANKS).find(is_open).ok_or_else(|| {
                 Error::Invalid(format!(
@@ -146,10 +167,17 @@ impl Ranker<'_> {
                 revealed.insert((upper, rank), material);
                 table.overlap(upper as u32 + 1, number);
             }
-            summaries.push(MediumSummary { name, rank, priority: self.optics(own_material).priority, ior });
+            summaries.push(MediumSummary {
+                name,
+                rank,
+                priority: self.optics(own_material).priority,
+                ior,
+            });
         }
         let numbers: BTreeMap<MediumKey, u32> = media.iter().copied().zip(1..).collect();
-        let number = |member: usize| if self.members[member].is_dielectric { numbers[&self.key(member)] } else { 0 };
+        let number = |member: usize| {
+            if self.members[member].is_dielectric { numbers[&self.key(member)] } else { 0 }
+        };
         let medium_of = (0..self.members.len()).map(number).collect();
         Ok(Ranking { table, medium_of, summaries, warnings: Vec::new() })
     }
@@ -158,19 +186,26 @@ impl Ranker<'_> {
         let Nesting { inside, straddling, .. } = self.nesting;
         let is_free = |member: usize| matches!(self.owner(member), Owner::Member(_));
         let matters = |pair: &&[usize; 2]| {
-            pair.iter().any(|&member| is_free(member)) && pair.iter().all(|&member| self.members[member].host.is_none())
+            pair.iter().any(|&member| is_free(member))
+                && pair.iter().all(|&member| self.members[member].host.is_none())
         };
         let names = |pair: [usize; 2]| pair.map(|member| &self.members[member].name);
-        let partial = straddling.iter().filter(matters).filter(|&&[a, b]| !inside.contains(&[b, a]));
+        let partial =
+            straddling.iter().filter(matters).filter(|&&[a, b]| !inside.contains(&[b, a]));
         let partial: BTreeSet<_> = partial.map(|&[a, b]| [a.min(b), a.max(b)]).collect();
         let partial = partial.into_iter().map(names).map(|[a, b]| {
             format!("`{a}` and `{b}` partly overlap, and without priorities the surfaces of both count there. \
                      Give each material a `priority`: the lower number wins")
         });
-        let hidden = inside.iter().filter(matters).filter(|&&[a, b]| places[&self.owner(a)] > places[&self.owner(b)]);
+        let hidden = inside
+            .iter()
+            .filter(matters)
+            .filter(|&&[a, b]| places[&self.owner(a)] > places[&self.owner(b)]);
         let hidden = hidden.copied().map(names).map(|[inner, outer]| {
-            format!("`{inner}` lies inside `{outer}`, but no ranking lets it win there. \
-                     Give each material a `priority`: the lower number wins")
+            format!(
+                "`{inner}` lies inside `{outer}`, but no ranking lets it win there. \
+                     Give each material a `priority`: the lower number wins"
+            )
         });
         let mut warnings: Vec<String> = partial.chain(hidden).collect();
         if warnings.len() > MOST_WARNINGS {

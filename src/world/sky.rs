@@ -30,12 +30,14 @@ impl Sky {
         let Some(picture) = &environment.picture else {
             return Self { map: None, mean: 1.0, spread: 4.0 * std::f64::consts::PI };
         };
-        let (mut pictures, mut choices, mut rows) = (Pictures::default(), Choices::default(), Vec::new());
+        let (mut pictures, mut choices, mut rows) =
+            (Pictures::default(), Choices::default(), Vec::new());
         pictures.add::<One>(picture);
         let (mut area, mut squares) = (0.0, 0.0);
         for y in 0..picture.height {
             let weights: Vec<f64> = (0..picture.width).map(|x| brightness(picture, x, y)).collect();
-            let band = libm::sin((f64::from(y) + 0.5) / f64::from(picture.height) * std::f64::consts::PI);
+            let band =
+                libm::sin((f64::from(y) + 0.5) / f64::from(picture.height) * std::f64::consts::PI);
             choices.add::<One>(&weights);
             rows.push(weights.iter().sum::<f64>() * band);
             squares += weights.iter().map(|weight| weight * weight).sum::<f64>() * band;
@@ -43,7 +45,8 @@ impl Sky {
         }
         choices.add::<One>(&rows);
         let mean = rows.iter().sum::<f64>() / area;
-        let (size, rotation) = ([picture.width, picture.height], (environment.rotation / 360.0).fract() as f32);
+        let (size, rotation) =
+            ([picture.width, picture.height], (environment.rotation / 360.0).fract() as f32);
         let spread = 4.0 * std::f64::consts::PI * mean * mean / (squares / area);
         Self { map: Some(Map { pictures, size, rotation, choices }), mean, spread }
     }
@@ -59,9 +62,13 @@ impl Sky {
         let ([across, down], [width, height]) = (direction.to_map(), map.size);
         let across = across + map.rotation;
         let across = across - across.floor().to_float();
-        let cell = [(across * width as f32).min(width as f32 - 1.0), (down * height as f32).min(height as f32 - 1.0)];
+        let cell = [
+            (across * width as f32).min(width as f32 - 1.0),
+            (down * height as f32).min(height as f32 - 1.0),
+        ];
         let (column, row) = (cell[0].truncate(), cell[1].truncate());
-        let chance = map.choices.probability(map.rows(), row) * map.choices.probability(map.columns(row), column);
+        let chance = map.choices.probability(map.rows(), row)
+            * map.choices.probability(map.columns(row), column);
         let sideways = direction.x.mul_add(direction.x, direction.z.squared()).sqrt().max(1e-9);
         let density = chance * (width as f32 * height as f32 / (2.0 * PI * PI)) / sideways;
         let (sheet, edge) = (Sheet::broadcast(&[0, width, height]), 0.5 / height as f32);
@@ -100,6 +107,8 @@ fn brightness(picture: &Picture, x: u32, y: u32) -> f64 {
     let (width, shares) = (picture.width, [0.125, 0.75, 0.125]);
     let rows = [y.saturating_sub(1), y, (y + 1).min(picture.height - 1)].into_iter().zip(shares);
     let columns = [(x + width - 1) % width, x, (x + 1) % width].into_iter().zip(shares);
-    let texel = |x: u32, y: u32| picture.pixels[(y * width + x) as usize].iter().map(|&c| f64::from(c)).sum::<f64>();
+    let texel = |x: u32, y: u32| {
+        picture.pixels[(y * width + x) as usize].iter().map(|&c| f64::from(c)).sum::<f64>()
+    };
     rows.flat_map(|(y, a)| columns.clone().map(move |(x, b)| texel(x, y) * a * b / 3.0)).sum()
 }

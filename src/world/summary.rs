@@ -53,10 +53,19 @@ impl World {
 
     pub(crate) fn fingerprint_without_camera(&self) -> u64 {
         let primitives = &self.primitives;
-        let geometry = [cast_slice(&primitives.triangles), cast_slice(&primitives.spheres), &primitives.tags[..]];
+        let geometry = [
+            cast_slice(&primitives.triangles),
+            cast_slice(&primitives.spheres),
+            &primitives.tags[..],
+        ];
         let tables = [self.surfaces.words(), self.media.words()];
         let mut hash = Xxh3::new();
-        for words in geometry.into_iter().chain(tables).chain(self.coatings.words()).chain(self.lights.words()) {
+        for words in geometry
+            .into_iter()
+            .chain(tables)
+            .chain(self.coatings.words())
+            .chain(self.lights.words())
+        {
             hash.update(&(words.len() as u64).to_le_bytes());
             hash.update(cast_slice::<u32, u8>(words));
         }

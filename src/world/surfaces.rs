@@ -19,7 +19,8 @@ pub enum Shading {
 }
 
 impl Shading {
-    pub const ALL: [Self; 6] = [Self::Polished, Self::Rough, Self::Diffuse, Self::Glossy, Self::Metal, Self::Emissive];
+    pub const ALL: [Self; 6] =
+        [Self::Polished, Self::Rough, Self::Diffuse, Self::Glossy, Self::Metal, Self::Emissive];
 
     /// Whether it has a diffuse lobe that photons can light.
     #[inline(always)]
@@ -29,7 +30,11 @@ impl Shading {
 
     pub fn of(material: &Material) -> Self {
         match material.finish {
-            Finish::Dielectric(dielectric) if dielectric.roughness > 0.0 || dielectric.frost > 0.0 => Self::Rough,
+            Finish::Dielectric(dielectric)
+                if dielectric.roughness > 0.0 || dielectric.frost > 0.0 =>
+            {
+                Self::Rough
+            }
             Finish::Dielectric(_) => Self::Polished,
             Finish::Diffuse { .. } => Self::Diffuse,
             Finish::Glossy { .. } => Self::Glossy,
@@ -56,7 +61,12 @@ record! {
     }
 }
 
-pub(super) fn table(members: &[Member], materials: &[Material], ranking: &Ranking, lights: &Lights) -> Table {
+pub(super) fn table(
+    members: &[Member],
+    materials: &[Material],
+    ranking: &Ranking,
+    lights: &Lights,
+) -> Table {
     let surface = |(index, member): (usize, &Member)| {
         let (material, medium) = (&materials[member.material], ranking.medium_of[index]);
         let summary = medium.checked_sub(1).map(|medium| &ranking.summaries[medium as usize]);
@@ -64,8 +74,12 @@ pub(super) fn table(members: &[Member], materials: &[Material], ranking: &Rankin
             shading: (Shading::of(material) as u32).into(),
             medium: medium.into(),
             precedence: summary.map_or(0, |summary| summary.rank + 1).into(),
-            always_true: Mask::splat(member.host.is_none() && summary.is_none_or(|summary| summary.priority == 0)),
-            frosted: Mask::splat(material.dielectric().is_some_and(|dielectric| dielectric.frost > 0.0)),
+            always_true: Mask::splat(
+                member.host.is_none() && summary.is_none_or(|summary| summary.priority == 0),
+            ),
+            frosted: Mask::splat(
+                material.dielectric().is_some_and(|dielectric| dielectric.frost > 0.0),
+            ),
             source: lights.source_of(index).into(),
         }
     };

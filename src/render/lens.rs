@@ -1,0 +1,80 @@
+//! From a place in the image to a ray.
+
+use crate::math::{Bounds, Frame, Vector, double, single};
+use crate::sampling::{Draw, Sampler, warp};
+use crate::scene::{Camera, Projection};
+use crate::simd::{Float, Lanes};
+use crate::wavefront::Leg;
+use crate::world::World;
+use ultraviolet::DVec3;
+
+/// The camera of one image.
+pub struct Lens {
+    position: [f32; 3],
+    /// Rightward, downward and forward.
+    axes: [[f32; 3]; 3],
+    middle: [f32; 2],
+    /// From one pixel to the next, how far the origin moves and how much the slope changes.
+    shift: f32,
+    slope: f32,
+    aperture: f32,
+    focus_distance: f32,
+    pub may_be_immersed: bool,
+}
+
+impl Lens {
+    pub fn new(world: &World, [width, height]: [u32; 2]) -> Self {
+        let Camera { position, look_at, up, projection, aperture, focus_distance } = world.camera;
+        let forward = (look_at - position).normalized();
+        let right = forward.cross(up).normalized();
+        let down = forward.cross(right);
+        let (shift, slope) = match projection {
+            Projection::Perspective { fov } => {
+                (0.0, 2.0 * libm::tan(fov.to_radians() / 2.0) / f64::from(height))
+            }
+            Projection::Orthographic { height: view } => (view / f64::from(height), 0.0),
+        };
+        let reach =
+            |axis: DVec3, pixels: u32| axis.abs() * (shift * f64::from(pixels) / 2.0 + aperture);
+        let reach = reach(right, width) + reach(down, height);
+        Self {
+            position: single(position),
+            axes: [right, down, forward].map(single),
+            middle: [width as f32 / 2.0, height as f32 / 2.0],
+            shift: shift as f32,
+            slope: slope as f32,
+            aperture: aperture as f32,
+            focus_distance: focus_distance as f32,
+            may_be_immersed: world
+                .may_be_immersed(Bounds::of([position - reach, position + reach])),
+        }
+    }
+
+    /// A ray through a random place in a pixel.
+    #[inline(always)]
+    pub fn sample<L: Lanes>(&self, [x, y]: [Float<L>; 2], sampler: &Sampler<L>) -> Leg<L> {
+        let [across, down] = sampler.pair(0.into(), Draw::Origin);
+        let on_lens = if self.aperture > 0.0 {
+            warp::disc(sampler.pair(0.into(), Draw::Heading))
+        } else {
+            0.0.into()
+        };
+        self.through([x + across, y + down], on_lens * self.aperture)
+    }
+
+    /// The ray through a place in the image, from a place on the lens.
+    #[inline(always)]
+    pub fn through<L: Lanes>(&self, [x, y]: [Float<L>; 2], on_lens: Vector<L>) -> Leg<L> {
+        let frame =
+            Frame { x: self.axes[0].into(), y: self.axes[1].into(), z: self.axes[2].into() };
+        let place = Vector::new(x - self.middle[0], y - self.middle[1], 0.0);
+        let heading = place.mul_add(self.slope, on_lens * (-1.0 / self.focus_distance));
+        let origin = frame.to_world(place.mul_add(self.shift, on_lens)) + self.position;
+        Leg::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
+    }
+
+    /// The width of a pixel at a point.
+    pub fn footprint(&self, point: DVec3) -> f64 {
+        f64::from(self.shift) + f64::from(self.slope) * (point - double(self.position)).mag()
+    }
+}

@@ -1,0 +1,13 @@
+//! Rendering: camera paths through the wavefront, a strip of pixels at a time on each thread.
+
+mod lens;
+mod options;
+mod renderer;
+mod strips;
+mod worker;
+
+pub use crate::wavefront::Counters;
+pub use crate::world::{Summary, World};
+pub use options::{Options, Photons};
+pub use renderer::Renderer;
+pub use worker::Event;

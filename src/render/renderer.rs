@@ -1,0 +1,119 @@
+use super::lens::Lens;
+use super::strips::{STRIP_SAMPLES, Strips};
+use super::worker::{Event, Pass};
+use super::{Counters, Options, World};
+use crate::error::{Error, Result};
+use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::progress::Progress;
+use crate::simd::Machine;
+use crate::wavefront::Rules;
+use rayon::prelude::*;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
+
+/// Renders a world onto films, on the current rayon pool.
+pub struct Renderer<'w> {
+    rules: Rules<'w>,
+    options: Options,
+    lens: Lens,
+    counters: Counters,
+    timed: bool,
+}
+
+impl<'w> Renderer<'w> {
+    /// Fails if the processor lacks the instruction set, or the size is past the limit.
+    pub fn new(world: &'w World, options: Options) -> Result<Self> {
+        Window::whole(options.size).check_inside(options.size)?;
+        let max_bounces = options.max_bounces.min(1 << 24);
+        let rules = Rules {
+            world,
+            machine: Machine::new(options.isa)?,
+            backend: options.backend,
+            max_bounces,
+        };
+        Ok(Self {
+            rules,
+            options,
+            lens: Lens::new(world, options.size),
+            counters: Counters::default(),
+            timed: false,
+        })
+    }
+
+    /// Adds samples to every pixel of the film, from the last that it holds up to but not including
+    /// `end`. The result does not depend on how the samples are cut into calls. After an error the
+    /// film is as it was.
+    pub fn add_samples(
+        &mut self,
+        film: &mut Film,
+        end: u32,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let mut grown = film.clone();
+        self.grow(&mut grown, end, progress, None)?;
+        *film = grown;
+        Ok(())
+    }
+
+    /// What all calls so far have done.
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    /// Makes the counters hold the time of each stage.
+    pub(crate) fn time_stages(&mut self) {
+        self.timed = true;
+    }
+
+    /// As [`Self::add_samples`], and returns every path and shadow ray. Each sample's are in order.
+    pub(crate) fn record(
+        &mut self,
+        film: &mut Film,
+        end: u32,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Event>> {
+        let journal = Mutex::default();
+        self.grow(film, end, progress, Some(&journal))?;
+        Ok(journal.into_inner().unwrap_or_default())
+    }
+
+    fn grow(
+        &mut self,
+        film: &mut Film,
+        end: u32,
+        progress: &dyn Progress,
+        journal: Option<&Mutex<Vec<Event>>>,
+    ) -> Result<()> {
+        if film.size != self.options.size {
+            return Err(Error::Invalid("the film is of another size than the render".into()));
+        }
+        if end > MAX_SAMPLES {
+            return Err(Error::Invalid(format!("a pixel holds at most {MAX_SAMPLES} samples")));
+        }
+        let total = film.window.area() as u64 * u64::from(end.saturating_sub(film.samples.end));
+        let done = AtomicU64::new(0);
+        while film.samples.end < end {
+            let samples = film.samples.end..end.min(film.samples.end + STRIP_SAMPLES as u32);
+            film.samples.end = samples.end;
+            let pass = Pass {
+                rules: self.rules,
+                lens: &self.lens,
+                seed: self.options.seed,
+                window: film.window,
+                with_guides: film.guides.is_some(),
+                strips: Strips::new(film, samples.len()),
+                samples,
+                timed: self.timed,
+                journal,
+                progress,
+                paths: (&done, total),
+            };
+            let work = |_| self.rules.run(&pass);
+            let shares: Vec<Counters> =
+                (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
+            shares.into_iter().for_each(|share| self.counters += share);
+            progress.go_on()?;
+        }
+        Ok(())
+    }
+}

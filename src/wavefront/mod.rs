@@ -1,0 +1,145 @@
+//! The stages that camera paths and photons share, a file each.
+//!
+//! A [`Wave`] is one thread's paths, held in queues that are structures of arrays. Each stage
+//! empties one queue with full lanes and sorts what it makes into others. Nothing here allocates,
+//! locks, or lets one path affect another, so a path has the same bits in any lane of any wave.
+
+mod bubbles;
+mod counters;
+mod cross;
+mod glow;
+mod intersect;
+mod launch;
+mod ledger;
+mod path;
+mod scatter;
+mod shadow;
+mod sort;
+mod touch;
+
+pub use counters::{Counters, Stage};
+pub use intersect::{Cast, Entry};
+pub use ledger::Ledger;
+pub use path::{Arrival, History, Landing, Leg, Meeting, Path, is_caustic};
+pub use scatter::FOCUSING_ALPHA;
+
+use crate::accel::{Backend, Caster};
+use crate::simd::{Kernel, Lanes, Machine, QUEUE_CAPACITY, Queue};
+use crate::world::{Shading, World};
+use cross::Cluster;
+use intersect::Tracer;
+use path::Escape;
+use std::time::Instant;
+
+/// What holds for every path of a render.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    pub world: &'a World,
+    pub machine: Machine,
+    pub backend: Backend,
+    pub max_bounces: u32,
+}
+
+impl Rules<'_> {
+    /// Runs a kernel on the backend's lanes.
+    pub fn run<K: Kernel>(&self, kernel: K) -> K::Output {
+        match self.backend {
+            Backend::Scalar => self.machine.run_scalar(kernel),
+            _ => self.machine.run_wide(kernel),
+        }
+    }
+}
+
+/// Which way the paths run.
+#[derive(Clone, Copy)]
+pub enum Flow<'a> {
+    /// `by_photons` has a word for each light, which is 1 if photons bring its caustics. It is
+    /// empty if they bring none.
+    FromCamera {
+        by_photons: &'a [u32],
+    },
+    FromLights,
+}
+
+pub struct Wave<'a, L: Lanes> {
+    pub world: &'a World,
+    flow: Flow<'a>,
+    max_bounces: u32,
+    tracer: Tracer<'a>,
+    pub counters: Counters,
+    /// Whether to time the stages.
+    pub timed: bool,
+    pub ledger: Ledger,
+
+    /// New paths that do not yet know their media.
+    starting: Queue<L, Path<L>>,
+    /// Empty between stages, for one that refills the queue that it reads.
+    spare: Queue<L, Path<L>>,
+    /// Paths that wait for their next ray.
+    pub paths: Queue<L, Path<L>>,
+    escaped: Queue<L, Escape<L>>,
+    /// Paths that enter a lone sphere.
+    pub bubbles: Queue<L, Arrival<L>>,
+    /// Paths at any other surface.
+    surfaces: Queue<L, Arrival<L>>,
+    /// Paths that look ahead for flush surfaces, in this round and the next.
+    clusters: [Queue<L, Cluster<L>>; 2],
+    /// True hits, by [`Shading`].
+    meetings: [Queue<L, Meeting<L>>; Shading::ALL.len()],
+    shadows: Queue<L, Path<L>>,
+    /// Where paths have met a diffuse lobe, for photons to light.
+    pub landings: Queue<L, Landing<L>>,
+}
+
+impl<'a, L: Lanes> Wave<'a, L> {
+    pub fn new(rules: Rules<'a>, flow: Flow<'a>) -> Self {
+        let Rules { world, machine, backend, max_bounces } = rules;
+        Self {
+            world,
+            flow,
+            max_bounces,
+            tracer: Tracer::new(Caster::on(&world.bvh, backend, machine)),
+            counters: Counters::default(),
+            timed: false,
+            ledger: Ledger::default(),
+            starting: Queue::default(),
+            spare: Queue::default(),
+            paths: Queue::default(),
+            escaped: Queue::default(),
+            bubbles: Queue::default(),
+            surfaces: Queue::default(),
+            clusters: Default::default(),
+            meetings: Default::default(),
+            shadows: Queue::default(),
+            landings: Queue::default(),
+        }
+    }
+
+    /// How many more paths may start.
+    pub fn room(&self) -> usize {
+        QUEUE_CAPACITY - self.paths.len() - self.starting.len()
+    }
+
+    /// Takes each path along its ray. It goes on waiting after a false hit, and otherwise ends up
+    /// escaped, at a bubble or at a meeting.
+    pub fn advance(&mut self) {
+        self.escaped.clear();
+        self.stage(Stage::Intersect, |wave| wave.intersect(Cast::Path));
+        self.stage(Stage::Media, |wave| {
+            wave.sort(Cast::Path);
+            wave.cross(Cast::Path);
+        });
+    }
+
+    pub fn meetings(&mut self, shading: Shading) -> &mut Queue<L, Meeting<L>> {
+        &mut self.meetings[shading as usize]
+    }
+
+    /// Runs `work`, and charges its time to a stage.
+    pub fn stage(&mut self, stage: Stage, work: impl FnOnce(&mut Self)) {
+        let start = self.timed.then(Instant::now);
+        work(self);
+        self.counters.stage_seconds[stage as usize] +=
+            start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+    }
+}
