@@ -31,13 +31,17 @@ impl<'a> Probe<'a> {
     }
 
     /// The distance to the surface, overstated by a factor of at most `slack`. A little slack
-    /// spares a point deep in a round solid from visiting nearly every triangle.
-    pub fn distance(&self, point: DVec3, slack: f64) -> f64 {
+    /// spares a point deep in a round solid from visiting nearly every triangle. The search ends
+    /// with 0 as soon as it finds a triangle nearer than `least`.
+    pub fn distance(&self, point: DVec3, slack: f64, least: f64) -> f64 {
         let to_box = |bounds: Bounds| {
             let nearest = point.max_by_component(bounds.min).min_by_component(bounds.max);
             (nearest - point).mag_sq() * slack * slack
         };
-        let to_triangle = |triangle| squared_distance(self.seen_from(point, triangle));
+        let to_triangle = |triangle| {
+            let squared = squared_distance(self.seen_from(point, triangle));
+            if squared < least * least { 0.0 } else { squared }
+        };
         self.tree.least(f64::INFINITY, to_box, to_triangle).sqrt()
     }
 

@@ -1,7 +1,7 @@
 //! Would-be bubbles: placed as the profile asks and clear of the wall, but not yet of each other.
 
+use super::cell::Cell;
 use super::chords::Chords;
-use super::grid::Cell;
 use super::plan::Plan;
 use super::random::{Key, Random};
 use super::{Profile, narrow};
@@ -33,7 +33,7 @@ impl<'a> Darts<'a> {
         let source = if plan.recipe.profile == Profile::Chords {
             Source::Chords { chords: Chords::new(grid.wall, progress)?, thrown: Vec::new() }
         } else {
-            let ceilings = grid.cells.iter().map(|cell| plan.density(grid.ceiling(cell))).collect();
+            let ceilings = grid.cells.iter().map(|cell| plan.density(cell.ceiling)).collect();
             Source::Cells { ceilings, darts_a_ceiling: 0.0, key: plan.key }
         };
         Ok(Self { plan, source })
@@ -85,18 +85,19 @@ impl<'a> Darts<'a> {
     }
 }
 
-/// The bubble at a point of a cell, if it fits there and the density exceeds `threshold`.
+/// The bubble at a point of a cell, if it fits there and the density is at least `threshold`.
 fn dart(plan: &Plan, cell: &Cell, within: DVec3, threshold: f64) -> Option<Sphere> {
-    let (grid, wall) = (plan.grid, plan.grid.wall);
-    let (centre, estimate) = (grid.point(cell.place, within), grid.estimate(cell, within));
-    if plan.density(estimate.depth + estimate.error) <= threshold {
+    let (wall, least) = (plan.grid.wall, plan.least_depth(threshold));
+    let (centre, estimate) = (plan.grid.point(cell.place, within), cell.estimate(within));
+    if estimate.depth + estimate.error < least {
         return None;
     }
-    let trusted = estimate.is_trusted();
-    let depth = if trusted { estimate.depth } else { wall.depth(centre) };
+    let surely = estimate.depth - estimate.error;
+    let estimated = estimate.is_good || surely >= plan.core_depth;
+    let depth = if estimated { estimate.depth } else { wall.depth_beyond(centre, least) };
     let radius = plan.radius(depth);
     let needed = wall.depth_needed(radius);
-    let fits = || !trusted || depth - estimate.error >= needed || wall.depth(centre) >= needed;
-    (plan.density(depth) > threshold && depth >= needed && fits())
+    let fits = || !estimated || surely >= needed || wall.depth_beyond(centre, needed) >= needed;
+    (depth >= least.max(needed) && fits())
         .then(|| Sphere { centre: narrow(centre), radius: radius as f32 })
 }

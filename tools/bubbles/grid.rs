@@ -1,8 +1,6 @@
 //! Cubic cells that cover the host, with the depth measured at their corners.
-//!
-//! Depth changes no faster than position, so the corners bound it throughout a cell. Only points
-//! that these bounds leave in doubt are measured against the wall itself.
 
+use super::cell::{Cell, HALF_DIAGONAL, Place};
 use super::random::Key;
 use super::wall::{SLACK, Wall};
 use crate::error::Result;
@@ -16,11 +14,6 @@ const CELLS: f64 = 16_000.0;
 /// The most places, used or not, along one axis and in all.
 const MOST_ALONG: f64 = 1024.0;
 const MOST_PLACES: f64 = 2e6;
-const HALF_DIAGONAL: f64 = 0.867;
-/// An estimated depth is used where it is this many times its possible error.
-const TRUSTED: f64 = 1.25;
-
-type Place = [usize; 3];
 
 pub struct Grid<'a> {
     pub wall: &'a Wall<'a>,
@@ -35,25 +28,6 @@ pub struct Grid<'a> {
     counts: Place,
     /// For each place, 1 more than the number of its cell, or 0.
     numbers: Vec<u32>,
-}
-
-pub struct Cell {
-    pub place: Place,
-    /// Bit 0 of the index is x, bit 1 is y and bit 2 is z.
-    depths: [f64; 8],
-}
-
-/// A depth, and the most by which it is wrong.
-#[derive(Clone, Copy)]
-pub struct Estimate {
-    pub depth: f64,
-    pub error: f64,
-}
-
-impl Estimate {
-    pub fn is_trusted(self) -> bool {
-        self.depth > TRUSTED * self.error
-    }
 }
 
 impl<'a> Grid<'a> {
@@ -110,8 +84,8 @@ impl<'a> Grid<'a> {
         }
         for place in places {
             let depths = corners(place, 1).map(|at| depths[nodes.partition_point(|&n| n < at)]);
-            let (cell, slot) = (Cell { place, depths }, self.slot(place));
-            if self.ceiling(&cell) > 0.0 {
+            let (cell, slot) = (Cell::new(place, depths, self.step), self.slot(place));
+            if cell.ceiling > 0.0 {
                 self.cells.push(cell);
                 self.numbers[slot] = self.cells.len() as u32;
             }
@@ -123,9 +97,9 @@ impl<'a> Grid<'a> {
     fn sound(&mut self) {
         let sounding = |(number, cell): (usize, &Cell)| {
             let within = Key(0).part(number).stream().in_unit_cube();
-            let estimate = self.estimate(cell, within);
+            let estimate = cell.estimate(within);
             let measure = || self.wall.depth(self.point(cell.place, within));
-            if estimate.is_trusted() { estimate.depth } else { measure() }
+            if estimate.is_good { estimate.depth } else { measure() }
         };
         let depths = self.cells.par_iter().enumerate().map(sounding);
         self.soundings = depths.filter(|&depth| depth > 0.0).collect();
@@ -158,28 +132,6 @@ impl<'a> Grid<'a> {
         let span = move |axis: usize| low[axis]..high[axis] + 1;
         let rows = span(2).flat_map(move |z| span(1).map(move |y| (y, z)));
         rows.flat_map(move |(y, z)| span(0).filter_map(move |x| self.number([x, y, z])))
-    }
-
-    /// Blends the corners' depths. The error is bounded by the blend of their distances.
-    pub fn estimate(&self, cell: &Cell, within: DVec3) -> Estimate {
-        let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;
-        let [a, b, c, d] =
-            [0, 2, 4, 6].map(|i| blend(cell.depths[i], cell.depths[i + 1], within.x));
-        let depth = blend(blend(a, b, within.y), blend(c, d, within.y), within.z);
-        self.with_error(depth, within.dot(DVec3::one() - within).sqrt())
-    }
-
-    /// What no depth in the cell exceeds, whether it is a trusted estimate or measured.
-    pub fn ceiling(&self, cell: &Cell) -> f64 {
-        let [least, most] = [f64::min, f64::max].map(|pick| {
-            self.with_error(cell.depths.into_iter().fold(cell.depths[0], pick), HALF_DIAGONAL)
-        });
-        if least.is_trusted() { most.depth } else { most.depth + most.error }
-    }
-
-    fn with_error(&self, depth: f64, steps_away: f64) -> Estimate {
-        let overstated = (SLACK - 1.0) * (depth.abs() + 2.0 * self.step);
-        Estimate { depth, error: steps_away * self.step + overstated }
     }
 
     fn nearest_place(&self, point: DVec3) -> Place {

@@ -5,6 +5,7 @@
 //! clear. Every cell draws its own random numbers and looks only at its neighbours, so the work
 //! stays in cache, grows with the count and no faster, and does not depend on the threads.
 
+mod cell;
 mod chords;
 mod cloud;
 mod darts;

@@ -31,9 +31,10 @@ pub struct Plan<'a> {
     pub key: Key,
     /// The core's share of the host's width.
     pub core: f64,
+    /// The depth at which the core begins.
+    pub core_depth: f64,
     /// In the core and at the surface.
     radius: [f64; 2],
-    inverse_core_depth: f64,
 }
 
 impl<'a> Plan<'a> {
@@ -46,7 +47,7 @@ impl<'a> Plan<'a> {
             key: Key(recipe.seed).part(place),
             core,
             radius: [1.0, GROWTH],
-            inverse_core_depth: ((1.0 - core).max(1e-9) * grid.deepest).recip(),
+            core_depth: (1.0 - core).max(1e-9) * grid.deepest,
         };
         plan.radius = recipe.radius.unwrap_or_else(|| plan.icy_radius());
         if recipe.count as f64 > WORTH_TRYING {
@@ -60,7 +61,7 @@ impl<'a> Plan<'a> {
 
     /// 0 at the surface and 1 throughout the core.
     fn inwardness(&self, depth: f64) -> f64 {
-        (depth * self.inverse_core_depth).clamp(0.0, 1.0)
+        (depth / self.core_depth).clamp(0.0, 1.0)
     }
 
     /// From 0 to 1, and never less at a greater depth. Chords are taken for uniform.
@@ -69,6 +70,14 @@ impl<'a> Plan<'a> {
         match self.recipe.profile {
             Profile::Core => (inwardness * inwardness) * (inwardness * inwardness),
             Profile::Chords | Profile::Uniform => f64::from(depth > 0.0),
+        }
+    }
+
+    /// The least depth that has this density.
+    pub fn least_depth(&self, density: f64) -> f64 {
+        match self.recipe.profile {
+            Profile::Core => density.sqrt().sqrt() * self.core_depth,
+            Profile::Chords | Profile::Uniform => 0.0,
         }
     }
 
@@ -137,11 +146,13 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Says how many would fit, rounded down to two digits.
+/// Says how many would fit, given how many did or are expected to. It allows for worse luck, and
+/// keeps two digits.
 pub fn advice(room: usize, cure: &str) -> String {
-    let Some(digits) = room.checked_ilog10() else {
+    if room == 0 {
         return "it has no room for even one of that size".into();
-    };
-    let unit = 10usize.pow(digits.saturating_sub(1));
-    format!("about {} would. {cure}", room / unit * unit)
+    }
+    let sure = (room - room / 20 - room.isqrt()).max(1);
+    let unit = 10usize.pow(sure.ilog10().saturating_sub(1));
+    format!("about {} would. {cure}", sure / unit * unit)
 }

@@ -41,7 +41,7 @@ pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<O
     }
     let tip_depth = (1.0 - plan.core).clamp(0.3, 0.7) * grid.deepest;
     let band = 0.8 * tip_depth..1.4 * tip_depth;
-    let cells: Vec<_> = grid.cells.iter().filter(|cell| grid.ceiling(cell) >= band.start).collect();
+    let cells: Vec<_> = grid.cells.iter().filter(|cell| cell.ceiling >= band.start).collect();
     let mut random = plan.key.part(1).stream();
     let mut mesh = Mesh::default();
     for placed in 0..count {
@@ -55,7 +55,7 @@ pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<O
         let pocket = (0..PATIENCE).take_while(|_| !progress.cancelled()).find_map(|_| attempt());
         progress.go_on()?;
         let Some(pocket) = pocket else {
-            let advice = advice(placed - placed / 10, "Ask for fewer");
+            let advice = advice(placed, "Ask for fewer");
             return Err(Error::Invalid(format!(
                 "{count} pockets do not fit in the host: {advice}"
             )));

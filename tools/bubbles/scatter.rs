@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 /// The first cell to be served packs bubbles against its empty neighbours. Filling all of them a
 /// little at a time keeps that from showing.
-const LEAST_ROUNDS: usize = 4;
+const SHARE_A_ROUND: f64 = 0.31;
 /// Cells between two looks at the progress.
 const BATCH: usize = 512;
 /// Darts that a small population gets beyond its share before it is given up.
@@ -28,10 +28,10 @@ pub fn scatter(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Resul
         // Half as patient again as the estimate of room, so that what that promises is kept.
         let patience = 1.5 * DARTS_WHEN_FULL * placed as f64 + SPARE_DARTS;
         if all_darts as f64 > patience || all_throws > THROWS_A_BUBBLE * placed + SPARE_THROWS {
-            return Err(plan.no_room(placed - placed / 10));
+            return Err(plan.no_room(placed));
         }
         let left = count - placed;
-        let aim = (left + left / 8).min(count / LEAST_ROUNDS) + 16;
+        let aim = (left + left / 8).min((count as f64 * SHARE_A_ROUND) as usize) + 16;
         let throws = ((aim as f64 * throws_a_bubble) as usize).min(round_limit(count, placed));
         key = key.part(0);
         darts.throw(throws, key.part(1), progress);

@@ -8,6 +8,7 @@ use super::widen;
 use crate::geometry::Sphere;
 use crate::math::Bounds;
 use ultraviolet::Vec3;
+use wide::f32x4;
 
 pub struct Sieve {
     /// In order of bin. A dart that is out has a NaN radius, and so touches nothing.
@@ -86,10 +87,13 @@ impl Sieve {
 
     /// Strikes out the darts that touch any of these.
     pub fn avoid(&mut self, spheres: &[Sphere]) {
+        // Nearly all are too far away, and this test is the generator's hottest loop.
+        let lanes = |v: Vec3, fourth: f32| f32x4::from([v.x, v.y, v.z, fourth]);
+        let middle = lanes(self.middle, 0.0);
+        let limit = lanes(self.half_size, f32::INFINITY) + self.reach;
         for sphere in spheres {
-            let outside = (Vec3::from(sphere.centre) - self.middle).abs() - self.half_size;
-            let reach = self.reach_of(sphere);
-            if (outside.x < reach) & (outside.y < reach) & (outside.z < reach) {
+            let offset = (bytemuck::cast::<Sphere, f32x4>(*sphere) - middle).abs();
+            if offset.simd_lt(limit + sphere.radius * ELBOW_ROOM as f32).all() {
                 self.strike(sphere);
             }
         }
@@ -108,12 +112,11 @@ impl Sieve {
         landed
     }
 
-    fn reach_of(&self, sphere: &Sphere) -> f32 {
-        sphere.radius * ELBOW_ROOM as f32 + self.reach
-    }
-
     fn strike(&mut self, sphere: &Sphere) {
-        let (centre, reach) = (Vec3::from(sphere.centre), Vec3::broadcast(self.reach_of(sphere)));
+        let (centre, reach) = (
+            Vec3::from(sphere.centre),
+            Vec3::broadcast(sphere.radius * ELBOW_ROOM as f32 + self.reach),
+        );
         let (low, high) = (self.bins.of(centre - reach), self.bins.of(centre + reach));
         for z in low[2]..high[2] + 1 {
             for y in low[1]..high[1] + 1 {

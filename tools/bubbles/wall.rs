@@ -53,10 +53,16 @@ impl<'a> Wall<'a> {
 
     /// The distance to the surface, negative outside.
     pub fn depth(&self, point: DVec3) -> f64 {
+        self.depth_beyond(point, 0.0)
+    }
+
+    /// The depth if it is at least `least`, and otherwise, more quickly, some lesser number.
+    pub fn depth_beyond(&self, point: DVec3, least: f64) -> f64 {
         match &self.form {
             Form::Mesh(_, probe) => {
-                let distance = probe.distance(self.origin + point, SLACK);
-                if probe.winding(self.origin + point) > 0 { distance } else { -distance }
+                let distance = probe.distance(self.origin + point, SLACK, least);
+                let inside = distance > 0.0 && probe.winding(self.origin + point) > 0;
+                if inside { distance } else { -distance }
             }
             Form::Ball { radius } => radius - (point - self.bounds.centre()).mag(),
         }

@@ -3,6 +3,10 @@
 use super::groups::Groups;
 use super::surface::{Side, Surface};
 use crate::geometry::area_normal;
+use ultraviolet::DVec3;
+
+/// Faces within this many radians of each other around an edge lie on each other.
+const FLUSH: f64 = 1e-4;
 
 /// Winds each shell as most of its area was wound, and returns each triangle's shell.
 pub fn gather(surface: &mut Surface) -> Vec<u32> {
@@ -38,22 +42,42 @@ fn pair(surface: &Surface, groups: &mut Groups, a: &Side, b: &Side) {
     groups.join(a.triangle(), b.triangle(), surface.ascends(a) == surface.ascends(b));
 }
 
-/// Where more than two faces meet, a patch that is there twice pairs with itself, so that solids
-/// which only touch stay apart. The others pair off from the largest down, which leaves fins and
-/// inner walls over.
+/// Where more than two faces meet, a patch that is there twice is closed on itself, so solids that
+/// only touch stay apart. Of the rest, faces that lie on each other are the two sides of a wall,
+/// and an odd one out, the smallest, is a fin. Between the others inside and outside alternate.
 fn pair_at_crowded_edges(surface: &Surface, groups: &mut Groups, edges: &[&[Side]]) {
     let areas = sum_by_leader(surface, groups, |_| 1.0);
     let patches: Vec<u32> = (0..areas.len()).map(|face| groups.leader(face) as u32).collect();
     let patch = |side: &Side| patches[side.triangle()] as usize;
     for edge in edges {
         let mut sides = edge.to_vec();
-        sides.sort_by(|a, b| {
-            areas[patch(b)].total_cmp(&areas[patch(a)]).then(patch(a).cmp(&patch(b)))
-        });
+        sides.sort_by_key(patch);
         let runs = sides.chunk_by(|a, b| patch(a) == patch(b));
-        let loose: Vec<Side> = runs.filter(|run| run.len() % 2 == 1).map(|run| run[0]).collect();
-        loose.as_chunks().0.iter().for_each(|[a, b]| pair(surface, groups, a, b));
+        let loose = runs.filter(|run| run.len() % 2 == 1).map(|run| run[0]);
+        let mut around: Vec<_> = loose.map(|side| (angle(surface, &side), side)).collect();
+        around.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        let mut ring = Vec::new();
+        for stack in around.chunk_by(|a, b| b.0 - a.0 < FLUSH) {
+            let (walls, odd) = stack.as_chunks();
+            walls.iter().for_each(|[a, b]| pair(surface, groups, &a.1, &b.1));
+            ring.extend(odd.iter().map(|&(_, side)| side));
+        }
+        let by_area =
+            |&a: &usize, &b: &usize| areas[patch(&ring[a])].total_cmp(&areas[patch(&ring[b])]);
+        if let Some(fin) = (0..ring.len()).min_by(by_area).filter(|_| ring.len() % 2 == 1) {
+            ring.remove(fin);
+        }
+        ring.windows(2).for_each(|next| pair(surface, groups, &next[0], &next[1]));
     }
+}
+
+/// How far around its edge a side's triangle stands, from a direction that no model favours.
+fn angle(surface: &Surface, side: &Side) -> f64 {
+    let [from, to] = side.ends.map(|vertex| surface.point(vertex));
+    let (along, out) = ((to - from).normalized(), surface.point(surface.apex(side)) - from);
+    let across = along.cross(DVec3::new(0.3719, 0.5507, 0.7473));
+    libm::atan2(out.dot(along.cross(across)), out.dot(across))
 }
 
 /// Each group's area, at its leader's place, weighted by whether a face opposes that leader.

@@ -1,0 +1,62 @@
+//! The depth within one cell of the grid, from that at its corners.
+//!
+//! Depth changes no faster than position, so the corners bound it throughout the cell. Only points
+//! that these bounds leave in doubt need be measured against the wall itself.
+
+use super::wall::SLACK;
+use ultraviolet::DVec3;
+
+pub const HALF_DIAGONAL: f64 = 0.867;
+/// An estimate is good where it is this many times its possible error.
+const MARGIN: f64 = 1.25;
+/// Depth has a slope of 1, except across a ridge between two walls. Blending would flatten a
+/// ridge by more or less from cell to cell, and print the grid on the cloud.
+const LEAST_SLOPE: f64 = 0.9;
+
+/// Steps from the grid's corner.
+pub type Place = [usize; 3];
+
+pub struct Cell {
+    pub place: Place,
+    /// What no depth here exceeds, whether it is measured or a good estimate.
+    pub ceiling: f64,
+    /// Bit 0 of the index is x, bit 1 is y and bit 2 is z.
+    depths: [f64; 8],
+    width: f64,
+    on_ridge: bool,
+}
+
+pub struct Estimate {
+    pub depth: f64,
+    /// The most by which it is wrong.
+    pub error: f64,
+    /// Whether it can stand in for the depth.
+    pub is_good: bool,
+}
+
+impl Cell {
+    pub fn new(place: Place, depths: [f64; 8], width: f64) -> Self {
+        let rise = |axis: usize| {
+            (0..8).map(|i| if i >> axis & 1 == 1 { depths[i] } else { -depths[i] }).sum::<f64>()
+        };
+        let on_ridge = DVec3::from([0, 1, 2].map(rise)).mag() < 4.0 * width * LEAST_SLOPE;
+        let cell = Self { place, ceiling: 0.0, depths, width, on_ridge };
+        let [least, most] = [f64::min, f64::max]
+            .map(|pick| cell.judge(depths.into_iter().fold(depths[0], pick), HALF_DIAGONAL));
+        Self { ceiling: most.depth + if least.is_good { 0.0 } else { most.error }, ..cell }
+    }
+
+    /// Blends the corners' depths. The error is bounded by the same blend of their distances.
+    pub fn estimate(&self, within: DVec3) -> Estimate {
+        let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;
+        let edge = |i: usize| blend(self.depths[i], self.depths[i + 1], within.x);
+        let face = |i: usize| blend(edge(i), edge(i + 2), within.y);
+        self.judge(blend(face(0), face(4), within.z), within.dot(DVec3::one() - within).sqrt())
+    }
+
+    fn judge(&self, depth: f64, widths_away: f64) -> Estimate {
+        let overstated = (SLACK - 1.0) * (depth.abs() + 2.0 * self.width);
+        let error = widths_away * self.width + overstated;
+        Estimate { depth, error, is_good: !self.on_ridge && depth > MARGIN * error }
+    }
+}
