@@ -10,6 +10,7 @@ mod images;
 mod interrupt;
 mod memory;
 mod options;
+mod staging;
 mod values;
 
 use crate::error::{Error, Result};

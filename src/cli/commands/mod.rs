@@ -1,10 +1,13 @@
 //! The commands, in the order in which `--help` lists them.
 
 mod bubbles;
+mod check;
 mod completions;
+mod farm;
 mod import;
 mod merge;
 mod new;
+mod render;
 mod schema;
 mod trace;
 
@@ -13,14 +16,20 @@ use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Render a scene to PNG or EXR
+    Render(render::Args),
     /// Print a built-in scene to start from, or list them
     New(new::Args),
+    /// Validate and describe a scene without rendering it
+    Check(check::Args),
     /// Report on an OBJ file, and write a scene for it
     Import(import::Args),
     /// Fill a solid with bubbles, and save them as a sphere list
     Bubbles(bubbles::Args),
     /// Join the crops and sample ranges of a render
     Merge(merge::Args),
+    /// Write a Slurm job that renders a scene in parts and merges them
+    Farm(farm::Args),
     /// Cast your own rays at a scene, a mesh or a sphere list
     Trace(trace::Args),
     /// Print the JSON Schema of scene files, for editors
@@ -32,10 +41,13 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
+            Self::Render(args) => args.run(console),
             Self::New(args) => args.run(console),
+            Self::Check(args) => args.run(console),
             Self::Import(args) => args.run(console),
             Self::Bubbles(args) => args.run(console),
             Self::Merge(args) => args.run(console),
+            Self::Farm(args) => args.run(console),
             Self::Trace(args) => args.run(console),
             Self::Schema(args) => args.run(console),
             Self::Completions(args) => args.run(console),

@@ -1,0 +1,142 @@
+//! `frazil farm`: the scripts of a Slurm job.
+
+use crate::cli::console::{Console, Report, Table};
+use crate::cli::interrupt;
+use crate::cli::options::Finishing;
+use crate::cli::staging::{Staging, build_world};
+use crate::error::{Error, Result};
+use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
+use crate::parts::{Farm, Split};
+use crate::render::Photons;
+use crate::scene::{Scene, Settings};
+use serde::Serialize;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+const EXAMPLES: &str = "\
+Examples:
+  frazil farm drink.toml --size 3840x2160 --spp 4096 --parts 32 -o job
+  frazil farm ice-cube --parts 8 --split rows --denoise -o job
+
+Then submit it, with any options of sbatch:
+  job/submit.sh --cpus-per-task=16";
+
+/// What the merge writes in the job's folder.
+const IMAGES: [&str; 2] = ["image.exr", "image.png"];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The number of parts
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    parts: u32,
+    /// How the render is cut
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    split: Split,
+    /// The folder for the scripts, logs, parts and images; every node must see it
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    staging: Staging,
+    #[command(flatten)]
+    finishing: Finishing,
+}
+
+#[derive(Serialize)]
+struct Job {
+    parts: u32,
+    split: &'static str,
+    submit: String,
+    outputs: [String; 2],
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        self.finishing.denoise.then(Denoiser::load).transpose()?;
+        let scene = self.staging.load(console)?;
+        let (farm, inputs) = (self.farm(&scene)?, scene.inputs.clone());
+        let scripts = farm.scripts()?;
+        // A fault is better found here than by every node after a night in the queue.
+        build_world(scene, console)?;
+
+        for name in Farm::FOLDERS {
+            fs::create_dir_all(self.output.join(name))
+                .map_err(|why| Error::in_file(&self.output, format!("cannot be made: {why}")))?;
+        }
+        for name in scripts.iter().map(|(name, _)| name).chain(&IMAGES) {
+            check_writable(&self.output.join(name))?;
+            check_not_an_input(&self.output.join(name), &inputs)?;
+        }
+        let _saving = interrupt::defer();
+        for (name, text) in scripts {
+            write_atomically(&self.output.join(name), |out| {
+                make_executable(out.get_ref())?;
+                out.write_all(text.as_bytes())
+            })?;
+        }
+        let inside = |name| self.output.join(name).display().to_string();
+        console.print(&Job {
+            parts: farm.parts,
+            split: if farm.splits_samples() { "samples" } else { "rows" },
+            submit: inside(Farm::SUBMIT),
+            outputs: IMAGES.map(inside),
+        })
+    }
+
+    fn farm(&self, scene: &Scene) -> Result<Farm> {
+        let Settings { size: [width, height], spp, max_bounces, seed } = scene.settings;
+        let Staging { scene: source, photons, .. } = &self.staging;
+        let is_built_in = scene.inputs.is_empty();
+        let source = if is_built_in { source.clone() } else { absolute(Path::new(source))? };
+        let settings = format!(
+            "--size {width}x{height} --seed {seed} --max-bounces {max_bounces} --photons {photons}"
+        );
+        let Finishing { denoise, exposure, tonemap } = self.finishing;
+        let ([exr, png], denoise) = (IMAGES, if denoise { "--denoise" } else { "" });
+        let finish =
+            format!("-o {exr} -o {png} --exposure {exposure} --tonemap {tonemap} {denoise}");
+        let program = env::current_exe()
+            .map_err(|why| Error::Failed(format!("cannot find the frazil binary: {why}")))?;
+        Ok(Farm {
+            program: absolute(&program)?,
+            folder: absolute(&self.output)?,
+            scene: [source].into_iter().chain(settings.split(' ').map(Into::into)).collect(),
+            finish: finish.split_whitespace().map(Into::into).collect(),
+            photons: !matches!(photons, Photons::Off),
+            size: [width, height],
+            spp,
+            parts: self.parts,
+            split: self.split,
+        })
+    }
+}
+
+fn absolute(path: &Path) -> Result<String> {
+    let absolute = std::path::absolute(path).map_err(|why| Error::in_file(path, why))?;
+    let text = absolute.into_os_string().into_string();
+    text.map_err(|_| Error::in_file(path, "a job cannot name a path that is not Unicode"))
+}
+
+/// Whoever may read the file may run it.
+fn make_executable(file: &fs::File) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() | (permissions.mode() & 0o444) >> 2);
+    }
+    file.set_permissions(permissions)
+}
+
+impl Report for Job {
+    fn text(&self) -> impl Display {
+        let mut table = Table::default();
+        table
+            .row("parts", format!("{}, by {}", self.parts, self.split))
+            .row("submit with", &self.submit)
+            .row("will write", self.outputs.join(", "));
+        table
+    }
+}

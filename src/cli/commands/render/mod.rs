@@ -1,0 +1,157 @@
+//! `frazil render`. Everything that can be refused is refused before the first ray.
+
+mod outputs;
+mod pace;
+mod passes;
+mod summary;
+
+use crate::cli::console::Console;
+use crate::cli::options::{Finishing, Tracing};
+use crate::cli::staging::{Staging, build_world};
+use crate::cli::{interrupt, memory, values};
+use crate::error::{Error, Result};
+use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::output::{Fingerprint, Identity, Part};
+use crate::parts::check_resumable;
+use crate::render::Renderer;
+use outputs::Outputs;
+use passes::{Goal, Passes};
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+use summary::Summary;
+
+const EXAMPLES: &str = "\
+Examples:
+  frazil render ice-in-glass
+  frazil render statue.obj --spp 256 --denoise
+  frazil render drink.toml --size 1920x1080 --time 10m -o drink.png -o drink.exr
+  frazil render drink.toml --size 1920x1080 --spp 8192 --resume -o drink.exr
+  frazil render drink.toml --crop 0,0,800,300 -o top.exr";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// An image to write, refreshed as the render goes; may be repeated [default: NAME.png]
+    #[arg(short, long, value_name = "FILE.png|.exr")]
+    output: Vec<PathBuf>,
+    #[command(flatten)]
+    staging: Staging,
+    #[command(flatten)]
+    extent: Extent,
+    #[command(flatten)]
+    finishing: Finishing,
+    #[command(flatten)]
+    tracing: Tracing,
+}
+
+/// How much of the image this run is to make.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Long renders")]
+struct Extent {
+    /// Stop after this long (90s, 10m, 2h); without --spp, go on until then
+    #[arg(long, value_parser = values::duration)]
+    time: Option<Duration>,
+    /// Carry on from the samples that the output holds; --spp is the new total
+    #[arg(long)]
+    resume: bool,
+    /// Render only these pixels, counted from the top left
+    #[arg(long, value_name = "X,Y,W,H", value_parser = values::crop)]
+    crop: Option<Window>,
+    /// Render only these samples of each pixel; B is excluded
+    #[arg(long, value_name = "A..B", value_parser = values::samples)]
+    samples: Option<Range<u32>>,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let started = Instant::now();
+        let tracing = self.tracing.resolved()?;
+        let mut outputs = Outputs::new(&self.output, self.finishing)?;
+        self.staging.size.map(|size| self.window(size)).transpose()?;
+
+        let scene = self.staging.load(console)?;
+        let load_seconds = started.elapsed().as_secs_f64();
+        let (name, options) = (scene.name.clone(), self.staging.render_options(&scene, tracing));
+        let (window, samples) = (self.window(options.size)?, self.samples(scene.settings.spp));
+        outputs.settle(&name, &scene.inputs)?;
+        let saved = if self.extent.resume { outputs.find_saved(console)? } else { None };
+
+        let building = Instant::now();
+        let world = build_world(scene, console)?;
+        let identity = Identity {
+            scene: Fingerprint(world.fingerprint()),
+            size: options.size,
+            seed: options.seed,
+            max_bounces: options.max_bounces,
+            photons: options.photons.to_string(),
+            photon_map: None,
+        };
+        let mut renderer = Renderer::new(&world, options)?;
+        let build_seconds = building.elapsed().as_secs_f64();
+        let mut film = first_film(saved, &identity, window, &samples, console)?;
+
+        let _unsaved = interrupt::defer();
+        let deadline = self.extent.time.and_then(|time| started.checked_add(time));
+        let mut passes = Passes::new(Goal { end: samples.end, deadline }, console);
+        let rendered =
+            passes.run(&mut renderer, &mut film, |film| outputs.refresh(film, &identity, console));
+        if film.samples().is_empty() {
+            return rendered;
+        }
+        let stopped_early = film.samples().end < samples.end;
+        let finished = outputs.finish(&film, &identity, stopped_early, console);
+        let summary = Summary {
+            scene: name,
+            size: film.size(),
+            crop: window,
+            samples: film.samples(),
+            spp: film.samples().len(),
+            counters: renderer.counters(),
+            load_seconds,
+            build_seconds,
+            render_seconds: passes.seconds(),
+            backend: tracing.backend,
+            isa: tracing.isa,
+            threads: rayon::current_num_threads(),
+            interrupted: matches!(rendered, Err(Error::Cancelled)),
+            outputs: outputs.saved(),
+        };
+        console.warn(summary.warnings());
+        finished.and(rendered).and(console.print(&summary))
+    }
+
+    /// The pixels to render, if there is room for them.
+    fn window(&self, size: [u32; 2]) -> Result<Window> {
+        let window = self.extent.crop.unwrap_or(Window::whole(size));
+        window.check_inside(size)?;
+        memory::check_room_for(window).map(|()| window)
+    }
+
+    fn samples(&self, spp: u32) -> Range<u32> {
+        let until_the_time_is_up = self.extent.time.is_some() && self.staging.spp.is_none();
+        let end = if until_the_time_is_up { MAX_SAMPLES } else { spp };
+        self.extent.samples.clone().unwrap_or(0..end)
+    }
+}
+
+/// The saved film to carry on from, or an empty one.
+fn first_film(
+    saved: Option<Part>,
+    identity: &Identity,
+    window: Window,
+    samples: &Range<u32>,
+    console: &Console,
+) -> Result<Film> {
+    let Some(saved) = saved else {
+        return Ok(Film::new(identity.size, window, samples.start)?.with_guides());
+    };
+    check_resumable(&saved, identity, window, samples.start)?;
+    let film = saved.load(console)?;
+    let (path, end) = (saved.path.display(), saved.samples.end);
+    console.note(match end < samples.end {
+        true => format!("resuming {path} at sample {end}"),
+        false => format!("{path} has reached sample {end} already: a higher --spp adds more"),
+    });
+    Ok(film)
+}

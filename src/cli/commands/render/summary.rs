@@ -1,0 +1,85 @@
+//! What a render says of itself at the end.
+
+use crate::accel::Backend;
+use crate::cli::console::units::{self, Count};
+use crate::cli::console::{Report, Table};
+use crate::film::Window;
+use crate::render::Counters;
+use crate::simd::Isa;
+use serde::Serialize;
+use std::fmt::Display;
+use std::ops::Range;
+
+/// The share of paths that rounding alone may spoil in a sound scene.
+const STRAY_FAULTS: f64 = 1e-5;
+/// The share of paths that may be cut short before the loss of light can show.
+const STRAY_TRUNCATIONS: f64 = 1e-3;
+
+#[derive(Serialize)]
+pub struct Summary {
+    pub scene: String,
+    pub size: [u32; 2],
+    pub crop: Window,
+    /// With `spp`, what the image holds, earlier runs included.
+    pub samples: Range<u32>,
+    pub spp: usize,
+    /// Of this run alone.
+    #[serde(flatten)]
+    pub counters: Counters,
+    pub load_seconds: f64,
+    pub build_seconds: f64,
+    pub render_seconds: f64,
+    pub backend: Backend,
+    pub isa: Isa,
+    pub threads: usize,
+    pub interrupted: bool,
+    pub outputs: Vec<String>,
+}
+
+impl Summary {
+    /// A warning for each count of faults that is high enough to change the image.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let Counters { paths, truncated_paths, medium_errors, invalid_samples, .. } = self.counters;
+        let faults = [
+            (
+                truncated_paths,
+                STRAY_TRUNCATIONS,
+                "were cut short, which darkens clouds and glass: raise --max-bounces",
+            ),
+            (
+                medium_errors,
+                STRAY_FAULTS,
+                "lost track of their medium (medium_errors): look for a solid that crosses itself, \
+                 or for many solids of one material that overlap at a point",
+            ),
+            (
+                invalid_samples,
+                STRAY_FAULTS,
+                "were not finite and were dropped (invalid_samples): look for extreme values in \
+                 lights and materials",
+            ),
+        ];
+        let high = faults.into_iter().filter(move |&(n, stray, _)| n as f64 > stray * paths as f64);
+        high.map(move |(count, _, fate)| {
+            format!("{} of {} paths {fate}", Count(count), Count(paths))
+        })
+    }
+}
+
+impl Report for Summary {
+    fn text(&self) -> impl Display {
+        let Counters { paths, rays, .. } = self.counters;
+        let rate = units::ray_rate(rays, self.render_seconds);
+        let [load, build, render] =
+            [self.load_seconds, self.build_seconds, self.render_seconds].map(units::seconds);
+        let mut table = Table::default();
+        table
+            .row("scene", &self.scene)
+            .row("image", units::image(self.size, self.crop, &self.samples))
+            .row("time", format!("{render}, after {load} to load and {build} to build"))
+            .row("rays", format!("{} on {} paths, {rate}", Count(rays), Count(paths)))
+            .row("ran on", units::machine(self.backend, self.isa, self.threads))
+            .row("saved", self.outputs.join(", "));
+        table
+    }
+}

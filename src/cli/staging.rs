@@ -1,0 +1,56 @@
+//! From the scene that a command names to a world that can be rendered.
+
+use super::console::Console;
+use super::options::Tracing;
+use super::values;
+use crate::error::Result;
+use crate::render::{self, Photons, World};
+use crate::scene::{Scene, Settings};
+use clap::Args;
+
+/// A scene, and the options that override its `[render]` table.
+#[derive(Args)]
+pub struct Staging {
+    /// A TOML file, the name of a built-in scene, or an OBJ file to show as ice
+    pub scene: String,
+    /// The image's width and height
+    #[arg(long, value_name = "WxH", value_parser = values::size, help_heading = "Scene")]
+    pub size: Option<[u32; 2]>,
+    /// Samples a pixel
+    #[arg(long, value_name = "N", value_parser = values::spp, help_heading = "Scene")]
+    pub spp: Option<u32>,
+    /// Chooses the random numbers
+    #[arg(long, value_name = "N", help_heading = "Scene")]
+    pub seed: Option<u64>,
+    /// The most surfaces on one path; a low cap turns a white cloud grey
+    #[arg(long, value_name = "N", help_heading = "Scene")]
+    pub max_bounces: Option<u32>,
+    /// Photons for caustics and clouds: `off` is plain path tracing, and N sets their number
+    #[arg(long, value_name = "auto|off|N", default_value = "auto", help_heading = "Scene")]
+    pub photons: Photons,
+}
+
+impl Staging {
+    /// Loads the scene with the overrides in its settings, and shows its warnings.
+    pub fn load(&self, console: &Console) -> Result<Scene> {
+        let mut scene = Scene::load_at_size(&self.scene, self.size, console)?;
+        console.warn(&scene.warnings);
+        let settings = &mut scene.settings;
+        settings.spp = self.spp.unwrap_or(settings.spp);
+        settings.seed = self.seed.unwrap_or(settings.seed);
+        settings.max_bounces = self.max_bounces.unwrap_or(settings.max_bounces);
+        Ok(scene)
+    }
+
+    /// The renderer's options for the scene that [`Self::load`] gave.
+    pub fn render_options(&self, scene: &Scene, tracing: Tracing) -> render::Options {
+        let Settings { size, seed, max_bounces, .. } = scene.settings;
+        let Tracing { backend, isa } = tracing;
+        render::Options { size, seed, max_bounces, backend, isa, photons: self.photons }
+    }
+}
+
+/// Builds the world of a scene, and shows its warnings.
+pub fn build_world(scene: Scene, console: &Console) -> Result<World> {
+    World::build(scene, console).inspect(|world| console.warn(world.warnings()))
+}
