@@ -1,0 +1,10 @@
+//! The command line from end to end, on tiny scenes.
+
+mod desk;
+#[cfg(unix)]
+mod farm;
+#[cfg(unix)]
+mod mishaps;
+mod parts;
+mod render;
+mod tools;
