@@ -106,6 +106,7 @@ impl Denoiser {
     ///
     /// The guides go in unfiltered: a filter takes the smallest bubbles in them for noise.
     pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Picture> {
+        progress.go_on()?;
         let mut picture = film.picture();
         let mut guides: Vec<(&CStr, Vec<Colour>)> = Vec::new();
         if film.guides.is_some() {

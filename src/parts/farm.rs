@@ -50,6 +50,8 @@ impl Farm {
     pub const SUBMIT: &str = "submit.sh";
     /// The folders that the scripts expect beside them.
     pub const FOLDERS: [&str; 2] = ["logs", "parts"];
+    /// A file that is there once the job has run.
+    pub const FIRST_PART: &str = "parts/0.exr";
 
     /// The name and text of each script.
     pub fn scripts(&self) -> Result<Vec<(&'static str, String)>> {

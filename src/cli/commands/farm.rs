@@ -7,7 +7,6 @@ use crate::cli::staging::{Staging, build_world};
 use crate::error::{Error, Result};
 use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
 use crate::parts::{Farm, Split};
-use crate::render::Photons;
 use crate::scene::{Scene, Settings};
 use serde::Serialize;
 use std::fmt::Display;
@@ -69,6 +68,13 @@ impl Args {
             check_writable(&self.output.join(name))?;
             check_not_an_input(&self.output.join(name), &inputs)?;
         }
+        if self.output.join(Farm::FIRST_PART).exists() {
+            let folder = self.output.display();
+            console.warn([format!(
+                "{folder} holds the parts of an earlier job, which this one will try to resume: \
+                 if the scene, its options or the split have changed, delete them first"
+            )]);
+        }
         let _saving = interrupt::defer();
         for (name, text) in scripts {
             write_atomically(&self.output.join(name), |out| {
@@ -104,7 +110,7 @@ impl Args {
             folder: absolute(&self.output)?,
             scene: [source].into_iter().chain(settings.split(' ').map(Into::into)).collect(),
             finish: finish.split_whitespace().map(Into::into).collect(),
-            photons: !matches!(photons, Photons::Off),
+            photons: false,
             size: [width, height],
             spp,
             parts: self.parts,

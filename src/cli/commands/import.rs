@@ -60,7 +60,8 @@ impl Report for import::Report {
             .row("closed", if *closed { "yes" } else { "no" })
             .row("solids", format!("{solids}, of volume {}", measure(*volume)))
             .row("repairs", repairs);
-        for import::Group { name, surface } in self.groups.iter().take(LISTED) {
+        let named = self.groups.iter().filter(|group| !group.name.is_empty());
+        for import::Group { name, surface } in named.take(LISTED) {
             let state = if surface.closed { "closed" } else { "open" };
             table.row("group", format!("{name:?}: {} triangles, {state}", surface.triangles));
         }

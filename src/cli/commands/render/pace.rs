@@ -5,6 +5,8 @@ const PASS: f64 = 1.5;
 /// Passes of this many samples are the most efficient, and worth waiting up to `LONG_PASS` for.
 const FULL_PASS: u32 = 16;
 const LONG_PASS: f64 = 12.0;
+/// The share of the time left that a pass is planned for: one that overruns is thrown away.
+const CAUTION: f64 = 0.75;
 /// The least and the most time between saves. The most, with a long pass, is under a minute.
 const SAVE_GAPS: (f64, f64) = (2.0, 40.0);
 /// Within those bounds, rendering gets this many times as long as saving took.
@@ -34,7 +36,8 @@ impl Pace {
     /// Where the pass that starts at sample `start` should end, with `left` on the clock.
     pub fn next_end(&self, start: u32, left: f64) -> u32 {
         let Some((samples, took)) = self.last_pass else { return start + 1 };
-        let fit = |time: f64| (time.min(left) / took.max(1e-9) * f64::from(samples)) as u32;
+        let fit =
+            |time: f64| (time.min(CAUTION * left) / took.max(1e-9) * f64::from(samples)) as u32;
         let patient = fit(self.worked.min(LONG_PASS)).min(FULL_PASS);
         let count = fit(PASS).max(patient).clamp(1, samples * FULL_PASS);
         let end = start + count;
@@ -88,6 +91,6 @@ mod tests {
     fn the_last_pass_fits_the_time_left() {
         let mut pace = Pace::default();
         pace.passed(8, 1.0);
-        assert_eq!([pace.next_end(8, 0.5), pace.next_end(8, 0.0)], [12, 9]);
+        assert_eq!([pace.next_end(8, 0.5), pace.next_end(8, 0.0)], [11, 9]);
     }
 }
