@@ -35,4 +35,6 @@ pub mod output;
 
 pub mod parts;
 
+pub mod verify;
+
 pub mod cli;
