@@ -12,7 +12,7 @@ mod spheres;
 pub(crate) use edit::area_normal;
 pub use mesh::{Corners, Mesh};
 pub(crate) use probe::Probe;
-pub use repair::{Repairs, Solid, repair};
+pub use repair::{Repairs, Solid, repair, repair_watched};
 pub use spheres::{Sphere, SphereList};
 
 /// The most spheres, and the most triangles, that a scene may hold.

@@ -9,7 +9,7 @@ use super::random::Random;
 use super::widen;
 use crate::error::{Error, Result};
 use crate::geometry::shapes::turned;
-use crate::geometry::{Corners, Mesh, Solid, Sphere, repair};
+use crate::geometry::{Corners, Mesh, Solid, Sphere, repair_watched};
 use crate::math::Affine;
 use crate::progress::Progress;
 use ultraviolet::{DMat3, DVec3};
@@ -67,7 +67,7 @@ pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<O
         append(&mut mesh, pocket.mesh(grid.wall.origin));
         progress.report("growing pockets", placed as u64 + 1, count as u64);
     }
-    Ok(Some(repair(mesh)))
+    repair_watched(mesh, progress).map(Some)
 }
 
 impl Pocket {

@@ -18,6 +18,8 @@ pub use report::Repairs;
 
 use super::edit::{area_normal, widen};
 use super::{Corners, Mesh};
+use crate::error::Result;
+use crate::progress::Progress;
 use surface::{Origin, Surface};
 use ultraviolet::Vec3;
 
@@ -39,14 +41,23 @@ pub struct Solid {
 /// Makes a solid of a mesh. Triangles keep their order, normals and texture coordinates; those
 /// that close holes come last and are shaded flat.
 pub fn repair(mesh: Mesh) -> Solid {
+    repair_watched(mesh, &()).expect("only a watcher can stop a repair")
+}
+
+/// As [`repair`], but stops at the next step once `progress` asks it to.
+pub fn repair_watched(mesh: Mesh, progress: &dyn Progress) -> Result<Solid> {
     let mut repairs = Repairs::default();
     let mut surface = Surface::new(&mesh);
     repairs.collapsed_faces = mesh.triangles.len() - surface.triangles.len();
+    progress.go_on()?;
     repairs.repeated_faces = repeats::remove(&mut surface);
+    progress.go_on()?;
     repairs.cracks = cracks::sew(&mut surface);
+    progress.go_on()?;
     let mut shells = shells::gather(&mut surface);
+    progress.go_on()?;
     repairs.holes = caps::close(&mut surface, &mut shells);
-    let (volume, flat_pieces) = nesting::face_outward(&mut surface, &mut shells);
+    let (volume, flat_pieces) = nesting::face_outward(&mut surface, &mut shells, progress)?;
     repairs.flat_pieces = flat_pieces;
     repairs.turned_faces = surface.origins.iter().filter(|origin| origin.is_turned()).count();
 
@@ -58,7 +69,7 @@ pub fn repair(mesh: Mesh) -> Solid {
         uvs: mesh.uvs.map(|uvs| carry(uvs, &origins)),
     };
     mesh.normals = mesh.normals.take().map(|normals| turn_to_front(normals, &mesh));
-    Solid { mesh, shells, volume, repairs }
+    Ok(Solid { mesh, shells, volume, repairs })
 }
 
 /// The corner values of the repaired triangles. New triangles get zeros.

@@ -4,9 +4,11 @@
 //! it. Every other shell faces outward, so those that overlap add up to their union.
 
 use super::surface::{Surface, keep};
+use crate::error::Result;
 use crate::geometry::box_tree::BoxTree;
 use crate::geometry::{Probe, area_normal};
 use crate::math::Bounds;
+use crate::progress::Progress;
 use rayon::prelude::*;
 use std::cell::OnceCell;
 use ultraviolet::DVec3;
@@ -26,14 +28,18 @@ struct Shell<'a> {
 }
 
 /// Turns the shells and drops the flat ones. Returns the solid's volume and the number dropped.
-pub fn face_outward(surface: &mut Surface, shell_of: &mut Vec<u32>) -> (f64, usize) {
+pub fn face_outward(
+    surface: &mut Surface,
+    shell_of: &mut Vec<u32>,
+    progress: &dyn Progress,
+) -> Result<(f64, usize)> {
     let mut order: Vec<u32> = (0..shell_of.len() as u32).collect();
     order.par_sort_by_key(|&triangle| shell_of[triangle as usize]);
     let shells: Vec<Shell> = order
         .par_chunk_by(|&a, &b| shell_of[a as usize] == shell_of[b as usize])
         .map(|triangles| Shell::measure(surface, triangles))
         .collect();
-    let cavities = find_cavities(surface, &shells);
+    let cavities = find_cavities(surface, &shells, progress)?;
 
     let (mut volume, mut solid) = (0.0, 0);
     let mut kept = vec![false; order.len()];
@@ -49,13 +55,17 @@ pub fn face_outward(surface: &mut Surface, shell_of: &mut Vec<u32>) -> (f64, usi
     }
     surface.keep(&kept);
     keep(shell_of, &kept);
-    (volume.max(0.0), shells.len() - solid as usize)
+    Ok((volume.max(0.0), shells.len() - solid as usize))
 }
 
-fn find_cavities(surface: &Surface, shells: &[Shell]) -> Vec<bool> {
+fn find_cavities(
+    surface: &Surface,
+    shells: &[Shell],
+    progress: &dyn Progress,
+) -> Result<Vec<bool>> {
     let mut cavities = vec![false; shells.len()];
     if shells.iter().all(|shell| shell.volume >= 0.0) {
-        return cavities;
+        return Ok(cavities);
     }
     let mut largest_first: Vec<usize> =
         (0..shells.len()).filter(|&shell| shells[shell].volume != 0.0).collect();
@@ -71,6 +81,7 @@ fn find_cavities(surface: &Surface, shells: &[Shell]) -> Vec<bool> {
     };
     let mut larger = Vec::new();
     for (rank, &shell) in (0..).zip(&largest_first) {
+        progress.go_on()?;
         cavities[shell] = shells[shell].samples(surface).all(|point| {
             larger.clear();
             tree.near(Bounds::of([point]), |other| larger.extend((other < rank).then_some(other)));
@@ -81,7 +92,7 @@ fn find_cavities(surface: &Surface, shells: &[Shell]) -> Vec<bool> {
             })
         });
     }
-    cavities
+    Ok(cavities)
 }
 
 impl<'a> Shell<'a> {
