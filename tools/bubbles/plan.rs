@@ -21,7 +21,7 @@ const LARGEST: f64 = 0.007;
 /// The share of space at which spheres added at random jam.
 const JAMMED: f64 = 0.384;
 /// A host is full once it takes this many darts to place each bubble.
-pub const DARTS_WHEN_FULL: f64 = 10.0;
+pub const DARTS_WHEN_FULL: f64 = 6.0;
 /// Fewer bubbles than this are quickly tried, and too few for the estimate of room to be good.
 const WORTH_TRYING: f64 = 20_000.0;
 

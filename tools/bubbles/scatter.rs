@@ -25,8 +25,8 @@ pub fn scatter(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Resul
     let (mut placed, mut all_throws, mut all_darts) = (0, 0, 0);
     let (mut key, mut throws_a_bubble) = (plan.key, 1.0);
     while placed < count {
-        // Half as patient again as the estimate of room, so that what that promises is kept.
-        let patience = 1.5 * DARTS_WHEN_FULL * placed as f64 + SPARE_DARTS;
+        // More patient than the estimate of room, so that what that promises is kept.
+        let patience = 2.5 * DARTS_WHEN_FULL * placed as f64 + SPARE_DARTS;
         if all_darts as f64 > patience || all_throws > THROWS_A_BUBBLE * placed + SPARE_THROWS {
             return Err(plan.no_room(placed));
         }

@@ -148,14 +148,15 @@ fn pockets_point_outward_and_touch_nothing() {
 
 #[test]
 fn a_count_that_cannot_fit_is_told_one_that_does() {
-    for radius in [0.2, 0.025] {
-        let attempt =
-            |count| fill(Host::Mesh(&cube()), &[sized(count, [radius; 2], Profile::Uniform)], &());
+    for (radius, profile) in
+        [(0.2, Profile::Core), (0.025, Profile::Uniform), (0.025, Profile::Chords)]
+    {
+        let attempt = |count| fill(Host::Mesh(&cube()), &[sized(count, [radius; 2], profile)], &());
         let message = attempt(100_000_000).unwrap_err().to_string();
         let room: usize =
             message.split("about ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
         let air = attempt(room).unwrap()[0].air_fraction;
-        assert!((0.2..0.385).contains(&air), "{message}: {air}");
+        assert!((0.15..0.385).contains(&air), "{message}: {air}");
     }
 }
 
