@@ -29,6 +29,8 @@ pub mod world;
 
 pub mod wavefront;
 
+pub mod photons;
+
 pub mod render;
 
 pub mod output;

@@ -95,6 +95,11 @@ impl<L: Lanes> Vector<L> {
     }
 
     #[inline(always)]
+    pub fn from_arrays([x, y, z]: &[[f32; MAX_WIDTH]; 3]) -> Self {
+        Self::new(Float::load(x), Float::load(y), Float::load(z))
+    }
+
+    #[inline(always)]
     pub fn to_arrays(self) -> [[f32; MAX_WIDTH]; 3] {
         [self.x.to_array(), self.y.to_array(), self.z.to_array()]
     }

@@ -1,9 +1,11 @@
 //! From a place in the image to a ray.
 
+use crate::accel::Ray;
 use crate::math::{Bounds, Frame, Vector, double, single};
+use crate::photons::View;
 use crate::sampling::{Draw, Sampler, warp};
 use crate::scene::{Camera, Projection};
-use crate::simd::{Float, Lanes};
+use crate::simd::{Float, Lanes, One};
 use crate::wavefront::Leg;
 use crate::world::World;
 use ultraviolet::DVec3;
@@ -73,8 +75,34 @@ impl Lens {
         Leg::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
     }
 
-    /// The width of a pixel at a point.
-    pub fn footprint(&self, point: DVec3) -> f64 {
-        f64::from(self.shift) + f64::from(self.slope) * (point - double(self.position)).mag()
+    /// What the image is of: the middle distance of what a grid of rays meets, and of the
+    /// dielectrics among that if there are any.
+    pub fn view(&self, world: &World) -> View {
+        const SIDE: u32 = 16;
+        let leg = |x: f32, y: f32| {
+            self.through::<One>(
+                [(x * self.middle[0]).into(), (y * self.middle[1]).into()],
+                0.0.into(),
+            )
+        };
+        let place = |step: u32| (2 * step + 1) as f32 / SIDE as f32;
+        let met = |leg: Leg<One>| {
+            let hit = world.bvh.closest(Ray::new(leg.origin.lane(0), leg.direction.lane(0)));
+            let member = world.primitives.tag::<One>(hit.primitive()?.into()).member().get();
+            Some((world.members[member as usize].is_dielectric, hit.distance))
+        };
+        let hits: Vec<_> = (0..SIDE * SIDE)
+            .filter_map(|at| met(leg(place(at % SIDE), place(at / SIDE))))
+            .collect();
+        let any_solid = hits.iter().any(|hit| hit.0);
+        let mut distances: Vec<f32> =
+            hits.iter().filter(|hit| hit.0 == any_solid).map(|hit| hit.1).collect();
+        distances.sort_by(f32::total_cmp);
+        let distance = distances.get(distances.len() / 2).copied().unwrap_or(self.focus_distance);
+        View {
+            centre: double(leg(1.0, 1.0).at(distance.into()).lane(0)),
+            pixel: (self.shift + self.slope * distance).into(),
+            pixels: 4.0 * f64::from(self.middle[0]) * f64::from(self.middle[1]),
+        }
     }
 }

@@ -6,6 +6,7 @@ mod renderer;
 mod strips;
 mod worker;
 
+pub use crate::photons::PhotonMap;
 pub use crate::wavefront::Counters;
 pub use crate::world::{Summary, World};
 pub use options::{Options, Photons};

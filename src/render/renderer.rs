@@ -1,9 +1,10 @@
 use super::lens::Lens;
 use super::strips::{STRIP_SAMPLES, Strips};
 use super::worker::{Event, Pass};
-use super::{Counters, Options, World};
+use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
 use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::photons::{PhotonMap, Reading, Supply};
 use crate::progress::Progress;
 use crate::simd::Machine;
 use crate::wavefront::Rules;
@@ -16,6 +17,7 @@ pub struct Renderer<'w> {
     rules: Rules<'w>,
     options: Options,
     lens: Lens,
+    photons: Option<Supply<'w>>,
     counters: Counters,
     timed: bool,
 }
@@ -31,13 +33,29 @@ impl<'w> Renderer<'w> {
             backend: options.backend,
             max_bounces,
         };
-        Ok(Self {
-            rules,
-            options,
-            lens: Lens::new(world, options.size),
-            counters: Counters::default(),
-            timed: false,
-        })
+        let lens = Lens::new(world, options.size);
+        let count = if let Photons::Count(count) = options.photons { Some(count) } else { None };
+        let photons = (options.photons != Photons::Off)
+            .then(|| Supply::new(rules, options.seed, lens.view(world), count));
+        Ok(Self { rules, options, lens, photons, counters: Counters::default(), timed: false })
+    }
+
+    /// Traces one fixed set of photons, to save and to reuse from any camera.
+    pub fn shoot_photon_map(&mut self, progress: &dyn Progress) -> Result<PhotonMap> {
+        self.photons.as_ref().ok_or_else(photons_are_off)?.shoot_map(&mut self.counters, progress)
+    }
+
+    /// Lights every later sample from this map. Fails if it was made for another scene.
+    pub fn use_photon_map(&mut self, map: PhotonMap) -> Result<()> {
+        if !map.suits(self.rules.world.fingerprint_without_camera()) {
+            return Err(Error::Invalid(
+                "the photon map was made for other geometry, materials or lights. \
+                 Delete it, and it will be made again"
+                    .into(),
+            ));
+        }
+        self.photons.as_mut().ok_or_else(photons_are_off)?.freeze(map);
+        Ok(())
     }
 
     /// Adds samples to every pixel of the film, from the last that it holds up to but not including
@@ -93,11 +111,17 @@ impl<'w> Renderer<'w> {
         let total = film.window.area() as u64 * u64::from(end.saturating_sub(film.samples.end));
         let done = AtomicU64::new(0);
         while film.samples.end < end {
-            let samples = film.samples.end..end.min(film.samples.end + STRIP_SAMPLES as u32);
+            let first = film.samples.end;
+            let (photons, others_from) = match &mut self.photons {
+                Some(supply) => supply.for_sample(first, &mut self.counters, progress)?,
+                None => (Reading::default(), end),
+            };
+            let samples = first..end.min(others_from).min(first + STRIP_SAMPLES as u32);
             film.samples.end = samples.end;
             let pass = Pass {
                 rules: self.rules,
                 lens: &self.lens,
+                photons,
                 seed: self.options.seed,
                 window: film.window,
                 with_guides: film.guides.is_some(),
@@ -116,4 +140,8 @@ impl<'w> Renderer<'w> {
         }
         Ok(())
     }
+}
+
+fn photons_are_off() -> Error {
+    Error::Invalid("a photon map needs photons, and they are off".into())
 }

@@ -4,6 +4,7 @@ use super::lens::Lens;
 use super::strips::{STRIP_SAMPLES, Strip, Strips};
 use crate::accel::{Hit, Ray};
 use crate::film::Window;
+use crate::photons::Reading;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
 use crate::simd::{Float, Int, Kernel, Lanes, Mask, QUEUE_CAPACITY, inlined};
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub struct Pass<'a> {
     pub rules: Rules<'a>,
     pub lens: &'a Lens,
+    pub photons: Reading<'a>,
     pub seed: u64,
     pub window: Window,
     pub samples: Range<u32>,
@@ -55,7 +57,8 @@ impl Kernel for &Pass<'_> {
     type Output = Counters;
 
     fn run<L: Lanes>(self) -> Counters {
-        let mut wave = Wave::<L>::new(self.rules, Flow::FromCamera { by_photons: &[] });
+        let mut wave =
+            Wave::<L>::new(self.rules, Flow::FromCamera { by_photons: self.photons.by_photons });
         wave.timed = self.timed;
         let mut worker = Worker { pass: self, wave, banks: Vec::new(), unstarted: 0..0 };
         worker.run();
@@ -68,15 +71,17 @@ impl<L: Lanes> Worker<'_, '_, L> {
         while !self.pass.progress.cancelled() {
             self.write_journal();
             self.refill();
-            let wave = &mut self.wave;
+            let (wave, photons) = (&mut self.wave, self.pass.photons);
             if wave.paths.is_empty() {
                 return;
             }
             wave.advance();
             wave.stage(Stage::Shade, |wave| {
                 wave.collect_light();
+                photons.light_bubbles(wave);
                 wave.scatter_at_bubbles();
                 Shading::ALL.into_iter().for_each(|shading| wave.scatter(shading));
+                photons.light_landings(wave);
             });
             wave.stage(Stage::Shadow, Wave::cast_shadows);
         }

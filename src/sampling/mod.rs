@@ -1,5 +1,6 @@
 //! Random numbers that depend on (seed, pixel, sample, bounce) alone, and what is made of them.
 
+mod aim;
 mod choice;
 #[cfg(test)]
 pub mod fit;
@@ -8,5 +9,6 @@ mod sobol;
 mod tests;
 pub mod warp;
 
+pub use aim::{Aim, Target};
 pub use choice::{Choices, Menu, Picked};
 pub use sobol::{Draw, Sampler, hash};

@@ -61,12 +61,24 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
     /// The records from `at` on, and which lanes hold one. The other lanes hold stale records.
     #[inline(always)]
     pub fn get(&self, at: usize) -> (Mask<L>, R) {
+        (Mask::first(self.len - at), self.read(at))
+    }
+
+    /// Replaces the records from `first` on by the lanes that `change` chooses and makes.
+    #[inline(always)]
+    pub fn rework(&mut self, first: usize, mut change: impl FnMut(Mask<L>, R) -> (Mask<L>, R)) {
+        let end = std::mem::replace(&mut self.len, first);
+        for at in (first..end).step_by(L::WIDTH) {
+            let (chosen, record) = change(Mask::first(end - at), self.read(at));
+            self.push(chosen, record);
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, at: usize) -> R {
         let words: &[u32] = bytemuck::cast_slice(&self.columns);
         let words = &words[at..][..Self::SPAN];
-        (
-            Mask::first(self.len - at),
-            R::read(inlined!(|column| Int::load(&words[column * STRIDE..]))),
-        )
+        R::read(inlined!(|column| Int::load(&words[column * STRIDE..])))
     }
 
     /// Every place to call [`Self::get`] with.

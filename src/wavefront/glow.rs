@@ -1,6 +1,6 @@
 //! The light that camera paths run into: emitters, suns and the sky.
 
-use super::{History, Wave, is_caustic};
+use super::{History, Wave};
 use crate::math::Rgb;
 use crate::sampling::warp;
 use crate::simd::{Float, Int, Lanes, inlined};
@@ -29,8 +29,8 @@ impl<L: Lanes> Wave<'_, L> {
             let mut light = Rgb::from(0.0);
             for number in 0..self.world.lights.distant {
                 let (radiance, density) = self.world.distant_light(number, escape.direction);
-                let by_photons = is_caustic(escape.history)
-                    & self.flow.has_photons_of(Int::splat(number as u32));
+                let by_photons =
+                    self.flow.leaves_to_photons(Int::splat(number as u32), escape.history);
                 light = by_photons
                     .select(light, radiance.mul_add(share(escape.density, density), light));
             }
@@ -50,7 +50,7 @@ impl<L: Lanes> Wave<'_, L> {
         for at in self.meetings(Shading::Emissive).places() {
             let (live, meeting) = self.meetings(Shading::Emissive).get(at);
             let (path, number) = (meeting.path, world.surface(meeting.spot.member).source);
-            let by_photons = is_caustic(path.history) & self.flow.has_photons_of(number);
+            let by_photons = self.flow.leaves_to_photons(number, path.history);
             let shines = live & meeting.from_front & !number.lt(0) & !by_photons;
             let source = world.lights.source(number);
             let density = world.density_of_emitter(&source, path.leg.origin, &meeting.spot);

@@ -31,24 +31,25 @@ impl<L: Lanes> Wave<'_, L> {
 
     #[inline(always)]
     fn enter_media(&mut self) {
-        let world = self.world;
-        for at in self.starting.places() {
-            let (live, mut path) = self.starting.get(at);
-            let (hit, distance, crossing) = self.tracer.hits::<L>(at);
-            let mut ready = Path { leg: Leg::new(path.leg.origin, path.leg.direction), ..path };
-            if let Flow::FromCamera { .. } = self.flow {
-                ready.scale = world.media.get(path.media.winner).ior.squared();
-            }
-            self.paths.push(live & !hit, ready);
-            if (live & hit).any() {
+        let (world, mut at) = (self.world, 0);
+        self.starting.rework(
+            0,
+            inlined!(|live, mut path: Path<L>| {
+                let (hit, distance, crossing) = self.tracer.hits::<L>(at);
+                at += L::WIDTH;
+                let mut ready = Path { leg: Leg::new(path.leg.origin, path.leg.direction), ..path };
+                if let Flow::FromCamera { .. } = self.flow {
+                    ready.scale = world.media.get(path.media.winner).ior.squared();
+                }
+                self.paths.push(live & !hit, ready);
                 let medium = world.surface(world.primitives.tag(crossing >> 1).member()).medium;
                 let (crossed, _) = path.media.cross(&world.media, medium, !crossing.has(1));
                 path.media = medium.gt(0).select(crossed, path.media);
-                path.leg = Leg { near: distance, after: crossing, ..path.leg };
-                self.spare.push(live & hit, path);
-            }
-        }
-        self.starting.clear();
-        std::mem::swap(&mut self.starting, &mut self.spare);
+                (
+                    live & hit,
+                    Path { leg: Leg { near: distance, after: crossing, ..path.leg }, ..path },
+                )
+            }),
+        );
     }
 }

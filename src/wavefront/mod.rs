@@ -15,6 +15,7 @@ mod path;
 mod scatter;
 mod shadow;
 mod sort;
+mod steer;
 mod touch;
 
 pub use counters::{Counters, Stage};
@@ -24,6 +25,7 @@ pub use path::{Arrival, History, Landing, Leg, Meeting, Path, is_caustic};
 pub use scatter::FOCUSING_ALPHA;
 
 use crate::accel::{Backend, Caster};
+use crate::sampling::Aim;
 use crate::simd::{Kernel, Lanes, Machine, QUEUE_CAPACITY, Queue};
 use crate::world::{Shading, World};
 use cross::Cluster;
@@ -53,12 +55,11 @@ impl Rules<'_> {
 /// Which way the paths run.
 #[derive(Clone, Copy)]
 pub enum Flow<'a> {
-    /// `by_photons` has a word for each light, which is 1 if photons bring its caustics. It is
-    /// empty if they bring none.
-    FromCamera {
-        by_photons: &'a [u32],
-    },
-    FromLights,
+    /// `by_photons` has, for each light, the [`History`] of the paths that must ignore it because
+    /// photons bring its light their way. It is empty if there are no photons.
+    FromCamera { by_photons: &'a [u32] },
+    /// `rebound` steers photons as they leave a diffuse lobe.
+    FromLights { rebound: Option<&'a Aim> },
 }
 
 pub struct Wave<'a, L: Lanes> {
@@ -73,8 +74,7 @@ pub struct Wave<'a, L: Lanes> {
 
     /// New paths that do not yet know their media.
     starting: Queue<L, Path<L>>,
-    /// Empty between stages, for one that refills the queue that it reads.
-    spare: Queue<L, Path<L>>,
+
     /// Paths that wait for their next ray.
     pub paths: Queue<L, Path<L>>,
     escaped: Queue<L, Escape<L>>,
@@ -103,7 +103,7 @@ impl<'a, L: Lanes> Wave<'a, L> {
             timed: false,
             ledger: Ledger::default(),
             starting: Queue::default(),
-            spare: Queue::default(),
+
             paths: Queue::default(),
             escaped: Queue::default(),
             bubbles: Queue::default(),

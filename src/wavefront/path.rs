@@ -56,8 +56,11 @@ impl History {
     pub const BLURRED: u32 = 4;
     /// Its guide for the denoiser is written.
     pub const GUIDED: u32 = 8;
+    /// It has met only focusing surfaces since it read a cloud's glints, or a photon since a tiny
+    /// light.
+    pub const GLINTED: u32 = 16;
     /// The bits from this one up count the bubbles that it has met.
-    pub const BUBBLE: u32 = 16;
+    pub const BUBBLE: u32 = 32;
 }
 
 record! {
@@ -97,12 +100,11 @@ record! {
     /// A camera path on an opaque surface with a diffuse lobe.
     pub struct Landing<L> {
         pub point: Vector<L>,
-        pub geometric: Vector<L>,
-        pub shading: Vector<L>,
+        /// The true normal, on the path's side.
+        pub normal: Vector<L>,
         /// The path's weight times the lobe's albedo.
         pub weight: Rgb<L>,
         pub slot: Int<L>,
-        pub is_glossy: Mask<L>,
     }
 }
 

@@ -1,5 +1,6 @@
 //! Shading true hits: sampling a light, and choosing the next direction.
 
+use super::steer::steer;
 use super::{Flow, History, Landing, Leg, Meeting, Path, Wave};
 use crate::math::Vector;
 use crate::optics::{Blend, Bsdf, Lambert, Scattered, Side, Smooth};
@@ -96,8 +97,15 @@ impl<L: Lanes> Wave<'_, L> {
         live: Mask<L>,
     ) {
         let Path { sampler, bounces, throughput, .. } = meeting.path;
-        let scattered = bsdf
+        let mut scattered = bsdf
             .scatter(sampler.number(bounces, Draw::Lobe), sampler.pair(bounces, Draw::Direction));
+        let mut steering = Float::splat(1.0);
+        if let Flow::FromLights { rebound: Some(aim) } = self.flow
+            && B::SPREADS
+            && shading.has_opaque_base()
+        {
+            steering = steer(&mut scattered, bsdf, meeting, aim);
+        }
         let mut path = meeting.onward(scattered.direction, scattered.across);
         let roughness =
             if B::SPREADS { self.world.coatings.of(&meeting.spot).roughness } else { 0.0.into() };
@@ -106,13 +114,14 @@ impl<L: Lanes> Wave<'_, L> {
         path.throughput = throughput * scattered.weight;
         path.density = 0.0.into();
         match self.flow {
-            Flow::FromLights => path.scale = path.scale * bsdf.side().adjoint(scattered.direction),
+            Flow::FromLights { .. } => {
+                path.scale = path.scale * steering * bsdf.side().adjoint(scattered.direction)
+            }
             Flow::FromCamera { .. } if B::SPREADS => {
                 path.density =
                     scattered.sharp.select(0.0.into(), bsdf.respond(scattered.direction).density);
                 let lit = live & bounces.lt(self.max_bounces);
-                let in_caustic = focuses & meeting.path.history.has(History::ANCHORED);
-                self.sample_light(meeting, bsdf, lit, in_caustic);
+                self.sample_light(meeting, bsdf, lit, focuses.select(path.history, 0.into()));
                 self.land(meeting, bsdf, shading, lit);
 
                 let opaque = Mask::splat(shading.has_opaque_base());
@@ -138,11 +147,9 @@ impl<L: Lanes> Wave<'_, L> {
         {
             let landing = Landing {
                 point: meeting.spot.point,
-                geometric: bsdf.side().geometric,
-                shading: bsdf.side().shading,
+                normal: bsdf.side().geometric,
                 weight: meeting.path.weight(self.world) * bsdf.diffuse_albedo(),
                 slot: meeting.path.slot,
-                is_glossy: Mask::splat(shading == Shading::Glossy),
             };
             self.landings.push(live, landing);
         }
@@ -169,7 +176,7 @@ fn after<L: Lanes>(
     shading: Shading,
 ) -> Int<L> {
     let anchors = scattered.diffuse & Mask::splat(shading.has_opaque_base());
-    let reset = history & !History::CAUSTIC;
+    let reset = history & !(History::CAUSTIC | History::GLINTED);
     let history = focuses
         .select(history | History::FOCUSED, anchors.select(reset | History::ANCHORED, reset));
     (scattered.diffuse | roughness.gt(BLURRING_ALPHA)).select(history | History::BLURRED, history)

@@ -1,17 +1,17 @@
 //! Light sampling: making shadow rays, and following them through false hits to the light.
 
-use super::{Cast, Flow, Leg, Meeting, Path, Wave};
+use super::{Cast, Flow, History, Leg, Meeting, Path, Wave};
 use crate::optics::Bsdf;
 use crate::sampling::{Draw, warp};
 use crate::simd::{Int, Lanes, Mask, inlined};
 
 impl Flow<'_> {
-    /// Whether photons bring the caustics of a light, so that camera paths must not.
+    /// Whether photons bring a light to a path with this history, so that the path must not.
     #[inline(always)]
-    pub(super) fn has_photons_of<L: Lanes>(&self, source: Int<L>) -> Mask<L> {
+    pub(super) fn leaves_to_photons<L: Lanes>(&self, source: Int<L>, history: Int<L>) -> Mask<L> {
         match self {
             Self::FromCamera { by_photons } if !by_photons.is_empty() => {
-                source.look_up(by_photons).eq(1)
+                history.has(History::FOCUSED) & history.has(source.look_up(by_photons))
             }
             _ => Mask::splat(false),
         }
@@ -19,14 +19,15 @@ impl Flow<'_> {
 }
 
 impl<L: Lanes> Wave<'_, L> {
-    /// Queues a shadow ray whose throughput is all the light that it would bring.
+    /// Queues a shadow ray whose throughput is all the light that it would bring. `history` is
+    /// what the path would have on reaching the light.
     #[inline(always)]
     pub(super) fn sample_light(
         &mut self,
         meeting: &Meeting<L>,
         bsdf: &impl Bsdf<L>,
         live: Mask<L>,
-        in_caustic: Mask<L>,
+        history: Int<L>,
     ) {
         if self.world.lights.count() == 0 {
             return;
@@ -39,7 +40,7 @@ impl<L: Lanes> Wave<'_, L> {
         let share = light.sharp.select(1.0.into(), warp::share(light.density, response.density));
         let throughput = throughput * response.value * light.radiance * (share / light.density);
         let counts = light.density.gt(0.0) & throughput.largest().gt(0.0);
-        let counts = live & counts & !(in_caustic & self.flow.has_photons_of(light.source));
+        let counts = live & counts & !self.flow.leaves_to_photons(light.source, history);
 
         let across = light.direction.dot(bsdf.side().geometric).lt(0.0);
         let path = meeting.onward(light.direction, across);

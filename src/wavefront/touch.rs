@@ -62,11 +62,11 @@ pub fn touch<L: Lanes>(
     let has_normal = foot.outward.is_finite();
     let outward = has_normal.select(foot.outward, entering.select(-leg.direction, leg.direction));
 
-    let error = distance.mul_add(ROUNDING, foot.error.max(0.0));
+    let error = distance.abs().mul_add(ROUNDING, foot.error.max(0.0));
     let crowded = tag.slack().gt(0.0) | !foot.clearance.gt(error * 4.0);
     let window = (error + tag.slack()) / outward.dot(leg.direction).abs().max(LEAST_COSINE);
     // Never back over the ray's origin, or over a false hit behind it.
-    let earliest = leg.near.gt(0.0).select((leg.near + distance) * 0.5, 0.0.into());
+    let earliest = leg.near.eq(0.0).select(leg.near, (leg.near + distance) * 0.5);
     let step = entering.select(foot.error, -foot.error);
     let point = crowded
         .select(leg.at((distance - window).max(earliest)), outward.mul_add(step, foot.point));

@@ -18,12 +18,13 @@ mod surfaces;
 pub use coatings::{Coatings, Spot};
 pub use lights::{Glimpse, Lights, Source, SourceKind};
 pub use members::Member;
-pub use primitives::{Primitives, Tag};
+pub use primitives::{Primitive, Primitives, Tag};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
 
 use crate::accel::Bvh;
 use crate::error::Result;
+use crate::geometry::Sphere;
 use crate::math::Bounds;
 use crate::optics::{Material, MediaTable};
 use crate::progress::Progress;
@@ -97,6 +98,16 @@ impl World {
     #[inline(always)]
     pub(crate) fn surface<L: Lanes>(&self, member: Int<L>) -> Surface<L> {
         self.surfaces.get(member)
+    }
+
+    /// Empty for a mesh.
+    pub(crate) fn spheres_of(&self, member: &Member) -> &[Sphere] {
+        let first = (member.numbers.start as usize).checked_sub(self.primitives.triangles.len());
+        first.map_or(&[], |first| &self.primitives.spheres[first..][..member.numbers.len()])
+    }
+
+    pub(crate) fn is_emitter(&self, member: &Member) -> bool {
+        Shading::of(&self.materials[member.material]) == Shading::Emissive
     }
 
     /// Whether a ray that starts in `region` may start inside a dielectric.

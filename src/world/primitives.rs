@@ -53,7 +53,7 @@ impl Primitives {
         self.triangles.len() + self.spheres.len()
     }
 
-    pub(super) fn get(&self, number: u32) -> Primitive {
+    pub fn get(&self, number: u32) -> Primitive {
         match (number as usize).checked_sub(self.triangles.len()) {
             Some(sphere) => Primitive::Sphere(self.spheres[sphere]),
             None => Primitive::Triangle(self.triangles[number as usize]),

@@ -28,6 +28,23 @@ impl Primitive {
         }
     }
 
+    /// The least and the greatest distance from a point to the surface.
+    pub fn distances(self, point: DVec3) -> (f64, f64) {
+        match self {
+            Self::Sphere(sphere) => {
+                let (apart, radius) =
+                    ((double(sphere.centre) - point).mag(), f64::from(sphere.radius));
+                ((apart - radius).abs(), apart + radius)
+            }
+            Self::Triangle(corners) => {
+                let corners = corners.map(double);
+                let farthest =
+                    corners.iter().map(|&corner| (corner - point).mag()).fold(0.0, f64::max);
+                ((nearest_on_triangle(point, corners) - point).mag(), farthest)
+            }
+        }
+    }
+
     /// The size of the coordinates that place the surface. A floor's width is not among them.
     fn magnitude_across(self) -> f64 {
         let Self::Triangle(corners) = self else { return self.bounds().magnitude() };
@@ -42,21 +59,9 @@ pub fn relate(a: Primitive, b: Primitive) -> Relation {
     let nearer_origin = a.bounds().magnitude().min(b.bounds().magnitude());
     let flush = FLUSH * nearer_origin.max(a.magnitude_across()).max(b.magnitude_across());
     let margin = REACH * flush;
-    // The least and the greatest distance from a point to a primitive.
-    let distances = |point: DVec3, to: Primitive| match to {
-        Primitive::Sphere(sphere) => {
-            let (apart, radius) = ((double(sphere.centre) - point).mag(), f64::from(sphere.radius));
-            ((apart - radius).abs(), apart + radius)
-        }
-        Primitive::Triangle(corners) => {
-            let corners = corners.map(double);
-            let farthest = corners.iter().map(|&corner| (corner - point).mag()).fold(0.0, f64::max);
-            ((nearest_on_triangle(point, corners) - point).mag(), farthest)
-        }
-    };
     let with_sphere = |sphere: crate::geometry::Sphere, other: Primitive, holds| {
         let ((least, greatest), radius) =
-            (distances(double(sphere.centre), other), f64::from(sphere.radius));
+            (other.distances(double(sphere.centre)), f64::from(sphere.radius));
         match () {
             () if least > radius + margin => Relation::Apart,
             () if greatest < radius - margin => holds,

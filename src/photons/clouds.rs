@@ -1,0 +1,148 @@
+//! The light table of the bubble clouds: the radiance that leaves a bubble, by cell and direction.
+//!
+//! It is the power of the photons that left the cell's bubbles into a bin, over the area that
+//! those bubbles show and the bin's solid angle.
+
+use super::cells::Cells;
+use crate::math::Rgb;
+use crate::simd::{Int, Lanes, Mask, inlined};
+use crate::wavefront::{Arrival, History, Path, Wave};
+use crate::world::World;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A cell is lit once it has had this many photons for each bin, on average.
+const PHOTONS_A_BIN: f32 = 0.5;
+/// A usual photon's power, in the whole numbers in which power is summed.
+const UNIT: f32 = (1 << 12) as f32;
+
+pub struct CloudTable {
+    pub cells: Cells,
+    /// For each cell, 1 if it had photons enough.
+    pub lit: Vec<u32>,
+    /// All the light, bin by bin.
+    pub radiance: Vec<[f32; 3]>,
+    /// The part of it that came from a tiny light and met no other cloud bubble on the way. It is
+    /// empty if there is no such light.
+    pub glints: Vec<[f32; 3]>,
+}
+
+/// A table in the making. Its sums are whole numbers, so their order does not matter.
+pub struct Deposits {
+    cells: Cells,
+    areas: Vec<f32>,
+    unit_power: f32,
+    radiance: Vec<[AtomicU64; 3]>,
+    glints: Vec<[AtomicU64; 3]>,
+}
+
+impl Deposits {
+    /// `power` is that of a usual photon.
+    pub fn new((cells, areas): (Cells, Vec<f32>), power: f32, with_glints: bool) -> Self {
+        let zeros = |wanted: bool| {
+            let bins = if wanted { areas.len() * cells.bins_each() } else { 0 };
+            (0..bins).into_par_iter().map(|_| Default::default()).collect()
+        };
+        Self {
+            radiance: zeros(true),
+            glints: zeros(with_glints),
+            unit_power: power / UNIT,
+            cells,
+            areas,
+        }
+    }
+
+    /// Takes the power of the photons from `first` on, which have just left their bubbles.
+    pub fn take<L: Lanes>(&self, wave: &mut Wave<L>, first: usize, visits: &mut Vec<u32>) {
+        let world = wave.world;
+        visits.resize(self.areas.len(), 0);
+        L::enabled(inlined!(|| {
+            wave.paths.rework(
+                first,
+                inlined!(|live, path: Path<L>| {
+                    let (in_use, cell) = self.cells.of(world, path.leg.after >> 1, 0.0.into());
+                    let bins = self.cells.bin(cell, path.leg.direction, [0.0.into(); 2]).to_array();
+                    let power = path.throughput.mul_add(path.scale / self.unit_power, 0.5.into());
+                    let power = [
+                        power.x.truncate().to_array(),
+                        power.y.truncate().to_array(),
+                        power.z.truncate().to_array(),
+                    ];
+                    let (cells, glints) =
+                        (cell.to_array(), path.history.has(History::GLINTED).bits());
+                    for lane in (live & in_use & path.scale.gt(0.0)).lanes() {
+                        let tables = [&self.radiance, &self.glints];
+                        for table in &tables[..1 + (glints >> lane & 1) as usize] {
+                            for (sum, power) in
+                                table.get(bins[lane] as usize).into_iter().flatten().zip(&power)
+                            {
+                                sum.fetch_add((power[lane] as i32).max(0) as u64, Relaxed);
+                            }
+                        }
+                        visits[cells[lane] as usize] += 1;
+                    }
+                    (
+                        live,
+                        Path {
+                            history: in_use.select(path.history & !History::GLINTED, path.history),
+                            ..path
+                        },
+                    )
+                }),
+            );
+        }));
+    }
+
+    /// `visits` gives the photons that came to a cell.
+    pub fn into_table(self, visits: impl Fn(usize) -> u32) -> Option<CloudTable> {
+        let bins = self.cells.bins_each();
+        let per_bin = self.unit_power * bins as f32 / (4.0 * std::f32::consts::PI);
+        let radiance = |sums: Vec<[AtomicU64; 3]>| {
+            let of_bin = |(bin, sum): (usize, [AtomicU64; 3])| {
+                sum.map(|sum| sum.into_inner() as f32 * (per_bin / self.areas[bin / bins]))
+            };
+            sums.into_par_iter().enumerate().map(of_bin).collect()
+        };
+        (!self.areas.is_empty()).then(|| CloudTable {
+            lit: (0..self.areas.len())
+                .map(|cell| u32::from(visits(cell) as f32 >= PHOTONS_A_BIN * bins as f32))
+                .collect(),
+            radiance: radiance(self.radiance),
+            glints: radiance(self.glints),
+            cells: self.cells,
+        })
+    }
+}
+
+/// A bubble's place in a table.
+pub struct Place<L: Lanes> {
+    pub in_use: Mask<L>,
+    pub is_lit: Mask<L>,
+    pub cell: Int<L>,
+}
+
+impl CloudTable {
+    #[inline(always)]
+    pub fn place<L: Lanes>(&self, world: &World, primitive: Int<L>) -> Place<L> {
+        let (in_use, cell) = self.cells.of(world, primitive, 0.0.into());
+        Place { in_use, is_lit: in_use & cell.look_up(&self.lit).eq(1), cell }
+    }
+
+    #[inline(always)]
+    pub fn read<L: Lanes>(bins: &[[f32; 3]], bin: Int<L>) -> Rgb<L> {
+        bin.row_of(bytemuck::cast_slice(bins))
+    }
+
+    /// Ends the photons at lit bubbles, whose light the camera's paths take from the table.
+    pub fn end_photons<L: Lanes>(&self, wave: &mut Wave<L>) {
+        let world = wave.world;
+        L::enabled(inlined!(|| {
+            wave.bubbles.rework(
+                0,
+                inlined!(|live, arrival: Arrival<L>| {
+                    (live & !self.place(world, arrival.primitive()).is_lit, arrival)
+                }),
+            );
+        }));
+    }
+}
