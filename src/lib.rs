@@ -39,4 +39,6 @@ pub mod parts;
 
 pub mod verify;
 
+pub mod bench;
+
 pub mod cli;

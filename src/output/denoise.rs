@@ -2,15 +2,13 @@
 //! The signatures and constants are those of its `oidn.h`.
 #![allow(unsafe_code)]
 
+use super::library::{functions, places};
 use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
-use libloading::Library;
 use rayon::prelude::*;
-use std::env;
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::path::PathBuf;
 use std::ptr;
 
 /// Names the library, or the folder that holds it.
@@ -28,27 +26,6 @@ const FORMAT_FLOAT3: c_int = 3;
 type Handle = *mut c_void;
 type Name = *const c_char;
 type Monitor = unsafe extern "C" fn(*mut c_void, f64) -> bool;
-
-macro_rules! functions {
-    ($($field:ident = $symbol:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        struct Api {
-            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-            /// Keeps the functions loaded.
-            _library: Library,
-        }
-
-        impl Api {
-            fn load(path: &PathBuf) -> Result<Self, libloading::Error> {
-                // SAFETY: the library's initialisers ask nothing of us, each symbol has the type
-                // that the header gives it, and the pointers live no longer than the library.
-                unsafe {
-                    let library = Library::new(path)?;
-                    Ok(Self { $($field: *library.get($symbol)?,)* _library: library })
-                }
-            }
-        }
-    };
-}
 
 functions! {
     new_device = "oidnNewDevice"(c_int) -> Handle;
@@ -78,7 +55,7 @@ pub struct Denoiser {
 impl Denoiser {
     /// Finds the library and starts it. The error says how to install it.
     pub fn load() -> Result<Self> {
-        let places = places();
+        let places = places(std::env::var_os(VARIABLE).map(Into::into), FILE_NAME);
         let api = places.iter().find_map(|path| Api::load(path).ok()).ok_or_else(|| {
             let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
             Error::Invalid(format!(
@@ -163,15 +140,4 @@ unsafe extern "C" fn monitor(progress: *mut c_void, share: f64) -> bool {
     let progress = unsafe { *progress.cast::<&dyn Progress>() };
     progress.report("denoising", (share * 1000.0) as u64, 1000);
     !progress.cancelled()
-}
-
-/// Where to look, in order. The bare name goes to the system's own search.
-fn places() -> Vec<PathBuf> {
-    if let Some(named) = env::var_os(VARIABLE).map(PathBuf::from) {
-        return vec![if named.is_dir() { named.join(FILE_NAME) } else { named }];
-    }
-    let conda_folder = if cfg!(windows) { "Library/bin" } else { "lib" };
-    let conda = env::var_os("CONDA_PREFIX").map(|prefix| PathBuf::from(prefix).join(conda_folder));
-    let usual = ["", "/usr/local/lib", "/opt/homebrew/lib"].map(PathBuf::from);
-    conda.into_iter().chain(usual).map(|folder| folder.join(FILE_NAME)).collect()
 }

@@ -4,6 +4,7 @@ mod atomic;
 mod denoise;
 mod exr;
 mod identity;
+pub(crate) mod library;
 mod png;
 #[cfg(test)]
 pub(crate) mod tests;

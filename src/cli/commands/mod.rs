@@ -1,5 +1,6 @@
 //! The commands, in the order in which `--help` lists them.
 
+mod bench;
 mod bubbles;
 mod check;
 mod completions;
@@ -30,6 +31,8 @@ pub enum Command {
     Merge(merge::Args),
     /// Write a Slurm job that renders a scene in parts and merges them
     Farm(farm::Args),
+    /// Time every backend side by side, against Embree and the `bvh` crate
+    Bench(bench::Args),
     /// Cast your own rays at a scene, a mesh or a sphere list
     Trace(trace::Args),
     /// Print the JSON Schema of scene files, for editors
@@ -48,6 +51,7 @@ impl Command {
             Self::Bubbles(args) => args.run(console),
             Self::Merge(args) => args.run(console),
             Self::Farm(args) => args.run(console),
+            Self::Bench(args) => args.run(console),
             Self::Trace(args) => args.run(console),
             Self::Schema(args) => args.run(console),
             Self::Completions(args) => args.run(console),

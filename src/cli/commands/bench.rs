@@ -1,0 +1,203 @@
+//! `frazil bench`: the throughput of every backend, side by side.
+
+use crate::accel::Backend;
+use crate::bench::{Embree, Format, Plan, Results, Subject, WallClock};
+use crate::cli::console::{Console, Report, Table};
+use crate::cli::interrupt;
+use crate::error::{Error, Result};
+use crate::geometry::MAX_PRIMITIVES;
+use crate::output::{check_not_an_input, check_writable, write_atomically};
+use crate::simd::Isa;
+use clap::value_parser;
+use serde::Serialize;
+use std::fmt::Display;
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  frazil bench                                    The standard suite, in about a minute
+  frazil bench statue.obj cloud.csv --counters    Your own geometry, and the work behind each rate
+  frazil bench --sweep-bubbles 1000,100000 -o charts.svg
+  frazil bench stress-100k --sweep-threads 1,2,4 --isa auto -o times.json -o heat.png
+  frazil bench --baseline times.json --fail-on-regression 5";
+
+/// The most rays of one kind in a turn, over all threads. Each takes about 200 bytes to record.
+const MOST_RAYS: usize = 1 << 25;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Scenes, OBJ files, sphere lists or built-in names [default: the standard suite]
+    #[arg(value_name = "SCENE")]
+    scenes: Vec<String>,
+    /// Save as .json, .csv, .md, .svg (charts) or .png (a heat map); may be repeated
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
+    /// Also print the nodes and primitives tested a ray, and the use of lanes
+    #[arg(long)]
+    counters: bool,
+
+    /// Time only these backends, beside scalar [default: all]
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        value_delimiter = ',',
+        help_heading = "Contestants"
+    )]
+    backend: Vec<Backend>,
+    /// Time only these instruction sets, and hold Embree to the best of them [default: all]
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        value_delimiter = ',',
+        help_heading = "Contestants"
+    )]
+    isa: Vec<Isa>,
+    /// Embree 4's library, or its folder [default: search for it]
+    #[arg(long, value_name = "PATH", help_heading = "Contestants")]
+    embree: Option<PathBuf>,
+
+    /// Timed turns for each contestant
+    #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Workload")]
+    #[arg(value_parser = value_parser!(u16).range(2..=1000))]
+    rounds: u16,
+    /// Rays of each kind in a turn, for each thread
+    #[arg(long, value_name = "N", default_value_t = 1 << 17, help_heading = "Workload")]
+    #[arg(value_parser = value_parser!(u32).range(1024..=MOST_RAYS as i64))]
+    rays: u32,
+    /// Paths in a turn at rendering, for each thread
+    #[arg(long, value_name = "N", default_value_t = 1 << 15, help_heading = "Workload")]
+    #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
+    paths: u32,
+    /// Time a cube of ice with each of these numbers of bubbles
+    #[arg(long, value_name = "N,N...", value_delimiter = ',', help_heading = "Workload")]
+    #[arg(value_parser = value_parser!(u32).range(1..=MAX_PRIMITIVES as i64))]
+    sweep_bubbles: Vec<u32>,
+    /// Time each scene on each of these numbers of threads
+    #[arg(long, value_name = "N,N...", value_delimiter = ',', help_heading = "Workload")]
+    #[arg(default_value = "1", value_parser = value_parser!(u16).range(1..))]
+    sweep_threads: Vec<u16>,
+
+    /// Show each change since these saved results, and whether it is significant
+    #[arg(long, value_name = "OLD.json", help_heading = "Comparing")]
+    baseline: Option<PathBuf>,
+    /// Exit with 1 if frazil is significantly slower anywhere, by more than this
+    #[arg(long, value_name = "PERCENT", requires = "baseline", help_heading = "Comparing")]
+    #[arg(num_args = 0..=1, default_missing_value = "5", value_parser = share)]
+    fail_on_regression: Option<f64>,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Timed<'a> {
+    results: &'a Results,
+    #[serde(skip)]
+    counters: bool,
+}
+
+impl Args {
+    pub fn run(self, console: &Console) -> Result<()> {
+        let formats =
+            self.output.iter().map(|path| Format::of(path)).collect::<Result<Vec<_>>>()?;
+        for path in &self.output {
+            check_writable(path)?;
+            check_not_an_input(path, self.baseline.as_slice())?;
+        }
+        let baseline = self.baseline.as_deref().map(Results::read).transpose()?;
+        let plan = self.plan(formats.contains(&Format::HeatMap), console)?;
+        let (mut results, heat_map) = plan.run(&WallClock::start(), console)?;
+        baseline.inspect(|old| results.compare_with(old));
+
+        let _saving = interrupt::defer();
+        let printed = console.print(&Timed { results: &results, counters: self.counters });
+        console.warn(&results.warnings);
+        for (path, format) in self.output.iter().zip(formats) {
+            write_atomically(path, |out| format.write(&results, &heat_map, out))?;
+        }
+        printed.and(self.fail_on_regression.map_or(Ok(()), |allowed| judge(&results, allowed)))
+    }
+
+    fn plan(&self, heat_map: bool, console: &Console) -> Result<Plan> {
+        let mut threads: Vec<usize> = self.sweep_threads.iter().copied().map(Into::into).collect();
+        threads.sort_unstable();
+        threads.dedup();
+        let (most, allowed) = (threads[threads.len() - 1], rayon::current_num_threads());
+        if most > allowed {
+            return Err(Error::Invalid(format!(
+                "the sweep reaches {most} threads, and the limit is {allowed}: add --threads {most}"
+            )));
+        }
+        if most * self.rays as usize > MOST_RAYS {
+            let rays = MOST_RAYS / most;
+            return Err(Error::Invalid(format!("on {most} threads, --rays can be at most {rays}")));
+        }
+        let embree = match Embree::load(self.embree.clone()) {
+            Err(why) if self.embree.is_some() => return Err(why),
+            found => found.inspect_err(|why| console.note(why)).ok(),
+        };
+        let mut subjects = Vec::new();
+        let named = self.scenes.iter().cloned().map(Subject::Source);
+        for subject in named.chain(self.sweep_bubbles.iter().copied().map(Subject::Bubbles)) {
+            if !subjects.contains(&subject) {
+                subjects.push(subject);
+            }
+        }
+        Ok(Plan {
+            subjects: if subjects.is_empty() { Subject::standard() } else { subjects },
+            threads,
+            backends: self.backend.clone(),
+            isas: self.isa.clone(),
+            embree,
+            rounds: self.rounds.into(),
+            rays: self.rays as usize,
+            paths: self.paths as usize,
+            heat_map,
+            outputs: self.output.clone(),
+        })
+    }
+}
+
+fn judge(results: &Results, allowed: f64) -> Result<()> {
+    if results.changes.is_empty() {
+        return Err(Error::Failed(
+            "the baseline has no measurement in common with this run".into(),
+        ));
+    }
+    match results.changes.iter().filter(|change| change.is_regression(allowed)).count() {
+        0 => Ok(()),
+        count => Err(Error::Failed(format!(
+            "{count} of {} measurements are more than {:.1}% slower than the baseline",
+            results.changes.len(),
+            100.0 * allowed
+        ))),
+    }
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|n| (0.0..100.0).contains(n));
+    percent.map(|n: f64| n / 100.0).ok_or("write a percentage under 100, such as 5".into())
+}
+
+impl Report for Timed<'_> {
+    fn text(&self) -> impl Display {
+        let sections = self.results.sections(self.counters).into_iter().map(|section| {
+            let tables = section.tables.into_iter().map(|rows| {
+                let mut table = Table::default();
+                for row in rows {
+                    table.cells(row);
+                }
+                format!("\n{table}")
+            });
+            let notes = section.notes.iter().map(|note| format!("  {note}\n"));
+            format!(
+                "{}\n{}{}",
+                section.title,
+                notes.collect::<String>(),
+                tables.collect::<String>()
+            )
+        });
+        sections.collect::<Vec<_>>().join("\n")
+    }
+}

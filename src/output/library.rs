@@ -1,0 +1,39 @@
+//! Finding and loading the C libraries that frazil uses if the user has them.
+
+use std::env;
+use std::path::PathBuf;
+
+/// Defines `Api`, a table of C functions, and `Api::load`. Each signature must be the header's.
+macro_rules! functions {
+    ($($field:ident = $symbol:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
+        struct Api {
+            $($field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
+            /// Keeps the functions loaded.
+            _library: libloading::Library,
+        }
+
+        impl Api {
+            fn load(path: &std::path::PathBuf) -> Result<Self, libloading::Error> {
+                // SAFETY: the library's initialisers ask nothing of us, each symbol has the type
+                // that the header gives it, and the pointers live no longer than the library.
+                unsafe {
+                    let library = libloading::Library::new(path)?;
+                    Ok(Self { $($field: *library.get($symbol)?,)* _library: library })
+                }
+            }
+        }
+    };
+}
+pub(crate) use functions;
+
+/// Where to look, in order: the file or folder that the user `named`, or else the usual places.
+/// The bare name goes to the system's own search.
+pub fn places(named: Option<PathBuf>, file_name: &str) -> Vec<PathBuf> {
+    if let Some(named) = named {
+        return vec![if named.is_dir() { named.join(file_name) } else { named }];
+    }
+    let conda_folder = if cfg!(windows) { "Library/bin" } else { "lib" };
+    let conda = env::var_os("CONDA_PREFIX").map(|prefix| PathBuf::from(prefix).join(conda_folder));
+    let usual = ["", "/usr/local/lib", "/opt/homebrew/lib"].map(PathBuf::from);
+    conda.into_iter().chain(usual).map(|folder| folder.join(file_name)).collect()
+}
