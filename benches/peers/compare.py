@@ -1,0 +1,189 @@
+"""Times frazil beside Embree, OSPRay and Mitsuba on one thread, and prints Markdown tables.
+
+The programs take turns on the same work, and a time counts only if their answers agree.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+import OpenEXR
+
+import workloads
+from workloads import Array
+
+HERE = Path(__file__).parent
+PEERS = Path(os.environ["FRAZIL_PEERS"])
+SIZE = 256
+# Samples a pixel, so that each renderer runs for about as long.
+OUR_SAMPLES, PEER_SAMPLES = 32, 8
+# The bounce at which the peers may start to end paths at random: never, as in frazil.
+ROULETTE_DEPTH = 1024
+# How far the mean brightness of a peer's image may be from frazil's.
+BRIGHTNESS_TOLERANCE = 0.05
+
+Report = dict[str, Any]
+Row = list[str]
+
+
+def run(*words: object) -> Report:
+    """Runs a program whose last line of output is JSON."""
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"error: {words[0]} failed:\n{done.stderr}")
+    return dict(json.loads(done.stdout.splitlines()[-1]))
+
+
+@dataclass
+class Geometry:
+    """Spheres or triangles, with a file of them for frazil and one for the peers."""
+
+    name: str
+    shapes: Array
+    ours: Path
+    theirs: Path
+
+    @classmethod
+    def saved(cls, name: str, shapes: Array, stem: Path) -> "Geometry":
+        ours = theirs = stem.with_suffix(".npy")
+        np.save(theirs, shapes.reshape(len(shapes), -1))
+        if shapes.ndim == 3:
+            ours = stem.with_suffix(".obj")
+            workloads.write_obj(ours, shapes)
+        return cls(f"{name}, {len(shapes):,}", shapes, ours, theirs)
+
+
+@dataclass
+class Contest:
+    frazil: Path
+    folder: Path
+    rounds: int
+    seed: int
+
+    def trace(self, geometry: Geometry, rays: Array, any_hit: bool) -> list[tuple[Report, Report]]:
+        """frazil's and Embree's reports of each round. On triangles both are watertight."""
+        ray_file, our_hits, their_hits = (
+            self.folder / n for n in ("rays.npy", "hits.npy", "hits.f32")
+        )
+        np.save(ray_file, rays)
+        flags = ["--json", "--threads", "1", "--repeat", "2", *["--any"] * any_hit]
+        modes = ["any" if any_hit else "closest", "robust" if geometry.shapes.ndim == 3 else "fast"]
+        reports = []
+        for _ in range(self.rounds):
+            ours = run(self.frazil, "trace", geometry.ours, ray_file, "-o", our_hits, *flags)
+            theirs = run(PEERS / "embree_trace", geometry.theirs, ray_file, *modes, their_hits)
+            a, b = np.load(our_hits)["distance"], np.fromfile(their_hits, "f4")
+            agree = (a == np.inf) == (b == np.inf) if any_hit else np.isclose(a, b, 1e-4, 1e-5)
+            if (wrong := (~agree).sum()) > 2 + len(rays) * 1e-4:
+                raise SystemExit(f"error: {geometry.name}: {wrong} hits differ from Embree's")
+            reports.append((ours, theirs))
+        return reports
+
+    def rays(self, geometry: Geometry) -> Iterator[Row]:
+        rng = np.random.default_rng(self.seed + 1)
+        camera, bounce = workloads.camera_rays(rng), workloads.bounce_rays(geometry.shapes, rng)
+        for kind, rays in (("camera", camera), ("bounce", bounce), ("shadow", bounce)):
+            rates = [
+                (len(rays) / ours["trace_seconds"] / 1e6, max(theirs["mrays_per_second"].values()))
+                for ours, theirs in self.trace(geometry, rays, kind == "shadow")
+            ]
+            yield [geometry.name, kind, *figures(rates)]
+
+    def build(self, geometry: Geometry) -> Iterator[Row]:
+        rays = workloads.camera_rays(np.random.default_rng(self.seed), 64)
+        reports, count = self.trace(geometry, rays, False), len(geometry.shapes)
+        rates = [[count / report["build_seconds"] / 1e6 for report in pair] for pair in reports]
+        sizes = reports[0][0]["bvh_bytes"], reports[0][1]["bytes"]
+        yield [geometry.name, *figures(rates), *(f"{size / count:.0f}" for size in sizes)]
+
+    def render(self, cloud: Geometry) -> Iterator[Row]:
+        scene = shutil.copy(HERE / "cloud.toml", self.folder)
+        bubbles = shutil.copy(cloud.theirs, self.folder / "bubbles.npy")
+        exr, raw, npy = (self.folder / f"image.{kind}" for kind in ("exr", "f32", "npy"))
+        flags = f"--json --threads 1 --photons off --size {SIZE}x{SIZE} --spp {OUR_SAMPLES}".split()
+        job = [bubbles, SIZE, PEER_SAMPLES, 1, ROULETTE_DEPTH]
+        rates = []
+        for _ in range(self.rounds):
+            turns = [
+                (OUR_SAMPLES, run(self.frazil, "render", scene, "-o", exr, *flags)),
+                (PEER_SAMPLES, run(PEERS / "ospray_render", *job, raw)),
+                (PEER_SAMPLES, run(sys.executable, HERE / "mitsuba_render.py", *job, npy)),
+            ]
+            rates.append([SIZE**2 * spp / report["render_seconds"] / 1e3 for spp, report in turns])
+        ours = OpenEXR.File(str(exr)).channels()["RGB"].pixels.mean()
+        images = {"OSPRay": np.fromfile(raw, "f4").reshape(-1, 4)[:, :3], "Mitsuba": np.load(npy)}
+        for peer, image in images.items():
+            if abs(off := image.mean() / ours - 1) > BRIGHTNESS_TOLERANCE:
+                raise SystemExit(f"error: {cloud.name}: {peer}'s image is {off:+.0%} off frazil's")
+        yield [cloud.name, *figures(rates)]
+
+
+def figures(rounds: Sequence[Sequence[float]]) -> Row:
+    """Each program's median rate, then the first's ratio to each other, with its range."""
+    ours, *peers = zip(*rounds, strict=True)
+    ratios = [[a / b for a, b in zip(ours, peer, strict=True)] for peer in peers]
+    rates = [f"{float(f'{median(rates):.3g}'):g}" for rates in (ours, *peers)]
+    return rates + [f"{median(r):.2f} ({min(r):.2f} to {max(r):.2f})" for r in ratios]
+
+
+def print_table(title: str, head: Row, groups: Iterable[Iterable[Row]]) -> None:
+    print(f"### {title}\n\n| {' | '.join(head)} |\n|:---|{'---:|' * (len(head) - 1)}")
+    for rows in groups:
+        for row in rows:
+            print("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |", flush=True)
+    print()
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("benches/peers/run", description=__doc__)
+    add = parser.add_argument
+    add("meshes", nargs="*", type=Path, metavar="MESH.obj", help="adds rows of triangles")
+    add("--frazil", type=Path, default=HERE.parents[1] / "target/release/frazil", help="the binary")
+    add("--bubbles", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], metavar="N")
+    add("--subdivide", type=int, nargs="+", default=[0], metavar="N", help="quarterings of a mesh")
+    add("--only", nargs="+", choices=["rays", "build", "render"], help="the tables to make")
+    add("--rounds", type=int, default=3)
+    add("--seed", type=int, default=1)
+    given = parser.parse_args()
+    if not given.frazil.is_file():
+        parser.error(f"{given.frazil} is missing: run `cargo build --release`, or give --frazil")
+    if missing := [str(path) for path in given.meshes if not path.is_file()]:
+        parser.error(f"no such file: {', '.join(missing)}")
+    if given.rounds < 1 or min(given.bubbles) < 100:
+        parser.error("it takes at least one round and 100 bubbles")
+    return given
+
+
+def main(given: argparse.Namespace, folder: Path) -> None:
+    contest = Contest(given.frazil.resolve(), folder, given.rounds, given.seed)
+    named = [
+        ("bubbles", workloads.cloud(n, np.random.default_rng(given.seed))) for n in given.bubbles
+    ]
+    named += [(p.stem, workloads.mesh(p, n)) for p in given.meshes for n in given.subdivide]
+    all_of = [Geometry.saved(name, s, folder / f"shapes{n}") for n, (name, s) in enumerate(named)]
+    tables = given.only or ["rays", "build", "render"]
+    if "rays" in tables:
+        head = ["Geometry", "Rays", "frazil", "Embree", "Ratio"]
+        print_table("Casting, Mrays/s", head, map(contest.rays, all_of))
+    if "build" in tables:
+        head = ["Geometry", "frazil", "Embree", "Ratio", "frazil, bytes each", "Embree, bytes each"]
+        print_table("Building, million primitives a second", head, map(contest.build, all_of))
+    if "render" in tables:
+        head = ["Geometry", "frazil", "OSPRay", "Mitsuba", "Ratio to OSPRay", "Ratio to Mitsuba"]
+        clouds = all_of[: len(given.bubbles)]
+        print_table("Rendering, thousand paths a second", head, map(contest.render, clouds))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(arguments(), Path(scratch))
