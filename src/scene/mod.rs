@@ -21,7 +21,7 @@ mod names;
 mod objects;
 mod palette;
 mod parts;
-mod pictures;
+pub(crate) mod pictures;
 mod placement;
 mod plan;
 mod plane;

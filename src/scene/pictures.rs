@@ -11,10 +11,15 @@ const MAX_PIXELS: usize = 16_384 * 8_192;
 type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// Reads an EXR or Radiance file as it is, and a PNG or JPEG as sRGB.
-pub fn read(path: &Path) -> Result<Picture> {
+pub fn read_unclamped(path: &Path) -> Result<Picture> {
     let is_exr = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"));
-    let mut picture = if is_exr { read_exr(path) } else { read_image(path) }
-        .map_err(|why| Error::in_file(path, format!("cannot read it: {why}")))?;
+    if is_exr { read_exr(path) } else { read_image(path) }
+        .map_err(|why| Error::in_file(path, format!("cannot read it: {why}")))
+}
+
+/// Reads a picture as light: finite, and not negative.
+pub fn read(path: &Path) -> Result<Picture> {
+    let mut picture = read_unclamped(path)?;
     // An infinity is a half float that overflowed, as the sun does in some maps.
     const LARGEST_HALF: f32 = 65_504.0;
     for value in picture.pixels.as_flattened_mut() {

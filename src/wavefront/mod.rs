@@ -23,6 +23,7 @@ pub use intersect::{Cast, Entry};
 pub use ledger::Ledger;
 pub use path::{Arrival, History, Landing, Leg, Meeting, Path, is_caustic};
 pub use scatter::FOCUSING_ALPHA;
+pub use touch::touch;
 
 use crate::accel::{Backend, Caster};
 use crate::sampling::Aim;

@@ -3,7 +3,9 @@
 mod bench;
 mod bubbles;
 mod check;
+mod compare;
 mod completions;
+mod explain;
 mod farm;
 mod import;
 mod merge;
@@ -33,6 +35,10 @@ pub enum Command {
     Farm(farm::Args),
     /// Time every backend side by side, against Embree and the `bvh` crate
     Bench(bench::Args),
+    /// Follow one ray, and show the media list at each surface
+    Explain(explain::Args),
+    /// Prove that scalar and SIMD agree on a scene, or measure the error between two images
+    Compare(compare::Args),
     /// Cast your own rays at a scene, a mesh or a sphere list
     Trace(trace::Args),
     /// Print the JSON Schema of scene files, for editors
@@ -52,6 +58,8 @@ impl Command {
             Self::Merge(args) => args.run(console),
             Self::Farm(args) => args.run(console),
             Self::Bench(args) => args.run(console),
+            Self::Explain(args) => args.run(console),
+            Self::Compare(args) => args.run(console),
             Self::Trace(args) => args.run(console),
             Self::Schema(args) => args.run(console),
             Self::Completions(args) => args.run(console),

@@ -1,0 +1,16 @@
+//! Holding the backends to each other, and their hits to tracers that share no code with them.
+
+mod agreement;
+mod crossing;
+mod images;
+mod likeness;
+mod opinion;
+#[cfg(test)]
+mod tests;
+mod trial;
+
+pub use agreement::{Agreement, Contender, Parting, Place};
+pub use images::{ImageError, compare_images};
+pub use likeness::Likeness;
+pub use opinion::Opinion;
+pub use trial::{Comparison, Trial, compare};
