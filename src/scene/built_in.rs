@@ -19,8 +19,16 @@ macro_rules! scenes {
 }
 
 /// Every built-in scene.
-pub const ALL: &[BuiltIn] =
-    scenes!["ice-cube", "ice-in-glass", "stress-10k", "stress-100k", "stress-1m", "stress-10m"];
+pub const ALL: &[BuiltIn] = scenes![
+    "ice-cube",
+    "ice-in-glass",
+    "drink-with-priorities",
+    "drink-without-priorities",
+    "stress-10k",
+    "stress-100k",
+    "stress-1m",
+    "stress-10m"
+];
 
 /// The built-in scene of this name.
 pub fn find(name: &str) -> Result<&'static BuiltIn> {
