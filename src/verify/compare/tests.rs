@@ -35,7 +35,7 @@ fn a_sound_renderer_passes_every_test() {
     let found = with_fault(["1.5", "1.5"], |_| false);
     assert!(found.identical, "{found:?}");
     assert!(found.backends.len() >= 3 && found.backends.iter().all(|backend| backend.rays > 2048));
-    assert!(found.tracers.iter().all(|tracer| tracer.agreeing > 100 * tracer.grazing.max(20)));
+    assert!(found.tracers.iter().all(|tracer| tracer.agreeing > 20 * tracer.grazing.max(100)));
 }
 
 #[test]

@@ -154,7 +154,7 @@ impl Trial {
                     done += batch;
                     if place == 0 {
                         let share = (self.sampled_rays as u64 * batch).div_ceil(paths).max(1);
-                        let stride = (found.events.len() / share as usize).max(1);
+                        let stride = found.events.len().div_ceil(share as usize).max(1);
                         sampled.extend(found.events.iter().step_by(stride));
                     }
                     if runner.is_reference() {
