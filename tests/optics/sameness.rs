@@ -1,0 +1,59 @@
+//! One scene and one seed give one image.
+
+use crate::scenes::*;
+use frazil::accel::Backend;
+use frazil::film::Window;
+use frazil::render::{Options, World};
+use frazil::simd::Isa;
+
+const SIZE: [u32; 2] = [37, 23];
+
+/// A little of everything: bubbles, overlaps, a flush face, roughness, and two kinds of light.
+fn still_life() -> World {
+    let scene = [
+        THREE_QUARTER_VIEW,
+        WHITE_SKY,
+        "[[lights]]\ntype = 'point'\nposition = [1, 4, 0]\nintensity = 10\n",
+        &(bar() + &block("i", [0.0; 3], [2.0; 3], &format!("{CLOUD}\nrounding = 0.2"))),
+        &ball("w", [0.0; 3], 1.2),
+        &(dielectric("r", GLASS, 1, "roughness = 0.2\nabsorption = [1, 2, 3]")
+            + &ball("r", [1.0, 0.0, 1.0], 0.4)),
+        &(diffuse("sand", 0.5) + &floor("sand", -1.0, 9.0)),
+    ];
+    world(&scene.concat())
+}
+
+fn bits(world: &World, options: Options, window: Window) -> Vec<[u32; 3]> {
+    render(world, options, window, 8).0.into_iter().map(|pixel| pixel.map(f32::to_bits)).collect()
+}
+
+#[test]
+fn backends_and_fusing_instruction_sets_give_the_same_bits() {
+    let world = still_life();
+    let on =
+        |backend, isa| bits(&world, Options { backend, isa, ..options(SIZE) }, Window::whole(SIZE));
+    for isa in Isa::available() {
+        let expected = on(Backend::Scalar, if isa == Isa::Portable { isa } else { Isa::Auto });
+        assert!(expected.iter().any(|&pixel| pixel != expected[0]));
+        for backend in [Backend::Packet, Backend::Stream, Backend::Auto] {
+            assert!(on(backend, isa) == expected, "{backend} on {isa}");
+        }
+    }
+}
+
+#[test]
+fn thread_counts_give_the_same_bits() {
+    let [one, five] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| bits(&still_life(), options(SIZE), Window::whole(SIZE)))
+    });
+    assert!(one == five);
+}
+
+#[test]
+fn a_crop_has_the_bits_of_the_whole() {
+    let (world, crop) = (still_life(), Window { x: 11, y: 5, width: 13, height: 9 });
+    let whole = bits(&world, options(SIZE), Window::whole(SIZE));
+    let places = crop.rows().flat_map(|y| crop.columns().map(move |x| (y * SIZE[0] + x) as usize));
+    assert!(places.map(|at| whole[at]).eq(bits(&world, options(SIZE), crop)));
+}
