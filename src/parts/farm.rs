@@ -93,7 +93,7 @@ impl Farm {
     fn submit(&self) -> Result<String> {
         let (photons, after_photons) = match self.photons {
             true => (
-                "photons=$(sbatch --parsable \"$@\" photons.sh)\n",
+                "photons=$(sbatch --parsable --output=\"$logs/photons.log\" \"$@\" photons.sh)\n",
                 " --dependency=\"afterok:${photons%%;*}\"",
             ),
             false => ("", ""),
@@ -104,12 +104,14 @@ impl Farm {
 # Run it again after a failure or a cancel, and each part carries on where it stopped.
 set -eu
 cd {folder}
-{photons}parts=$(sbatch --parsable "$@"{after_photons} part.sh)
-merge=$(sbatch --parsable "$@" --dependency="afterok:${{parts%%;*}}" merge.sh)
+logs={logs}/logs
+{photons}parts=$(sbatch --parsable --output="$logs/part-%a.log" "$@"{after_photons} part.sh)
+merge=$(sbatch --parsable --output="$logs/merge.log" "$@" --dependency="afterok:${{parts%%;*}}" merge.sh)
 echo "parts: job $parts"
 echo "merge: job $merge"
 "#,
             folder = quoted([&self.folder])?,
+            logs = quoted([&as_pattern(&self.folder)])?,
         ))
     }
 
@@ -122,7 +124,7 @@ echo "merge: job $merge"
     fn part(&self) -> Result<String> {
         let (shares, last) = (self.shares()?, self.parts - 1);
         let purpose = "Renders one part, or carries it on. Outside Slurm, give its number.";
-        let head = self.head("part-%a", purpose, &format!("#SBATCH --array=0-{last}\n"))?;
+        let head = self.head("part", purpose, &format!("#SBATCH --array=0-{last}\n"))?;
         let case = |(part, share)| format!("    {part}) set -- {share} ;;\n");
         let cases: String = shares.iter().enumerate().map(case).collect();
         let map = if self.photons { " --photon-map photons.map" } else { "" };
@@ -144,13 +146,12 @@ exec "$frazil" render {scene}{map} "$@" \
         Ok(format!("{head}exec \"$frazil\" merge {} {THREADS}{parts}\n", quoted(&self.finish)?))
     }
 
-    /// What every job starts with. `log` is a file name pattern of sbatch.
-    fn head(&self, log: &str, purpose: &str, directives: &str) -> Result<String> {
+    /// What every job starts with.
+    fn head(&self, job: &str, purpose: &str, directives: &str) -> Result<String> {
         Ok(format!(
             r#"#!/bin/sh
 # {purpose}
 #SBATCH --job-name=frazil-{job}
-#SBATCH --output=logs/{log}.log
 #SBATCH --open-mode=append
 #SBATCH --requeue
 #SBATCH --kill-on-invalid-dep=yes
@@ -158,11 +159,16 @@ exec "$frazil" render {scene}{map} "$@" \
 frazil={program}
 cd {folder}
 "#,
-            job = log.trim_end_matches("-%a"),
             program = quoted([&self.program])?,
             folder = quoted([&self.folder])?,
         ))
     }
+}
+
+/// A path as a file name pattern of sbatch, which expands `%` even in the working directory of a
+/// relative one. A backslash anywhere turns that off, and the parts then share one log.
+fn as_pattern(path: &str) -> String {
+    if path.contains('\\') { path.replace('\\', r"\\") } else { path.replace('%', "%%") }
 }
 
 fn quoted<'a>(words: impl IntoIterator<Item = &'a String>) -> Result<String> {

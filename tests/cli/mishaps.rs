@@ -71,7 +71,7 @@ fn kill_9_during_a_write_leaves_the_old_file() {
     desk.run("render sky.toml --photons off -o large.exr");
     desk.write("tmp/out.exr", "old");
     let mut merge = Running::start(&desk, "merge large.exr -o tmp/out.exr");
-    // The new file is a draft beside the old one, which the check for a writable folder also makes.
+    // The draft stays empty while its rows are packed: so plain an image fits the write buffer.
     let draft = || desk.list("tmp").into_iter().find(|name| name != "out.exr");
     let is_empty = |name| desk.path(&format!("tmp/{name}")).metadata().is_ok_and(|m| m.len() == 0);
     merge.wait_until(|| draft().is_some_and(is_empty) || desk.read("tmp/out.exr") != b"old");

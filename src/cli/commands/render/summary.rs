@@ -55,7 +55,7 @@ impl Summary {
             (
                 invalid_samples,
                 STRAY_FAULTS,
-                "were not finite and were dropped (invalid_samples): look for extreme values in \
+                "were not finite and were taken as black (invalid_samples): look for extreme values in \
                  lights and materials",
             ),
         ];
