@@ -30,10 +30,11 @@ fn a_job_cut_by_rows_gives_the_bits_of_one_render() {
 }
 
 #[test]
-fn a_job_cut_by_samples_gives_the_image_of_one_render() {
+fn a_job_cut_by_samples_gives_the_image_of_one_render_with_its_photon_map() {
     let desk = Desk::new();
-    let image = farm_out(&desk, "--photons off --split samples");
-    desk.run("render ball.toml --photons off -o whole.exr");
+    let image = farm_out(&desk, "--photons 2000 --split samples");
+    let mut whole = desk.command("render ball.toml --photons 2000 -o whole.exr --photon-map");
+    ends_with(0, whole.arg(format!("{AWKWARD}/photons.map")));
     desk.assert_close(&image, "whole.exr");
 }
 

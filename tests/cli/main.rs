@@ -6,5 +6,6 @@ mod farm;
 #[cfg(unix)]
 mod mishaps;
 mod parts;
+mod photons;
 mod render;
 mod tools;

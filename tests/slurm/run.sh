@@ -89,7 +89,7 @@ cd "$root"
 scene=("a 'drink'.toml" --size 64x48)
 
 # Enough samples to keep each of four parts going well past its first save.
-spp=$("$frazil" render "${scene[@]}" --threads 1 --time 8s -o probe.exr --json |
+spp=$("$frazil" render "${scene[@]}" --photon-map probe.map --threads 1 --time 8s -o probe.exr --json |
     "$python" -c 'import json, sys; r = json.load(sys.stdin); print(int(40 * r["spp"] / r["render_seconds"]))')
 "$frazil" farm "${scene[@]}" --spp "$spp" --parts 4 --split samples -o "$job"
 
@@ -108,7 +108,7 @@ test ! -e "$job/image.exr"
 await queue_is_empty
 grep "resuming" "$job/logs/part-3.log"
 
-"$frazil" render "${scene[@]}" --spp "$spp" -o whole.exr
+"$frazil" render "${scene[@]}" --spp "$spp" --photon-map "$job/photons.map" -o whole.exr
 "$python" - "$job/image.exr" whole.exr <<'EOF'
 import sys, numpy, OpenEXR
 farmed, whole = (numpy.frombuffer(b"".join(OpenEXR.InputFile(path).channels("RGB")), "f4") for path in sys.argv[1:])

@@ -7,6 +7,7 @@ use crate::cli::staging::{Staging, build_world};
 use crate::error::{Error, Result};
 use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
 use crate::parts::{Farm, Split};
+use crate::render::Photons;
 use crate::scene::{Scene, Settings};
 use serde::Serialize;
 use std::fmt::Display;
@@ -110,7 +111,7 @@ impl Args {
             folder: absolute(&self.output)?,
             scene: [source].into_iter().chain(settings.split(' ').map(Into::into)).collect(),
             finish: finish.split_whitespace().map(Into::into).collect(),
-            photons: false,
+            photons: !matches!(photons, Photons::Off),
             size: [width, height],
             spp,
             parts: self.parts,

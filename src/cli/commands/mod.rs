@@ -10,6 +10,7 @@ mod farm;
 mod import;
 mod merge;
 mod new;
+mod photons;
 mod render;
 mod schema;
 mod trace;
@@ -33,6 +34,8 @@ pub enum Command {
     Merge(merge::Args),
     /// Write a Slurm job that renders a scene in parts and merges them
     Farm(farm::Args),
+    /// Save a photon map for several renders to share
+    Photons(photons::Args),
     /// Time every backend side by side, against Embree and the `bvh` crate
     Bench(bench::Args),
     /// Follow one ray, and show the media list at each surface
@@ -57,6 +60,7 @@ impl Command {
             Self::Bubbles(args) => args.run(console),
             Self::Merge(args) => args.run(console),
             Self::Farm(args) => args.run(console),
+            Self::Photons(args) => args.run(console),
             Self::Bench(args) => args.run(console),
             Self::Explain(args) => args.run(console),
             Self::Compare(args) => args.run(console),

@@ -5,6 +5,7 @@ mod pace;
 mod passes;
 mod summary;
 
+use super::photons;
 use crate::cli::console::Console;
 use crate::cli::options::{Finishing, Tracing};
 use crate::cli::staging::{Staging, build_world};
@@ -37,6 +38,9 @@ pub struct Args {
     output: Vec<PathBuf>,
     #[command(flatten)]
     staging: Staging,
+    /// Use this saved photon map, which is made first if there is none
+    #[arg(long, value_name = "FILE", help_heading = "Scene")]
+    photon_map: Option<PathBuf>,
     #[command(flatten)]
     extent: Extent,
     #[command(flatten)]
@@ -68,27 +72,34 @@ impl Args {
         let started = Instant::now();
         let tracing = self.tracing.resolved()?;
         let mut outputs = Outputs::new(&self.output, self.finishing)?;
+        let map = self.photon_map.as_deref();
+        map.map(|path| photons::check_map(path, self.staging.photons)).transpose()?;
         self.staging.size.map(|size| self.window(size)).transpose()?;
 
         let scene = self.staging.load(console)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let (name, options) = (scene.name.clone(), self.staging.render_options(&scene, tracing));
         let (window, samples) = (self.window(options.size)?, self.samples(scene.settings.spp));
-        outputs.settle(&name, &scene.inputs)?;
+        outputs.settle(&name, &[&scene.inputs, self.photon_map.as_slice()].concat())?;
         let saved = if self.extent.resume { outputs.find_saved(console)? } else { None };
 
         let building = Instant::now();
         let world = build_world(scene, console)?;
+        let mut renderer = Renderer::new(&world, options)?;
+        let build_seconds = building.elapsed().as_secs_f64();
+
+        let shooting = Instant::now();
+        let photon_map =
+            map.map(|path| photons::attach(path, &mut renderer, console)).transpose()?;
+        let map_seconds = shooting.elapsed().as_secs_f64();
         let identity = Identity {
             scene: Fingerprint(world.fingerprint()),
             size: options.size,
             seed: options.seed,
             max_bounces: options.max_bounces,
             photons: options.photons.to_string(),
-            photon_map: None,
+            photon_map,
         };
-        let mut renderer = Renderer::new(&world, options)?;
-        let build_seconds = building.elapsed().as_secs_f64();
         let mut film = first_film(saved, &identity, window, &samples, console)?;
 
         let _unsaved = interrupt::defer();
@@ -110,7 +121,7 @@ impl Args {
             counters: renderer.counters(),
             load_seconds,
             build_seconds,
-            render_seconds: passes.seconds(),
+            render_seconds: map_seconds + passes.seconds(),
             backend: tracing.backend,
             isa: tracing.isa,
             threads: rayon::current_num_threads(),
