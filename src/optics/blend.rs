@@ -8,7 +8,7 @@ use super::microfacet::VisibleNormals;
 use super::{Bsdf, Fresnel, Response, Scattered, Side};
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::warp;
-use crate::simd::{Float, Lanes, Mask};
+use crate::simd::{Float, Lanes, Mask, inlined};
 use std::f32::consts::FRAC_1_PI;
 
 /// A skin that is smoother than this is a mirror.
@@ -46,20 +46,24 @@ impl<L: Lanes> Blend<L> {
     }
 
     /// A clear coat over a coloured base.
-    #[inline(always)]
     pub fn glossy(side: Side<L>, alpha: Float<L>, ratio: Float<L>, colour: Rgb<L>) -> Self {
-        let frame = Frame::around(side.shading);
-        let view = frame.to_local(side.view);
-        let view = Vector { z: view.z.max(1e-6), ..view };
-        Self {
-            side,
-            frame,
-            facets: VisibleNormals { alpha: alpha.lt(LEAST_ALPHA).select(0.0.into(), alpha), view },
-            ratio,
-            diffuse: colour * ((1.0 - head_on(ratio)) * reach(view.z)),
-            skin: Fresnel::new(view.z, ratio).reflectance.into(),
-            clear: 0.0.into(),
-        }
+        L::enabled(inlined!(|| {
+            let frame = Frame::around(side.shading);
+            let view = frame.to_local(side.view);
+            let view = Vector { z: view.z.max(1e-6), ..view };
+            Self {
+                side,
+                frame,
+                facets: VisibleNormals {
+                    alpha: alpha.lt(LEAST_ALPHA).select(0.0.into(), alpha),
+                    view,
+                },
+                ratio,
+                diffuse: colour * ((1.0 - head_on(ratio)) * reach(view.z)),
+                skin: Fresnel::new(view.z, ratio).reflectance.into(),
+                clear: 0.0.into(),
+            }
+        }))
     }
 
     /// `colour` head-on, rising to white at the horizon as a dielectric's reflectance does.
@@ -105,51 +109,53 @@ impl<L: Lanes> Bsdf<L> for Blend<L> {
         self.diffuse
     }
 
-    #[inline(always)]
     fn draw(&self, lobe: Float<L>, square: [Float<L>; 2]) -> Scattered<L> {
-        let chance = self.chance_of_diffuse();
-        let (diffuse, spread) = (lobe.lt(chance), warp::cosine(square));
-        let (ray, facet) = (-self.facets.view, self.facets.draw(square));
-        let (fresnel, passing) = self.at_facet(facet);
-        let across = !diffuse & (lobe - chance).lt(passing * (1.0 - chance));
-        let specular = across.select(fresnel.refract(ray, facet), fresnel.reflect(ray, facet));
-        // Between equal indices the facets bend nothing.
-        let straight = across & self.ratio.eq(1.0);
-        Scattered {
-            direction: self.frame.to_world(diffuse.select(spread, specular)),
-            weight: diffuse.select(
-                self.diffuse * (Self::diffuse_shape(spread.z) / chance),
-                self.skin / (1.0 - chance),
-            ),
-            across,
-            diffuse,
-            sharp: !diffuse & (self.facets.alpha.eq(0.0) | straight),
-        }
+        L::enabled(inlined!(|| {
+            let chance = self.chance_of_diffuse();
+            let (diffuse, spread) = (lobe.lt(chance), warp::cosine(square));
+            let (ray, facet) = (-self.facets.view, self.facets.draw(square));
+            let (fresnel, passing) = self.at_facet(facet);
+            let across = !diffuse & (lobe - chance).lt(passing * (1.0 - chance));
+            let specular = across.select(fresnel.refract(ray, facet), fresnel.reflect(ray, facet));
+            // Between equal indices the facets bend nothing.
+            let straight = across & self.ratio.eq(1.0);
+            Scattered {
+                direction: self.frame.to_world(diffuse.select(spread, specular)),
+                weight: diffuse.select(
+                    self.diffuse * (Self::diffuse_shape(spread.z) / chance),
+                    self.skin / (1.0 - chance),
+                ),
+                across,
+                diffuse,
+                sharp: !diffuse & (self.facets.alpha.eq(0.0) | straight),
+            }
+        }))
     }
 
-    #[inline(always)]
     fn lobes(&self, direction: Vector<L>, across: Mask<L>) -> Response<L> {
-        let (view, out) = (self.facets.view, self.frame.to_local(direction));
-        let stretch = across.select(self.ratio, 1.0.into());
-        let halfway = out.mul_add(stretch, view);
-        let facet = halfway.normalized().times_sign(halfway.z);
-        let (passing, onto_facet) = (self.at_facet(facet).1, out.dot(facet));
-        // The facet's solid angle per unit of the direction's, for reflection and refraction alike.
-        let crowding = stretch.squared() * onto_facet.abs() / halfway.length_squared();
-        let straight = across & self.ratio.eq(1.0);
-        let possible = self.facets.alpha.gt(0.0) & !straight & !(onto_facet.lt(0.0) ^ across);
-        let specular =
-            self.facets.density(facet) * crowding * across.select(passing, 1.0 - passing);
-        let specular = possible.select(specular.max(0.0), 0.0.into());
+        L::enabled(inlined!(|| {
+            let (view, out) = (self.facets.view, self.frame.to_local(direction));
+            let stretch = across.select(self.ratio, 1.0.into());
+            let halfway = out.mul_add(stretch, view);
+            let facet = halfway.normalized().times_sign(halfway.z);
+            let (passing, onto_facet) = (self.at_facet(facet).1, out.dot(facet));
+            // The facet's solid angle per unit of the direction's, for reflection and refraction alike.
+            let crowding = stretch.squared() * onto_facet.abs() / halfway.length_squared();
+            let straight = across & self.ratio.eq(1.0);
+            let possible = self.facets.alpha.gt(0.0) & !straight & !(onto_facet.lt(0.0) ^ across);
+            let specular =
+                self.facets.density(facet) * crowding * across.select(passing, 1.0 - passing);
+            let specular = possible.select(specular.max(0.0), 0.0.into());
 
-        let (cosine, chance) =
-            (across.select(0.0.into(), out.z.max(0.0)), self.chance_of_diffuse());
-        let spread = cosine * FRAC_1_PI;
-        Response {
-            value: self
-                .skin
-                .mul_add(specular, self.diffuse * (spread * Self::diffuse_shape(cosine))),
-            density: spread.mul_add(chance, specular * (1.0 - chance)),
-        }
+            let (cosine, chance) =
+                (across.select(0.0.into(), out.z.max(0.0)), self.chance_of_diffuse());
+            let spread = cosine * FRAC_1_PI;
+            Response {
+                value: self
+                    .skin
+                    .mul_add(specular, self.diffuse * (spread * Self::diffuse_shape(cosine))),
+                density: spread.mul_add(chance, specular * (1.0 - chance)),
+            }
+        }))
     }
 }

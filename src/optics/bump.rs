@@ -2,7 +2,7 @@
 
 use crate::math::{Frame, Vector};
 use crate::sampling::hash;
-use crate::simd::{Float, Int, Lanes, Mask, record};
+use crate::simd::{Float, Int, Lanes, Mask, inlined, record};
 
 const OCTAVES: usize = 4;
 /// A turn with no special axis, so that no face of a box lines up with the noise's lattice.
@@ -21,22 +21,23 @@ record! {
 
 impl<L: Lanes> Relief<L> {
     /// The gradient of the height at a point.
-    #[inline(always)]
     pub fn slope(&self, point: Vector<L>) -> Vector<L> {
-        let turn = Frame { x: TURN[0].into(), y: TURN[1].into(), z: TURN[2].into() };
-        let mut point = turn.to_local(point * self.frequency);
-        let (mut dips, mut fractal) = (Vector::from(0.0), Vector::from(0.0));
-        for octave in 0..if self.dimples.all() { 1 } else { OCTAVES } {
-            let (height, slope) = noise(point);
-            if octave == 0 {
-                // The gradient of -(2 h)^2, where the noise h is above 0.
-                dips = slope * (height.max(0.0) * -8.0);
+        L::enabled(inlined!(|| {
+            let turn = Frame { x: TURN[0].into(), y: TURN[1].into(), z: TURN[2].into() };
+            let mut point = turn.to_local(point * self.frequency);
+            let (mut dips, mut fractal) = (Vector::from(0.0), Vector::from(0.0));
+            for octave in 0..if self.dimples.all() { 1 } else { OCTAVES } {
+                let (height, slope) = noise(point);
+                if octave == 0 {
+                    // The gradient of -(2 h)^2, where the noise h is above 0.
+                    dips = slope * (height.max(0.0) * -8.0);
+                }
+                // Each octave is about twice as fine as the last, and 0.6 times as steep.
+                fractal = slope.mul_add([1.0, 0.6, 0.36, 0.216][octave], fractal);
+                point = point.mul_add(2.03, [17.1, 31.7, 5.3].into());
             }
-            // Each octave is about twice as fine as the last, and 0.6 times as steep.
-            fractal = slope.mul_add([1.0, 0.6, 0.36, 0.216][octave], fractal);
-            point = point.mul_add(2.03, [17.1, 31.7, 5.3].into());
-        }
-        turn.to_world(self.dimples.select(dips, fractal)) * self.steepness
+            turn.to_world(self.dimples.select(dips, fractal)) * self.steepness
+        }))
     }
 }
 

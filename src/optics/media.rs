@@ -5,7 +5,7 @@
 //! bit k of the count of rank r. The winner is then the lowest bit that any plane has set.
 
 use crate::math::Rgb;
-use crate::simd::{Float, Int, Lanes, Mask, One, Table, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Table, inlined, record};
 
 /// The number of ranks. It is also the rank of empty space, which every medium beats.
 pub const RANKS: u32 = 64;
@@ -79,21 +79,24 @@ impl<L: Lanes> Ranks<L> {
 impl<L: Lanes> Media<L> {
     /// The media on the other side of a surface of `medium`, and the lanes in which its count ran
     /// past 15 or below 0. Counts wrap, so crossings give the same result in any order.
-    #[inline(always)]
     pub fn cross(
         mut self,
         table: &MediaTable,
         medium: Int<L>,
         entering: Mask<L>,
     ) -> (Self, Mask<L>) {
-        let (crossed, borrow) = (table.get(medium), entering.select(Int::splat(0), Int::splat(!0)));
-        let carry = self.twos.count(self.ones.count(crossed.bit, borrow), borrow);
-        let carry = self.eights.count(self.fours.count(carry, borrow), borrow);
-        let rank = self.ones.or(self.twos).or(self.fours).or(self.eights).lowest();
-        let uncovered = (medium * RANKS + rank).look_up(&table.beneath);
-        let winner = rank.eq(table.get(self.winner).rank).select(self.winner, uncovered);
-        self.winner = rank.eq(RANKS).select(0.into(), rank.eq(crossed.rank).select(medium, winner));
-        (self, (carry.low | carry.high).has(!0))
+        L::enabled(inlined!(|| {
+            let (crossed, borrow) =
+                (table.get(medium), entering.select(Int::splat(0), Int::splat(!0)));
+            let carry = self.twos.count(self.ones.count(crossed.bit, borrow), borrow);
+            let carry = self.eights.count(self.fours.count(carry, borrow), borrow);
+            let rank = self.ones.or(self.twos).or(self.fours).or(self.eights).lowest();
+            let uncovered = (medium * RANKS + rank).look_up(&table.beneath);
+            let winner = rank.eq(table.get(self.winner).rank).select(self.winner, uncovered);
+            self.winner =
+                rank.eq(RANKS).select(0.into(), rank.eq(crossed.rank).select(medium, winner));
+            (self, (carry.low | carry.high).has(!0))
+        }))
     }
 }
 

@@ -3,7 +3,7 @@
 use super::targets::Cloud;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, Vector, double, single};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, inlined, record};
 use crate::world::{Member, Primitive, World};
 use rayon::prelude::*;
 
@@ -68,17 +68,18 @@ impl Cells {
 
     /// The number of the cell that holds a lone sphere, were it moved by some cells, and the lanes
     /// in which that is in use.
-    #[inline(always)]
     pub fn of<L: Lanes>(
         &self,
         world: &World,
         primitive: Int<L>,
         moved: Vector<L>,
     ) -> (Mask<L>, Int<L>) {
-        let grid: Grid<L> = world.primitives.tag(primitive).member().row_of(&self.grids);
-        let cell = grid.cell(world.primitives.balls(primitive).centre, moved);
-        let number = grid.first_cell.gt(0).select(cell, 0.into()).look_up(&self.numbers);
-        (!number.lt(0), number)
+        L::enabled(inlined!(|| {
+            let grid: Grid<L> = world.primitives.tag(primitive).member().row_of(&self.grids);
+            let cell = grid.cell(world.primitives.balls(primitive).centre, moved);
+            let number = grid.first_cell.gt(0).select(cell, 0.into()).look_up(&self.numbers);
+            (!number.lt(0), number)
+        }))
     }
 
     pub fn bins_each(&self) -> usize {
@@ -87,22 +88,25 @@ impl Cells {
 
     /// The bin of a direction in a cell, were it moved by some bins around and up. All bins have
     /// the same solid angle.
-    #[inline(always)]
     pub fn bin<L: Lanes>(
         &self,
         cell: Int<L>,
         direction: Vector<L>,
         moved: [Float<L>; 2],
     ) -> Int<L> {
-        let (bands, sectors) = (self.bands as f32, 2 * self.bands);
-        let around =
-            (direction.x.atan2_turns(direction.z) + 0.5).mul_add(2.0 * bands, moved[0]).floor();
-        let around = around
-            .lt(0)
-            .select(around + sectors, around.lt(sectors).select(around, around - sectors));
-        let band =
-            (direction.y + 1.0).mul_add(bands / 2.0, moved[1]).clamp(0.0, bands - 1.0).truncate();
-        (cell * self.bands + band) * sectors + around
+        L::enabled(inlined!(|| {
+            let (bands, sectors) = (self.bands as f32, 2 * self.bands);
+            let around =
+                (direction.x.atan2_turns(direction.z) + 0.5).mul_add(2.0 * bands, moved[0]).floor();
+            let around = around
+                .lt(0)
+                .select(around + sectors, around.lt(sectors).select(around, around - sectors));
+            let band = (direction.y + 1.0)
+                .mul_add(bands / 2.0, moved[1])
+                .clamp(0.0, bands - 1.0)
+                .truncate();
+            (cell * self.bands + band) * sectors + around
+        }))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::math::Vector;
 use crate::sampling::{Aim, Choices, Draw, Menu, Sampler, Target, warp};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, inlined};
 use crate::wavefront::{History, Leg, Path};
 use crate::world::{Source, SourceKind, World};
 
@@ -48,52 +48,55 @@ impl Emitter {
 
     /// A photon in each lane, whose `slot` is its light. Were it the only one, its power would be
     /// its throughput times its scale.
-    #[inline(always)]
     pub fn emit<L: Lanes>(&self, world: &World, sampler: Sampler<L>) -> (Mask<L>, Path<L>) {
-        let first = Int::splat(0);
-        let all = Menu { first, count: (world.lights.count() as u32).into() };
-        let picked = self.lights.pick(all, sampler.number(first, Draw::Light));
-        let source = world.lights.source(picked.index);
-        let (on_light, heading) =
-            (sampler.pair(first, Draw::Origin), sampler.pair(first, Draw::Heading));
-        let target = sampler.number(first, Draw::Target);
+        L::enabled(inlined!(|| {
+            let first = Int::splat(0);
+            let all = Menu { first, count: (world.lights.count() as u32).into() };
+            let picked = self.lights.pick(all, sampler.number(first, Draw::Light));
+            let source = world.lights.source(picked.index);
+            let (on_light, heading) =
+                (sampler.pair(first, Draw::Origin), sampler.pair(first, Draw::Heading));
+            let target = sampler.number(first, Draw::Target);
 
-        let (is_point, is_surface) = (source.is(SourceKind::Point), source.is(SourceKind::Surface));
-        let (mut origin, mut normal) = (source.place, Vector::zeroed());
-        if is_surface.any() {
-            let primitive =
-                source.first_primitive + world.lights.pieces.pick(source.pieces, picked.rest).index;
-            let point;
-            (point, normal) = anywhere_on(world, primitive, on_light);
-            origin = is_surface.select(
-                normal.mul_add(point.abs().largest().max(source.area.sqrt()) * LIFT, point),
-                origin,
-            );
-        }
-        let direction = self.aim.direction(origin, target, heading);
-        let spread = is_surface.select(source.area * direction.dot(normal), 1.0.into());
-        let mut power =
-            source.radiance * (spread / self.aim.density_of_direction(origin, direction));
-        let mut leg = Leg::new(origin, direction);
+            let (is_point, is_surface) =
+                (source.is(SourceKind::Point), source.is(SourceKind::Surface));
+            let (mut origin, mut normal) = (source.place, Vector::zeroed());
+            if is_surface.any() {
+                let primitive = source.first_primitive
+                    + world.lights.pieces.pick(source.pieces, picked.rest).index;
+                let point;
+                (point, normal) = anywhere_on(world, primitive, on_light);
+                origin = is_surface.select(
+                    normal.mul_add(point.abs().largest().max(source.area.sqrt()) * LIFT, point),
+                    origin,
+                );
+            }
+            let direction = self.aim.direction(origin, target, heading);
+            let spread = is_surface.select(source.area * direction.dot(normal), 1.0.into());
+            let mut power =
+                source.radiance * (spread / self.aim.density_of_direction(origin, direction));
+            let mut leg = Leg::new(origin, direction);
 
-        let is_distant = !(is_point | is_surface);
-        if is_distant.any() {
-            let (from_afar, brought) = self.from_afar(world, &source, [on_light, heading], target);
-            (leg, power) = (is_distant.select(from_afar, leg), is_distant.select(brought, power));
-        }
-        let (strongest, path) = (power.largest(), Path::new(leg, sampler, picked.index));
-        let history = History::ANCHORED.into();
-        let photon = Path {
-            throughput: power / strongest,
-            scale: strongest / picked.probability,
-            history,
-            ..path
-        };
-        (strongest.gt(0.0) & strongest.is_finite(), photon)
+            let is_distant = !(is_point | is_surface);
+            if is_distant.any() {
+                let (from_afar, brought) =
+                    self.from_afar(world, &source, [on_light, heading], target);
+                (leg, power) =
+                    (is_distant.select(from_afar, leg), is_distant.select(brought, power));
+            }
+            let (strongest, path) = (power.largest(), Path::new(leg, sampler, picked.index));
+            let history = History::ANCHORED.into();
+            let photon = Path {
+                throughput: power / strongest,
+                scale: strongest / picked.probability,
+                history,
+                ..path
+            };
+            (strongest.gt(0.0) & strongest.is_finite(), photon)
+        }))
     }
 
     /// The ray has its origin at its target, where it is precise, and starts infinitely far back.
-    #[inline(always)]
     fn from_afar<L: Lanes>(
         &self,
         world: &World,
@@ -101,10 +104,12 @@ impl Emitter {
         [on_light, across]: [[Float<L>; 2]; 2],
         target: Float<L>,
     ) -> (Leg<L>, Vector<L>) {
-        let (toward, radiance, density) = world.toward_distant(source, on_light);
-        let point = self.aim.line(toward, target, across);
-        let leg = Leg { near: f32::NEG_INFINITY.into(), ..Leg::new(point, -toward) };
-        (leg, radiance / (density * self.aim.density_of_line(point, toward)))
+        L::enabled(inlined!(|| {
+            let (toward, radiance, density) = world.toward_distant(source, on_light);
+            let point = self.aim.line(toward, target, across);
+            let leg = Leg { near: f32::NEG_INFINITY.into(), ..Leg::new(point, -toward) };
+            (leg, radiance / (density * self.aim.density_of_line(point, toward)))
+        }))
     }
 }
 

@@ -76,23 +76,24 @@ impl Reading<'_> {
 
 /// The light of tiny sources that a bubble turns toward a path. The camera sees it directly, so
 /// it is read a random half cell and half bin away, which blends neighbours and hides the grid.
-#[inline(always)]
 fn glint<L: Lanes>(
     world: &World,
     table: &CloudTable,
     arrival: &Arrival<L>,
     place: &Place<L>,
 ) -> Rgb<L> {
-    let (sampler, bounce) = (arrival.path.sampler, arrival.path.bounces);
-    let ([x, y], z) =
-        (sampler.pair(bounce, Draw::PlaceOnLight), sampler.number(bounce, Draw::Light));
-    let (in_use, neighbour): (Mask<L>, _) =
-        table.cells.of(world, arrival.primitive(), Vector::new(x, y, z) - 0.5);
-    let [around, up] = sampler.pair(bounce, Draw::Direction);
-    let bin = table.cells.bin(
-        in_use.select(neighbour, place.cell),
-        -arrival.path.leg.direction,
-        [around - 0.5, up - 0.5],
-    );
-    CloudTable::read(&table.glints, bin)
+    L::enabled(inlined!(|| {
+        let (sampler, bounce) = (arrival.path.sampler, arrival.path.bounces);
+        let ([x, y], z) =
+            (sampler.pair(bounce, Draw::PlaceOnLight), sampler.number(bounce, Draw::Light));
+        let (in_use, neighbour): (Mask<L>, _) =
+            table.cells.of(world, arrival.primitive(), Vector::new(x, y, z) - 0.5);
+        let [around, up] = sampler.pair(bounce, Draw::Direction);
+        let bin = table.cells.bin(
+            in_use.select(neighbour, place.cell),
+            -arrival.path.leg.direction,
+            [around - 0.5, up - 0.5],
+        );
+        CloudTable::read(&table.glints, bin)
+    }))
 }

@@ -2,7 +2,7 @@
 
 use super::warp;
 use crate::math::{Frame, Vector, single};
-use crate::simd::{Float, Lanes};
+use crate::simd::{Float, Lanes, inlined};
 use std::f32::consts::{PI, TAU};
 use ultraviolet::DVec3;
 
@@ -53,35 +53,37 @@ impl Aim {
     }
 
     /// A direction from a point.
-    #[inline(always)]
     pub fn direction<L: Lanes>(
         &self,
         from: Vector<L>,
         number: Float<L>,
         square: [Float<L>; 2],
     ) -> Vector<L> {
-        let (centre, radius) = self.pick(number);
-        let depth = warp::cone_depth(radius, (centre - from).length_squared());
-        let axis = depth.lt(2.0).select((centre - from).normalized(), [0.0, 0.0, 1.0].into());
-        Frame::around(axis).to_world(warp::cone(square, depth))
+        L::enabled(inlined!(|| {
+            let (centre, radius) = self.pick(number);
+            let depth = warp::cone_depth(radius, (centre - from).length_squared());
+            let axis = depth.lt(2.0).select((centre - from).normalized(), [0.0, 0.0, 1.0].into());
+            Frame::around(axis).to_world(warp::cone(square, depth))
+        }))
     }
 
     /// Per solid angle.
-    #[inline(always)]
     pub fn density_of_direction<L: Lanes>(
         &self,
         from: Vector<L>,
         direction: Vector<L>,
     ) -> Float<L> {
-        let mut density = Float::splat(0.0);
-        for part in &self.0 {
-            let toward = Vector::from(part.centre) - from;
-            let depth = warp::cone_depth(part.radius.into(), toward.length_squared());
-            let inside = depth.eq(2.0)
-                | (direction - toward.normalized()).length_squared().le(depth * (2.0 * RIM));
-            density = inside.select(density + part.chance / TAU / depth, density);
-        }
-        density
+        L::enabled(inlined!(|| {
+            let mut density = Float::splat(0.0);
+            for part in &self.0 {
+                let toward = Vector::from(part.centre) - from;
+                let depth = warp::cone_depth(part.radius.into(), toward.length_squared());
+                let inside = depth.eq(2.0)
+                    | (direction - toward.normalized()).length_squared().le(depth * (2.0 * RIM));
+                density = inside.select(density + part.chance / TAU / depth, density);
+            }
+            density
+        }))
     }
 
     /// A point of a line that has this unit direction.

@@ -1,6 +1,6 @@
 //! Picking from weighted lists.
 
-use crate::simd::{Float, Int, Lanes, record};
+use crate::simd::{Float, Int, Lanes, inlined, record};
 
 /// Any number of weighted lists, as running shares from 0 to 1.
 #[derive(Clone, Debug, Default)]
@@ -48,19 +48,21 @@ impl Choices {
         self.share_before(menu.first + index + 1) - self.share_before(menu.first + index)
     }
 
-    #[inline(always)]
     pub fn pick<L: Lanes>(&self, menu: Menu<L>, number: Float<L>) -> Picked<L> {
-        if self.longest == 1 {
-            return Picked { index: 0.into(), probability: 1.0.into(), rest: number };
-        }
-        let (mut index, mut stride) = (Int::splat(0), self.longest.next_power_of_two() / 2);
-        while stride > 0 {
-            let later = index + stride;
-            let reached = later.lt(menu.count) & self.share_before(menu.first + later).le(number);
-            (index, stride) = (reached.select(later, index), stride / 2);
-        }
-        let probability = self.probability(menu, index);
-        let rest = (number - self.share_before(menu.first + index)) / probability;
-        Picked { index, probability, rest: rest.clamp(0.0, 1f32.next_down()) }
+        L::enabled(inlined!(|| {
+            if self.longest == 1 {
+                return Picked { index: 0.into(), probability: 1.0.into(), rest: number };
+            }
+            let (mut index, mut stride) = (Int::splat(0), self.longest.next_power_of_two() / 2);
+            while stride > 0 {
+                let later = index + stride;
+                let reached =
+                    later.lt(menu.count) & self.share_before(menu.first + later).le(number);
+                (index, stride) = (reached.select(later, index), stride / 2);
+            }
+            let probability = self.probability(menu, index);
+            let rest = (number - self.share_before(menu.first + index)) / probability;
+            Picked { index, probability, rest: rest.clamp(0.0, 1f32.next_down()) }
+        }))
     }
 }

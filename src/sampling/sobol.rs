@@ -1,6 +1,6 @@
 //! Owen-scrambled Sobol points, shuffled anew for each decision (Burley 2020).
 
-use crate::simd::{Float, Int, Lanes, record};
+use crate::simd::{Float, Int, Lanes, inlined, record};
 
 /// The decisions of one bounce. Each has a sequence of its own.
 #[derive(Clone, Copy)]
@@ -76,16 +76,21 @@ impl<L: Lanes> Sampler<L> {
     }
 
     /// A number from 0 to under 1.
-    #[inline(always)]
     pub fn number(&self, bounce: Int<L>, draw: Draw) -> Float<L> {
-        let (seed, index) = self.shuffled(bounce, draw);
-        fraction(scramble(index, seed))
+        L::enabled(inlined!(|| {
+            let (seed, index) = self.shuffled(bounce, draw);
+            fraction(scramble(index, seed))
+        }))
     }
 
     /// A point of the unit square.
-    #[inline(always)]
     pub fn pair(&self, bounce: Int<L>, draw: Draw) -> [Float<L>; 2] {
-        let (seed, index) = self.shuffled(bounce, draw);
-        [fraction(scramble(index, seed)), fraction(scramble(second_dimension(index), hash(seed)))]
+        L::enabled(inlined!(|| {
+            let (seed, index) = self.shuffled(bounce, draw);
+            [
+                fraction(scramble(index, seed)),
+                fraction(scramble(second_dimension(index), hash(seed))),
+            ]
+        }))
     }
 }

@@ -22,7 +22,7 @@ impl<L: Lanes> Int<L> {
     #[inline(always)] pub fn load(words: &[u32]) -> Self { Self(L::load(words)) }
     #[inline(always)] pub fn store(self, words: &mut [u32]) { L::store(self.0, words) }
     /// `words[self]` in each lane. An index past the end reads the last word.
-    #[inline(always)] pub fn look_up(self, words: &[u32]) -> Self { Self(L::gather(words, self.0)) }
+    #[inline(always)] pub fn look_up(self, words: &[u32]) -> Self { Self(L::gather(words, self.0, 0, 1)) }
 
     /// The same bits.
     #[inline(always)] pub fn as_float(self) -> Float<L> { Float(L::from_bits(self.0)) }

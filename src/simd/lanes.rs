@@ -63,13 +63,14 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// The even lanes of `a` and `b`, and the odd ones.
     fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
 
-    /// `words[index]` in each lane. An index past the end reads the last word.
-    #[inline(always)]
-    fn gather(words: &[u32], index: Self::U) -> Self::U {
-        let mut lanes = [0; MAX_WIDTH];
-        Self::store(index, &mut lanes);
+    /// `words[first + offset]` in each lane, for an `offset` under `span`. Where `span` words from
+    /// `first` would run past the end, the last `span` are read.
+    #[inline]
+    fn gather(words: &[u32], first: Self::U, offset: usize, span: usize) -> Self::U {
+        let (mut lanes, last) = ([0; MAX_WIDTH], words.len() - span);
+        Self::store(first, &mut lanes);
         for lane in &mut lanes[..Self::WIDTH] {
-            *lane = words[(*lane as usize).min(words.len() - 1)];
+            *lane = words[(*lane as usize).min(last) + offset];
         }
         Self::load(&lanes)
     }

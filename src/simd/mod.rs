@@ -4,8 +4,9 @@
 //! operation gives the same bits in every implementation, but for [`Float::mul_add`], which
 //! rounds twice where the instruction set cannot fuse it.
 //!
-//! A kernel starts with [`Lanes::enabled`], and all that it calls must be `#[inline(always)]`:
-//! a function left out of line is compiled without the instruction set.
+//! A kernel starts with [`Lanes::enabled`], and all that it calls is `#[inline(always)]` or a
+//! kernel itself: any other function is compiled without the instruction set. Large shared pieces
+//! are kernels, since compile time grows much faster than the size of one.
 
 mod float;
 mod int;

@@ -16,16 +16,18 @@ const STRIDE: usize = QUEUE_CAPACITY + MAX_WIDTH;
 struct Line([u32; MAX_WIDTH]);
 
 /// Records go in from any lanes and come out packed, so that each stage runs with full lanes.
-pub struct Queue<L, R> {
+pub struct Queue<L: Lanes, R> {
     columns: Vec<Line>,
+    /// The words of the record that is being pushed.
+    staged: Vec<Int<L>>,
     len: usize,
-    holds: PhantomData<fn() -> (L, R)>,
+    holds: PhantomData<fn() -> R>,
 }
 
 impl<L: Lanes, R: Record<L>> Default for Queue<L, R> {
     fn default() -> Self {
         let columns = vec![Line::zeroed(); R::WORDS * STRIDE / MAX_WIDTH];
-        Self { columns, len: 0, holds: PhantomData }
+        Self { columns, staged: vec![Int::splat(0); R::WORDS], len: 0, holds: PhantomData }
     }
 }
 
@@ -49,11 +51,9 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
     #[inline(always)]
     pub fn push(&mut self, chosen: Mask<L>, record: R) {
         if chosen.any() {
-            let words: &mut [u32] = bytemuck::cast_slice_mut(&mut self.columns);
-            let words = &mut words[self.len..][..Self::SPAN];
-            record.write(inlined!(|column, lanes: Int<L>| {
-                lanes.compress(chosen).store(&mut words[column * STRIDE..]);
-            }));
+            let staged = &mut self.staged[..R::WORDS];
+            record.write(inlined!(|column, lanes| staged[column] = lanes));
+            append(bytemuck::cast_slice_mut(&mut self.columns), self.len, staged, chosen);
             self.len += chosen.count();
         }
     }
@@ -86,4 +86,13 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
     pub fn places(&self) -> std::iter::StepBy<Range<usize>> {
         (0..self.len).step_by(L::WIDTH)
     }
+}
+
+/// A loop that all records share: unrolling it for each is no faster, and slow to compile.
+fn append<L: Lanes>(columns: &mut [u32], len: usize, words: &[Int<L>], chosen: Mask<L>) {
+    L::enabled(inlined!(|| {
+        for (column, lanes) in columns.chunks_exact_mut(STRIDE).zip(words) {
+            lanes.compress(chosen).store(&mut column[len..]);
+        }
+    }));
 }

@@ -45,6 +45,6 @@ impl<L: Lanes> Int<L> {
     #[inline(always)]
     pub fn row_of<R: Record<L>>(self, words: &[u32]) -> R {
         let first = self * R::WORDS as u32;
-        R::read(inlined!(|word| (first + word as u32).look_up(words)))
+        R::read(inlined!(|word| Int(L::gather(words, first.0, word, R::WORDS))))
     }
 }

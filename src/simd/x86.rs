@@ -45,8 +45,8 @@ macro_rules! lanes {
 
             #[inline(always)] fn enabled<R>(kernel: impl FnOnce() -> R) -> R { Self::SIMD.vectorize(kernel) }
 
-            #[inline(always)] fn splat(value: f32) -> Self::F { $f::splat(Self::SIMD, value) }
-            #[inline(always)] fn splat_int(value: u32) -> Self::U { $u::splat(Self::SIMD, value) }
+            #[inline(always)] fn splat(value: f32) -> Self::F { $f::load_array(Self::SIMD, [value; $width]) }
+            #[inline(always)] fn splat_int(value: u32) -> Self::U { $u::load_array(Self::SIMD, [value; $width]) }
             #[inline(always)] fn load(words: &[u32]) -> Self::U { $u::from_slice(Self::SIMD, &words[..$width]) }
             #[inline(always)] fn store(a: Self::U, words: &mut [u32]) { a.store_slice(&mut words[..$width]) }
             #[inline(always)] fn to_bits(a: Self::F) -> Self::U { a.bitcast() }
@@ -77,11 +77,11 @@ macro_rules! lanes {
             #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.deinterleave(b).into() }
 
             #[inline(always)]
-            fn gather(words: &[u32], index: Self::U) -> Self::U {
-                let last = words.len().checked_sub(1).expect("a table with a row");
-                let index = index.min(last.min(i32::MAX as usize) as u32);
-                // SAFETY: every index is inside `words`, also when it is read as signed.
-                unsafe { $gather(words.as_ptr().cast(), index.into()) }.simd_into(Self::SIMD)
+            fn gather(words: &[u32], first: Self::U, offset: usize, span: usize) -> Self::U {
+                assert!(offset < span && span <= words.len(), "a table with a row");
+                let first = first.min((words.len() - span).min(i32::MAX as usize) as u32);
+                // SAFETY: each `first + offset` is inside `words`, and no index is negative.
+                unsafe { $gather(words.as_ptr().add(offset).cast(), first.into()) }.simd_into(Self::SIMD)
             }
         }
     };

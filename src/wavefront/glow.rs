@@ -15,53 +15,53 @@ fn share<L: Lanes>(path_density: Float<L>, light_density: Float<L>) -> Float<L> 
 impl<L: Lanes> Wave<'_, L> {
     pub fn collect_light(&mut self) {
         if self.world.lights.count() > 0 {
-            L::enabled(inlined!(|| {
-                self.collect_from_afar();
-                self.collect_from_emitters();
-            }));
+            self.collect_from_afar();
+            self.collect_from_emitters();
         }
     }
 
-    #[inline(always)]
     fn collect_from_afar(&mut self) {
-        for at in self.escaped.places() {
-            let (live, escape) = self.escaped.get(at);
-            let mut light = Rgb::from(0.0);
-            for number in 0..self.world.lights.distant {
-                let (radiance, density) = self.world.distant_light(number, escape.direction);
-                let by_photons =
-                    self.flow.leaves_to_photons(Int::splat(number as u32), escape.history);
-                light = by_photons
-                    .select(light, radiance.mul_add(share(escape.density, density), light));
+        L::enabled(inlined!(|| {
+            for at in self.escaped.places() {
+                let (live, escape) = self.escaped.get(at);
+                let mut light = Rgb::from(0.0);
+                for number in 0..self.world.lights.distant {
+                    let (radiance, density) = self.world.distant_light(number, escape.direction);
+                    let by_photons =
+                        self.flow.leaves_to_photons(Int::splat(number as u32), escape.history);
+                    light = by_photons
+                        .select(light, radiance.mul_add(share(escape.density, density), light));
+                }
+                self.ledger.add(live, escape.slot, light * escape.weight);
+                self.ledger.guide(
+                    live & !escape.history.has(History::GUIDED),
+                    escape.slot,
+                    light * escape.weight,
+                    0.0.into(),
+                );
             }
-            self.ledger.add(live, escape.slot, light * escape.weight);
-            self.ledger.guide(
-                live & !escape.history.has(History::GUIDED),
-                escape.slot,
-                light * escape.weight,
-                0.0.into(),
-            );
-        }
+        }))
     }
 
-    #[inline(always)]
     fn collect_from_emitters(&mut self) {
-        let world = self.world;
-        for at in self.meetings(Shading::Emissive).places() {
-            let (live, meeting) = self.meetings(Shading::Emissive).get(at);
-            let (path, number) = (meeting.path, world.surface(meeting.spot.member).source);
-            let by_photons = self.flow.leaves_to_photons(number, path.history);
-            let shines = live & meeting.from_front & !number.lt(0) & !by_photons;
-            let source = world.lights.source(number);
-            let density = world.density_of_emitter(&source, path.leg.origin, &meeting.spot);
-            let light = source.radiance * path.weight(world) * share(path.density, density);
-            self.ledger.add(shines, path.slot, light);
-            self.ledger.guide(
-                shines & !path.history.has(History::GUIDED),
-                path.slot,
-                light,
-                meeting.spot.outward,
-            );
-        }
+        L::enabled(inlined!(|| {
+            let world = self.world;
+            for at in self.meetings(Shading::Emissive).places() {
+                let (live, meeting) = self.meetings(Shading::Emissive).get(at);
+                let (path, number) = (meeting.path, world.surface(meeting.spot.member).source);
+                let by_photons = self.flow.leaves_to_photons(number, path.history);
+                let shines = live & meeting.from_front & !number.lt(0) & !by_photons;
+                let source = world.lights.source(number);
+                let density = world.density_of_emitter(&source, path.leg.origin, &meeting.spot);
+                let light = source.radiance * path.weight(world) * share(path.density, density);
+                self.ledger.add(shines, path.slot, light);
+                self.ledger.guide(
+                    shines & !path.history.has(History::GUIDED),
+                    path.slot,
+                    light,
+                    meeting.spot.outward,
+                );
+            }
+        }))
     }
 }

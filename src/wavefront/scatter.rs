@@ -156,13 +156,14 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     /// Queues scattered paths for their next ray, but for those that roulette or the limit ends.
-    #[inline(always)]
     pub fn go_on(&mut self, live: Mask<L>, mut path: Path<L>) {
-        let truncated = live & path.bounces.gt(self.max_bounces);
-        self.counters.truncated_paths += truncated.count() as u64;
-        self.counters.bounces += (live & !truncated).count() as u64;
-        let alive = path.roulette(live & !truncated);
-        self.paths.push(alive, path);
+        L::enabled(inlined!(|| {
+            let truncated = live & path.bounces.gt(self.max_bounces);
+            self.counters.truncated_paths += truncated.count() as u64;
+            self.counters.bounces += (live & !truncated).count() as u64;
+            let alive = path.roulette(live & !truncated);
+            self.paths.push(alive, path);
+        }))
     }
 }
 

@@ -21,7 +21,6 @@ impl Flow<'_> {
 impl<L: Lanes> Wave<'_, L> {
     /// Queues a shadow ray whose throughput is all the light that it would bring. `history` is
     /// what the path would have on reaching the light.
-    #[inline(always)]
     pub(super) fn sample_light(
         &mut self,
         meeting: &Meeting<L>,
@@ -29,24 +28,27 @@ impl<L: Lanes> Wave<'_, L> {
         live: Mask<L>,
         history: Int<L>,
     ) {
-        if self.world.lights.count() == 0 {
-            return;
-        }
-        let Path { sampler, bounces, throughput, .. } = meeting.path;
-        let numbers =
-            (sampler.number(bounces, Draw::Light), sampler.pair(bounces, Draw::PlaceOnLight));
-        let light = self.world.illuminate(meeting.spot.point, numbers, live);
-        let response = bsdf.respond(light.direction);
-        let share = light.sharp.select(1.0.into(), warp::share(light.density, response.density));
-        let throughput = throughput * response.value * light.radiance * (share / light.density);
-        let counts = light.density.gt(0.0) & throughput.largest().gt(0.0);
-        let counts = live & counts & !self.flow.leaves_to_photons(light.source, history);
+        L::enabled(inlined!(|| {
+            if self.world.lights.count() == 0 {
+                return;
+            }
+            let Path { sampler, bounces, throughput, .. } = meeting.path;
+            let numbers =
+                (sampler.number(bounces, Draw::Light), sampler.pair(bounces, Draw::PlaceOnLight));
+            let light = self.world.illuminate(meeting.spot.point, numbers, live);
+            let response = bsdf.respond(light.direction);
+            let share =
+                light.sharp.select(1.0.into(), warp::share(light.density, response.density));
+            let throughput = throughput * response.value * light.radiance * (share / light.density);
+            let counts = light.density.gt(0.0) & throughput.largest().gt(0.0);
+            let counts = live & counts & !self.flow.leaves_to_photons(light.source, history);
 
-        let across = light.direction.dot(bsdf.side().geometric).lt(0.0);
-        let path = meeting.onward(light.direction, across);
-        let shortened = (path.leg.origin - meeting.spot.point).length();
-        let leg = Leg { far: light.distance - shortened, ..path.leg };
-        self.shadows.push(counts, Path { leg, throughput, ..path });
+            let across = light.direction.dot(bsdf.side().geometric).lt(0.0);
+            let path = meeting.onward(light.direction, across);
+            let shortened = (path.leg.origin - meeting.spot.point).length();
+            let leg = Leg { far: light.distance - shortened, ..path.leg };
+            self.shadows.push(counts, Path { leg, throughput, ..path });
+        }))
     }
 
     /// Adds the light of each shadow ray that meets no true hit.

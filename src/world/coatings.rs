@@ -5,7 +5,7 @@ use crate::accel::Facets;
 use crate::math::{Frame, Rgb, Vector, single};
 use crate::optics::{BumpKind, Finish, Material, Relief, Texture};
 use crate::scene::{Object, Shape};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, inlined, record};
 use ultraviolet::{DVec3, Vec2, Vec3};
 
 record! {
@@ -128,50 +128,57 @@ impl Coatings {
     }
 
     /// The normal to shade with, on the front of the surface.
-    #[inline(always)]
     pub fn normal<L: Lanes>(&self, spot: &Spot<L>) -> Vector<L> {
-        let mut normal = spot.outward;
-        if !self.normals.is_empty() {
-            let blended = spot.blend(&self.normals);
-            let is_smooth = spot.primitive.lt(self.triangles) & blended.length_squared().gt(1e-6);
-            normal = is_smooth.select(blended.normalized().times_sign(blended.dot(normal)), normal);
-        }
-        if self.has_bumps {
-            let coating = self.of(spot);
-            let is_bumped = !coating.relief.steepness.eq(0.0);
-            if is_bumped.any() {
-                let slope = coating.axes.to_world(coating.relief.slope(coating.local(spot)));
-                normal = is_bumped
-                    .select(normal.mul_add(slope.dot(normal) + 1.0, -slope).normalized(), normal);
+        L::enabled(inlined!(|| {
+            let mut normal = spot.outward;
+            if !self.normals.is_empty() {
+                let blended = spot.blend(&self.normals);
+                let is_smooth =
+                    spot.primitive.lt(self.triangles) & blended.length_squared().gt(1e-6);
+                normal =
+                    is_smooth.select(blended.normalized().times_sign(blended.dot(normal)), normal);
             }
-        }
-        normal
+            if self.has_bumps {
+                let coating = self.of(spot);
+                let is_bumped = !coating.relief.steepness.eq(0.0);
+                if is_bumped.any() {
+                    let slope = coating.axes.to_world(coating.relief.slope(coating.local(spot)));
+                    normal = is_bumped.select(
+                        normal.mul_add(slope.dot(normal) + 1.0, -slope).normalized(),
+                        normal,
+                    );
+                }
+            }
+            normal
+        }))
     }
 
-    #[inline(always)]
     pub fn colour<L: Lanes>(&self, spot: &Spot<L>) -> Rgb<L> {
-        let mut colour = self.of(spot).colour;
-        if self.has_checks {
-            let coating = self.of(spot);
-            // The nudge keeps a face that lies between two layers of cubes in one of them.
-            let cube = coating.local(spot).mul_add(coating.checks, 0.004.into());
-            let is_odd = (cube.x.floor() + cube.y.floor() + cube.z.floor()).has(1);
-            colour = is_odd.select(coating.other_colour, colour);
-        }
-        if !self.pictures.words().is_empty() {
-            let coating = self.of(spot);
-            // A sphere is seen from outside, where the sky's mapping would be mirrored.
-            let [around, mut down] = coating.axes.to_local(spot.outward).to_map();
-            let mut across = 1.0 - around;
-            if !self.uvs.is_empty() {
-                let (uv, is_triangle) = (spot.blend(&self.uvs), spot.primitive.lt(self.triangles));
-                (across, down) =
-                    (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
+        L::enabled(inlined!(|| {
+            let mut colour = self.of(spot).colour;
+            if self.has_checks {
+                let coating = self.of(spot);
+                // The nudge keeps a face that lies between two layers of cubes in one of them.
+                let cube = coating.local(spot).mul_add(coating.checks, 0.004.into());
+                let is_odd = (cube.x.floor() + cube.y.floor() + cube.z.floor()).has(1);
+                colour = is_odd.select(coating.other_colour, colour);
             }
-            let texel = self.pictures.read(coating.sheet, across, down);
-            colour = coating.sheet.width.gt(0).select(colour * texel, colour);
-        }
-        colour
+            if !self.pictures.words().is_empty() {
+                let coating = self.of(spot);
+                // A sphere is seen from outside, where the sky's mapping would be mirrored.
+                let [around, mut down] = coating.axes.to_local(spot.outward).to_map();
+                let mut across = 1.0 - around;
+                if !self.uvs.is_empty() {
+                    let (uv, is_triangle) =
+                        (spot.blend(&self.uvs), spot.primitive.lt(self.triangles));
+                    (across, down) =
+                        (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
+                }
+                let texel = self.pictures.read(coating.sheet, across, down);
+                colour = coating.sheet.width.gt(0).select(colour * texel, colour);
+            }
+            colour
+        }))
     }
 
     pub(super) fn words(&self) -> [&[u32]; 4] {

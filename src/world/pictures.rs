@@ -2,7 +2,7 @@
 
 use crate::math::Rgb;
 use crate::optics::Picture;
-use crate::simd::{Float, Int, Lanes, record};
+use crate::simd::{Float, Int, Lanes, inlined, record};
 use std::sync::{Arc, Weak};
 
 /// Any number of pictures, one after another.
@@ -44,18 +44,20 @@ impl Pictures {
     }
 
     /// The blend of the four texels around a place, from 0 to 1 across and down.
-    #[inline(always)]
     pub fn read<L: Lanes>(&self, sheet: Sheet<L>, across: Float<L>, down: Float<L>) -> Rgb<L> {
-        let ((columns, right), (rows, lower)) =
-            (neighbours(across, sheet.width), neighbours(down, sheet.height));
-        let mut sum = Rgb::from(0.0);
-        for (row, row_share) in [(rows[0], 1.0 - lower), (rows[1], lower)] {
-            for (column, share) in [(columns[0], 1.0 - right), (columns[1], right)] {
-                let texel: Rgb<L> = (sheet.first + row * sheet.width + column).row_of(self.words());
-                sum = texel.mul_add(share * row_share, sum);
+        L::enabled(inlined!(|| {
+            let ((columns, right), (rows, lower)) =
+                (neighbours(across, sheet.width), neighbours(down, sheet.height));
+            let mut sum = Rgb::from(0.0);
+            for (row, row_share) in [(rows[0], 1.0 - lower), (rows[1], lower)] {
+                for (column, share) in [(columns[0], 1.0 - right), (columns[1], right)] {
+                    let texel: Rgb<L> =
+                        (sheet.first + row * sheet.width + column).row_of(self.words());
+                    sum = texel.mul_add(share * row_share, sum);
+                }
             }
-        }
-        sum
+            sum
+        }))
     }
 
     #[inline(always)]
