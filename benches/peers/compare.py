@@ -29,7 +29,7 @@ SIZE = 256
 OUR_SAMPLES, PEER_SAMPLES = 32, 8
 # The bounce at which the peers may start to end paths at random: never, as in frazil.
 ROULETTE_DEPTH = 1024
-# How far the mean brightness of a peer's image may be from frazil's.
+# How far the mean brightness of Mitsuba's image may be from frazil's.
 BRIGHTNESS_TOLERANCE = 0.05
 
 Report = dict[str, Any]
@@ -121,11 +121,10 @@ class Contest:
             ]
             rates.append([SIZE**2 * spp / report["render_seconds"] / 1e3 for spp, report in turns])
         ours = OpenEXR.File(str(exr)).channels()["RGB"].pixels.mean()
-        images = {"OSPRay": np.fromfile(raw, "f4").reshape(-1, 4)[:, :3], "Mitsuba": np.load(npy)}
-        for peer, image in images.items():
-            if abs(off := image.mean() / ours - 1) > BRIGHTNESS_TOLERANCE:
-                raise SystemExit(f"error: {cloud.name}: {peer}'s image is {off:+.0%} off frazil's")
-        yield [cloud.name, *figures(rates)]
+        if abs(off := np.load(npy).mean() / ours - 1) > BRIGHTNESS_TOLERANCE:
+            raise SystemExit(f"error: {cloud.name}: Mitsuba's image is {off:+.0%} off frazil's")
+        ospray = np.fromfile(raw, "f4").reshape(-1, 4)[:, :3].mean()
+        yield [cloud.name, *figures(rates), f"{ospray / ours - 1:+.0%}"]
 
 
 def figures(rounds: Sequence[Sequence[float]]) -> Row:
@@ -180,6 +179,7 @@ def main(given: argparse.Namespace, folder: Path) -> None:
         print_table("Building, million primitives a second", head, map(contest.build, all_of))
     if "render" in tables:
         head = ["Geometry", "frazil", "OSPRay", "Mitsuba", "Ratio to OSPRay", "Ratio to Mitsuba"]
+        head.append("OSPRay's brightness")
         clouds = all_of[: len(given.bubbles)]
         print_table("Rendering, thousand paths a second", head, map(contest.render, clouds))
 

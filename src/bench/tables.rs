@@ -124,7 +124,8 @@ fn trees(case: &Case) -> Vec<Vec<String>> {
 
 fn change(change: &Change) -> Vec<String> {
     let Change { scene, threads, contestant, task, ratio, p_value, verdict } = change;
-    let percent = format!("{:+.1}% ± {:.1}", 100.0 * (ratio.value - 1.0), 100.0 * ratio.margin());
+    let [value, low, high] = [ratio.value, ratio.low, ratio.high].map(|r| 100.0 * (r - 1.0));
+    let percent = format!("{value:+.1}% ({low:+.1} to {high:+.1})");
     let verdict = match verdict {
         Verdict::Faster => "faster",
         Verdict::Slower => "SLOWER",
@@ -139,9 +140,13 @@ pub fn decimals(value: f64) -> usize {
     (2.0 - (value * 1.0005).log10().floor()).clamp(0.0, 6.0) as usize
 }
 
+/// A wide interval is too lopsided for one margin, so it is given by its ends.
 fn with_margin(estimate: Estimate) -> String {
-    let decimals = decimals(estimate.value);
-    format!("{:.decimals$} ± {:.decimals$}", estimate.value, estimate.margin())
+    let (Estimate { value, low, high }, decimals) = (estimate, decimals(estimate.value));
+    match high < 1.5 * value {
+        true => format!("{value:.decimals$} ± {:.decimals$}", estimate.margin()),
+        false => format!("{value:.decimals$} ({low:.decimals$} to {high:.decimals$})"),
+    }
 }
 
 fn cells<const N: usize>(texts: [&str; N]) -> Vec<String> {

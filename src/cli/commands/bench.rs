@@ -64,11 +64,11 @@ pub struct Args {
     #[arg(value_parser = value_parser!(u16).range(2..=1000))]
     rounds: u16,
     /// Rays of each kind in a turn, for each thread
-    #[arg(long, value_name = "N", default_value_t = 1 << 17, help_heading = "Workload")]
+    #[arg(long, value_name = "N", default_value_t = 1 << 16, help_heading = "Workload")]
     #[arg(value_parser = value_parser!(u32).range(1024..=MOST_RAYS as i64))]
     rays: u32,
     /// Paths in a turn at rendering, for each thread
-    #[arg(long, value_name = "N", default_value_t = 1 << 15, help_heading = "Workload")]
+    #[arg(long, value_name = "N", default_value_t = 1 << 14, help_heading = "Workload")]
     #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
     paths: u32,
     /// Time a cube of ice with each of these numbers of bubbles
