@@ -16,6 +16,11 @@ spp = 8
 [environment]
 radiance = 0.5
 
+[[lights]]
+type = "point"
+position = [1, 4, 0]
+intensity = 10
+
 [materials.floor]
 type = "diffuse"
 color = 0.6

@@ -86,9 +86,10 @@ EOF
 start_slurm
 cd "$root"
 "$frazil" new ice-in-glass >"a 'drink'.toml"
-scene=("a 'drink'.toml" --size 64x48)
+scene=("a 'drink'.toml" --size 64x48 --photons 20000)
 
 # Enough samples to keep each of four parts going well past its first save.
+"$frazil" photons "${scene[@]}" -o probe.map
 spp=$("$frazil" render "${scene[@]}" --photon-map probe.map --threads 1 --time 8s -o probe.exr --json |
     "$python" -c 'import json, sys; r = json.load(sys.stdin); print(int(40 * r["spp"] / r["render_seconds"]))')
 "$frazil" farm "${scene[@]}" --spp "$spp" --parts 4 --split samples -o "$job"
