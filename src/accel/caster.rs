@@ -4,13 +4,14 @@ use super::beam::Beam;
 use super::packet::Packet;
 use super::probe::Probe;
 use super::ray::Batch;
-use super::stream::Stream;
+use super::stream::{Orderer, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, Work, scalar};
 use crate::error::Result;
 use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use ultraviolet::Vec3;
 
 /// A way to walk the tree. All of them find the same hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -33,8 +34,8 @@ impl fmt::Display for Backend {
     }
 }
 
-/// Rays sorted between packets and the stream at a time: few enough to stay in cache.
-const CHUNK: usize = 8192;
+/// The most rays that are sorted and cast as one batch.
+const CHUNK: usize = 1 << 18;
 
 /// Casts rays at a tree on one thread, and keeps its working memory from call to call.
 pub struct Caster<'a> {
@@ -44,6 +45,7 @@ pub struct Caster<'a> {
     stream: Box<Stream<'a>>,
     /// The rays of a batch that the stream is to take.
     strays: Vec<u32>,
+    orderer: Orderer,
     packet_stack: Vec<u32>,
 }
 
@@ -55,7 +57,8 @@ impl<'a> Caster<'a> {
 
     pub(crate) fn on(bvh: &'a Bvh, backend: Backend, machine: Machine) -> Self {
         let packet_stack = vec![0; bvh.deepest_stack + 8];
-        Self { bvh, backend, machine, stream: Stream::new(bvh), strays: Vec::new(), packet_stack }
+        let (strays, orderer) = Default::default();
+        Self { bvh, backend, machine, stream: Stream::new(bvh), strays, orderer, packet_stack }
     }
 
     /// Finds a hit for each ray. It is fastest on hundreds of rays or more, with rays that run
@@ -87,7 +90,8 @@ impl<'a> Caster<'a> {
         tally: &mut impl Tally,
     ) {
         assert_eq!(rays.len(), hits.len(), "one hit for each ray");
-        for (rays, hits) in rays.chunks(CHUNK).zip(hits.chunks_mut(CHUNK)) {
+        let chunk = (self.bvh.bytes() / 64).clamp(1 << 14, CHUNK);
+        for (rays, hits) in rays.chunks(chunk).zip(hits.chunks_mut(chunk)) {
             self.run(Batch { rays, after: &[], hits, query }, tally);
         }
     }
@@ -138,15 +142,11 @@ impl<'a> Caster<'a> {
     }
 }
 
-/// Whether the first few rays head into different octants, which spares readying them twice.
+/// Whether some of the rays head far apart, which spares readying them twice.
 #[inline(always)]
 fn part_at_once(rays: &[Ray]) -> bool {
-    let apart = |a: &Ray, b: &Ray| {
-        (0..3).fold(0, |signs, axis| {
-            signs | (a.direction[axis].to_bits() ^ b.direction[axis].to_bits())
-        })
-    };
-    (apart(&rays[0], &rays[1]) | apart(&rays[0], &rays[2]) | apart(&rays[0], &rays[7])) >> 31 == 1
+    let [a, b, c] = [rays[0], rays[1], rays[7]].map(|ray| Vec3::from(ray.direction));
+    (a - b).mag_sq() + (a - c).mag_sq() > 0.005 * a.mag_sq()
 }
 
 struct OneByOne<'a, 'b, T>(&'a Bvh, &'a mut Batch<'b>, &'a mut T);
@@ -172,6 +172,7 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
             Backend::Auto => caster.packets::<L>(batch, tally),
             _ => caster.strays.extend(0..batch.rays.len() as u32),
         }
-        L::enabled(inlined!(|| caster.stream.cast::<L>(batch, &caster.strays, tally)));
+        let strays = caster.orderer.order(caster.bvh, batch.rays, &caster.strays);
+        L::enabled(inlined!(|| caster.stream.cast::<L>(batch, strays, tally)));
     }
 }

@@ -98,7 +98,7 @@ impl<L: Lanes> Packet<'_, L> {
             let shape = one_of(rows, lane);
             if P::may_cross(&shape, &self.probe, &self.window).any() {
                 let number = Int::splat(P::numbers(self.bvh, leaf)[lane % 8]);
-                P::narrow(&shape, &self.probe, &mut self.window, number);
+                self.window.narrow(P::cross(&shape, &self.probe, &self.window, number));
             }
         }
         *far = self.window.far.greatest();

@@ -27,6 +27,9 @@ pub trait Primitive {
     /// A quick test that passes wherever there is a crossing in the window.
     fn may_cross<L: Lanes>(shape: &Self::In<L>, probe: &Probe<L>, window: &Window<L>) -> Mask<L>;
 
+    /// The primitives of a leaf that a ray is done with. `number` is called only if it is needed.
+    fn is_behind<L: Lanes>(window: &Window<L>, number: impl FnOnce() -> Int<L>) -> Mask<L>;
+
     /// The first crossing that is not before the window. Its distance is NaN if there is none.
     fn cross<L: Lanes>(
         shape: &Self::In<L>,
@@ -34,20 +37,4 @@ pub trait Primitive {
         window: &Window<L>,
         number: Int<L>,
     ) -> (Float<L>, Int<L>);
-
-    /// Ends each lane's window at its crossing, if that lies inside, and says where it did.
-    #[inline(always)]
-    fn narrow<L: Lanes>(
-        shape: &Self::In<L>,
-        probe: &Probe<L>,
-        window: &mut Window<L>,
-        number: Int<L>,
-    ) -> Mask<L> {
-        let (distance, crossing) = Self::cross(shape, probe, window, number);
-        let closer = window.admits(distance, crossing);
-        // Adding zero turns -0 into 0, so that equal distances have equal bits.
-        window.far = closer.select(distance + 0.0, window.far);
-        window.best = closer.select(crossing, window.best);
-        closer
-    }
 }

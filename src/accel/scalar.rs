@@ -78,7 +78,7 @@ fn visit<L: Lanes, P: Primitive>(
         tally.add(|| Work::primitives(1, 1));
         let shape = one_of(rows, lane);
         if P::may_cross(&shape, probe, window).any() {
-            P::narrow(&shape, probe, window, Int::splat(P::numbers(bvh, leaf)[lane]));
+            window.narrow(P::cross(&shape, probe, window, Int::splat(P::numbers(bvh, leaf)[lane])));
         }
     }
 }

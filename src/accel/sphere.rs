@@ -1,7 +1,7 @@
 //! Rays against spheres.
 
 use super::Bvh;
-use super::boxes::{Boxes, Span};
+use super::boxes::{Boxes, PADDING};
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::{Kind, Row, SPHERE_ROWS, Step};
@@ -35,16 +35,14 @@ impl<L: Lanes> Balls<L> {
     }
 }
 
-/// Where the ray's line is inside the sphere; NaN if nowhere. It works from the closest approach,
-/// since the textbook `b * b - c` loses a small sphere that is far away.
+/// The distance to the ray's closest approach, and the square of half its chord, which is negative
+/// for a miss. The textbook `b * b - c` would lose a small sphere that is far away.
 #[inline(always)]
-fn chord<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> Span<L> {
+fn chord<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> (Float<L>, Float<L>) {
     let to_centre = ball.centre - probe.origin;
     let along = to_centre.dot(probe.direction) * probe.inverse_length_squared;
     let aside = probe.direction.mul_add(along, -to_centre);
-    let half_squared = (-aside).dot_add(aside, ball.radius.squared());
-    let half = (half_squared * probe.inverse_length_squared).sqrt();
-    Span { enter: along - half, leave: along + half }
+    (along, (-aside).dot_add(aside, ball.radius.squared()) * probe.inverse_length_squared)
 }
 
 impl Primitive for Sphere {
@@ -63,8 +61,15 @@ impl Primitive for Sphere {
 
     #[inline(always)]
     fn may_cross<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>, window: &Window<L>) -> Mask<L> {
-        let chord = chord(ball, probe);
-        chord.leave.ge(window.near) & chord.enter.le(window.far)
+        let (along, half_squared) = chord(ball, probe);
+        // At most how far the middle of the chord lies behind the window, for all rounding.
+        let behind = (window.near - along).mul_add(1.0 - PADDING, window.near.abs() * -PADDING);
+        behind.max(0.0).squared().le(half_squared)
+    }
+
+    #[inline(always)]
+    fn is_behind<L: Lanes>(_: &Window<L>, _: impl FnOnce() -> Int<L>) -> Mask<L> {
+        Mask::splat(false)
     }
 
     #[inline(always)]
@@ -74,8 +79,9 @@ impl Primitive for Sphere {
         window: &Window<L>,
         number: Int<L>,
     ) -> (Float<L>, Int<L>) {
-        let (chord, entry) = (chord(ball, probe), number << 1);
-        let entering = window.starts_before(chord.enter, entry);
-        (entering.select(chord.enter, chord.leave), entering.select(entry, entry | 1))
+        let ((along, half_squared), entry) = (chord(ball, probe), number << 1);
+        let half = half_squared.sqrt();
+        let entering = window.starts_before(along - half, entry);
+        (entering.select(along - half, along + half), entering.select(entry, entry | 1))
     }
 }

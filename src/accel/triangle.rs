@@ -9,7 +9,7 @@ use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::{Kind, Row, Step, TRIANGLE_ROWS};
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, record};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, inlined, record};
 
 /// Three corners. The front is the side from which they run counter-clockwise.
 pub type Triangle = [[f32; 3]; 3];
@@ -36,6 +36,12 @@ impl<L: Lanes> Facets<L> {
         (self.b - self.a).mul_add(b, (self.c - self.a).mul_add(c, self.a))
     }
 
+    #[inline(always)]
+    fn areas(&self, probe: &Probe<L>) -> Vector<L> {
+        let [a, b, c] = self.flattened(probe);
+        Vector::new(area(a, b), area(b, c), area(c, a))
+    }
+
     /// The corners as seen along the ray, which is at (0, 0).
     #[inline(always)]
     fn flattened(&self, probe: &Probe<L>) -> [[Float<L>; 2]; 3] {
@@ -52,25 +58,26 @@ fn area<L: Lanes>(from: [Float<L>; 2], to: [Float<L>; 2]) -> Float<L> {
 }
 
 /// The sign of [`area`], exactly. A ray right on the edge counts as moved a hair to the right,
-/// and then a lesser hair up, so it falls in just one of the triangles that meet there.
-#[cold]
-fn exact_sides(from: [[f32; MAX_WIDTH]; 2], to: [[f32; MAX_WIDTH]; 2]) -> [f32; MAX_WIDTH] {
-    std::array::from_fn(|lane| {
-        let [ax, ay, bx, by] = [from[0], from[1], to[0], to[1]].map(|v| f64::from(v[lane]));
-        let side = [ax * by - ay * bx, ay - by, bx - ax].into_iter().find(|&side| side != 0.0);
-        side.map_or(0.0, |side| side.signum() as f32)
-    })
+/// and then a lesser hair up, so it falls in just one of the triangles that meet there. It is zero
+/// only where the edge has no length.
+fn exact_side([ax, ay]: [f64; 2], [bx, by]: [f64; 2]) -> f32 {
+    let side = [ax * by - ay * bx, ay - by, bx - ax].into_iter().find(|&side| side != 0.0);
+    side.map_or(0.0, |side| side.signum() as f32)
 }
 
-/// Which side of an edge the ray passes: zero only where the edge has no length.
-#[inline(always)]
-fn side<L: Lanes>(from: [Float<L>; 2], to: [Float<L>; 2]) -> Float<L> {
-    let area = area(from, to);
-    if !area.eq(0.0).any() {
-        return area;
-    }
-    let from = [from[0].to_array(), from[1].to_array()];
-    Float::load(&exact_sides(from, [to[0].to_array(), to[1].to_array()]))
+#[cold]
+fn exact_sides<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>) -> Vector<L> {
+    L::enabled(inlined!(|| {
+        let ([a, b, c], mut sides) = (facet.flattened(probe), [[0.0; MAX_WIDTH]; 3]);
+        for (sides, [from, to]) in sides.iter_mut().zip([[a, b], [b, c], [c, a]]) {
+            let [ax, ay, bx, by] =
+                [from[0].to_array(), from[1].to_array(), to[0].to_array(), to[1].to_array()];
+            *sides = std::array::from_fn(|i| {
+                exact_side([ax[i], ay[i]].map(f64::from), [bx[i], by[i]].map(f64::from))
+            });
+        }
+        Vector::from_arrays(&sides)
+    }))
 }
 
 impl Primitive for Triangle {
@@ -89,20 +96,28 @@ impl Primitive for Triangle {
 
     #[inline(always)]
     fn may_cross<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>, _: &Window<L>) -> Mask<L> {
-        let [a, b, c] = facet.flattened(probe);
-        let areas = Vector::new(area(a, b), area(b, c), area(c, a));
+        let areas = facet.areas(probe);
         areas.smallest().ge(0.0) | areas.largest().le(0.0)
+    }
+
+    /// A ray crosses a triangle once, so the one that it resumes from or leaves needs no test.
+    #[inline(always)]
+    fn is_behind<L: Lanes>(window: &Window<L>, number: impl FnOnce() -> Int<L>) -> Mask<L> {
+        number().eq(window.after >> 1)
     }
 
     #[inline(always)]
     fn cross<L: Lanes>(
         facet: &Facets<L>,
         probe: &Probe<L>,
-        _: &Window<L>,
+        window: &Window<L>,
         number: Int<L>,
     ) -> (Float<L>, Int<L>) {
-        let [a, b, c] = facet.flattened(probe);
-        let sides = Vector::new(side(a, b), side(b, c), side(c, a));
+        let mut sides = facet.areas(probe);
+        if sides.abs().smallest().eq(0.0).any() {
+            // Copies, so that the usual case can keep the originals in registers.
+            sides = exact_sides(&{ *facet }, &{ *probe });
+        }
         let (entering, leaving) = (sides.largest().lt(0.0), sides.smallest().gt(0.0));
         // The plane gives a distance that stays precise on a huge floor, which interpolating the
         // corners' depths does not. Edge-on it may be anything, so the box has the last word.
@@ -110,7 +125,7 @@ impl Primitive for Triangle {
         let distance = normal.dot(facet.a - probe.origin) / normal.dot(probe.direction);
         let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
         let Span { enter, leave } = probe.slabs.through(&Self::bounds(facet), whole);
-        let crosses = (entering | leaving) & enter.le(leave);
+        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, || number);
         (
             crosses.select(distance.clamp(enter, leave), f32::NAN.into()),
             leaving.select(number << 1 | 1, number << 1),

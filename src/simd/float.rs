@@ -69,7 +69,8 @@ impl<L: Lanes> Neg for Float<L> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
-        (self.bits() ^ SIGN).as_float()
+        // The optimiser folds this into a fused multiply-add, and not a flip of the bit.
+        -0.0 - self
     }
 }
 

@@ -30,6 +30,8 @@ impl<L: Lanes> Int<L> {
     #[inline(always)] pub fn to_float(self) -> Float<L> { Float(L::to_float(self.0)) }
     #[inline(always)] pub fn reverse_bits(self) -> Self { Self(L::reverse_bits(self.0)) }
 
+    /// The least lane, read as unsigned.
+    #[inline(always)] pub fn least(self) -> u32 { L::least_int(self.0) }
     #[inline(always)] pub fn lt(self, other: impl Into<Self>) -> Mask<L> { Mask(L::int_less(self.0, other.into().0)) }
     #[inline(always)] pub fn gt(self, other: impl Into<Self>) -> Mask<L> { other.into().lt(self) }
     #[inline(always)] pub fn eq(self, other: impl Into<Self>) -> Mask<L> { Mask(L::int_equal(self.0, other.into().0)) }

@@ -49,6 +49,8 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn shift_left(a: Self::U, by: u32) -> Self::U;
     fn shift_right(a: Self::U, by: u32) -> Self::U;
     fn reverse_bits(a: Self::U) -> Self::U;
+    /// The least lane, read as unsigned.
+    fn least_int(a: Self::U) -> u32;
     /// Reads the lanes as signed.
     fn int_less(a: Self::U, b: Self::U) -> Self::M;
     fn int_equal(a: Self::U, b: Self::U) -> Self::M;

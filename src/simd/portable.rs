@@ -65,6 +65,7 @@ impl Lanes for Portable {
 
     #[inline(always)] fn shift_left(a: u32x8, by: u32) -> u32x8 { a << by }
     #[inline(always)] fn shift_right(a: u32x8, by: u32) -> u32x8 { a >> by }
+    #[inline(always)] fn least_int(a: u32x8) -> u32 { a.reduce_min() }
     #[inline(always)] fn int_less(a: u32x8, b: u32x8) -> f32x8 { cast(cast::<_, i32x8>(a).simd_lt(cast::<_, i32x8>(b))) }
     #[inline(always)] fn int_equal(a: u32x8, b: u32x8) -> f32x8 { cast(a.simd_eq(b)) }
 

@@ -1,6 +1,6 @@
 //! A list of records, stored as a structure of arrays.
 
-use super::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined};
+use super::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -92,6 +92,8 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
 fn append<L: Lanes>(columns: &mut [u32], len: usize, words: &[Int<L>], chosen: Mask<L>) {
     L::enabled(inlined!(|| {
         for (column, lanes) in columns.chunks_exact_mut(STRIDE).zip(words) {
+            // The hardware follows fewer streams than there are columns.
+            prefetch(column.as_ptr().wrapping_add(len + 2 * MAX_WIDTH).cast());
             lanes.compress(chosen).store(&mut column[len..]);
         }
     }));

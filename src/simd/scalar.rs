@@ -55,6 +55,7 @@ impl<Twin: Lanes, const FUSED: bool> Lanes for Scalar<Twin, FUSED> {
     #[inline(always)] fn shift_left(a: Self::U, by: u32) -> Self::U { a << by as usize }
     #[inline(always)] fn shift_right(a: Self::U, by: u32) -> Self::U { a >> by as usize }
     #[inline(always)] fn reverse_bits(a: Self::U) -> Self::U { a.reverse_bits() }
+    #[inline(always)] fn least_int(a: Self::U) -> u32 { a.0 }
     #[inline(always)] fn int_less(a: Self::U, b: Self::U) -> bool { (a.0 as i32) < (b.0 as i32) }
     #[inline(always)] fn int_equal(a: Self::U, b: Self::U) -> bool { a == b }
 

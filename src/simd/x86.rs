@@ -66,6 +66,7 @@ macro_rules! lanes {
             #[inline(always)] fn shift_left(a: Self::U, by: u32) -> Self::U { a << by }
             #[inline(always)] fn shift_right(a: Self::U, by: u32) -> Self::U { a >> by }
             #[inline(always)] fn reverse_bits(a: Self::U) -> Self::U { a.reverse_bits() }
+            #[inline(always)] fn least_int(a: Self::U) -> u32 { a.reduce_min() }
             #[inline(always)] fn int_less(a: Self::U, b: Self::U) -> Self::M { a.bitcast::<$i<$simd>>().simd_lt(b.bitcast::<$i<$simd>>()) }
             #[inline(always)] fn int_equal(a: Self::U, b: Self::U) -> Self::M { a.simd_eq(b) }
 

@@ -118,32 +118,31 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     /// Sends each cluster on: to look further, through a false hit, or to be shaded.
+    #[inline(always)]
     fn settle(&mut self, cluster: Cluster<L>, live: Mask<L>, open: Mask<L>, cast: Cast) {
-        L::enabled(inlined!(|| {
-            self.clusters[1].push(live & open, cluster);
-            let (world, closed, mut meeting) = (self.world, live & !open, cluster.meeting);
-            let (path, surface) = (meeting.path, world.surface(meeting.spot.member));
+        self.clusters[1].push(live & open, cluster);
+        let (world, closed, mut meeting) = (self.world, live & !open, cluster.meeting);
+        let (path, surface) = (meeting.path, world.surface(meeting.spot.member));
 
-            let mut passes = closed & surface.medium.gt(0);
-            if passes.any() {
-                let faulty = passes & !cluster.imbalance.eq(0);
-                self.counters.medium_errors += faulty.count() as u64;
-                meeting.media_beyond = faulty.select(path.media, meeting.media_beyond);
-                // A true hit between equal indices does nothing either, unless it is frosted.
-                let (here, beyond) = (path.media.winner, meeting.media_beyond.winner);
-                let is_true = (!here.eq(beyond) | surface.always_true) & !faulty;
-                let unbent = world.media.get(here).ior.eq(world.media.get(beyond).ior);
-                passes = passes & unbent & !(is_true & surface.frosted);
-                self.counters.false_hits += (passes & !is_true).count() as u64;
-                let leg = Leg { far: path.leg.far, ..cluster.ahead() };
-                self.paths.push(passes, Path { leg, media: meeting.media_beyond, ..path });
+        let mut passes = closed & surface.medium.gt(0);
+        if passes.any() {
+            let faulty = passes & !cluster.imbalance.eq(0);
+            self.counters.medium_errors += faulty.count() as u64;
+            meeting.media_beyond = faulty.select(path.media, meeting.media_beyond);
+            // A true hit between equal indices does nothing either, unless it is frosted.
+            let (here, beyond) = (path.media.winner, meeting.media_beyond.winner);
+            let is_true = (!here.eq(beyond) | surface.always_true) & !faulty;
+            let unbent = world.media.get(here).ior.eq(world.media.get(beyond).ior);
+            passes = passes & unbent & !(is_true & surface.frosted);
+            self.counters.false_hits += (passes & !is_true).count() as u64;
+            let leg = Leg { far: path.leg.far, ..cluster.ahead() };
+            self.paths.push(passes, Path { leg, media: meeting.media_beyond, ..path });
+        }
+        if cast == Cast::Path {
+            for (shading, queue) in Shading::ALL.iter().zip(&mut self.meetings) {
+                queue.push(closed & !passes & surface.shading.eq(*shading as u32), meeting);
             }
-            if cast == Cast::Path {
-                for (shading, queue) in Shading::ALL.iter().zip(&mut self.meetings) {
-                    queue.push(closed & !passes & surface.shading.eq(*shading as u32), meeting);
-                }
-            }
-        }))
+        }
     }
 }
 

@@ -71,6 +71,12 @@ impl<'a> Tracer<'a> {
         count as u64
     }
 
+    /// The hits that the lanes will hold next. Some may be stale.
+    #[inline(always)]
+    pub fn later_hits<L: Lanes>(&self, at: usize) -> &[Hit] {
+        &self.hits[at + L::WIDTH..][..L::WIDTH]
+    }
+
     /// The lanes that hit something, with their distances and crossings.
     #[inline(always)]
     pub fn hits<L: Lanes>(&self, at: usize) -> (Mask<L>, Float<L>, Int<L>) {

@@ -24,8 +24,9 @@ impl<L: Lanes> Meeting<L> {
     /// The path as it leaves in a direction, on this side or across.
     #[inline(always)]
     pub fn onward(&self, direction: Vector<L>, across: Mask<L>) -> Path<L> {
+        let origin = across.select(self.beyond, self.spot.point);
         Path {
-            leg: Leg::new(across.select(self.beyond, self.spot.point), direction),
+            leg: Leg { after: self.spot.primitive << 1 | 1, ..Leg::new(origin, direction) },
             media: across.select(self.media_beyond, self.path.media),
             bounces: self.path.bounces + 1,
             ..self.path
@@ -156,14 +157,13 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     /// Queues scattered paths for their next ray, but for those that roulette or the limit ends.
+    #[inline(always)]
     pub fn go_on(&mut self, live: Mask<L>, mut path: Path<L>) {
-        L::enabled(inlined!(|| {
-            let truncated = live & path.bounces.gt(self.max_bounces);
-            self.counters.truncated_paths += truncated.count() as u64;
-            self.counters.bounces += (live & !truncated).count() as u64;
-            let alive = path.roulette(live & !truncated);
-            self.paths.push(alive, path);
-        }))
+        let truncated = live & path.bounces.gt(self.max_bounces);
+        self.counters.truncated_paths += truncated.count() as u64;
+        self.counters.bounces += (live & !truncated).count() as u64;
+        let alive = path.roulette(live & !truncated);
+        self.paths.push(alive, path);
     }
 }
 

@@ -10,6 +10,9 @@ impl<L: Lanes> Wave<'_, L> {
         let world = self.world;
         L::enabled(inlined!(|| {
             for at in self.paths.places() {
+                for hit in self.tracer.later_hits::<L>(at) {
+                    world.primitives.ask_for(hit.crossing >> 1);
+                }
                 let (live, mut path) = self.paths.get(at);
                 let (hit, distance, crossing) = self.tracer.hits(at);
                 let travelled = distance.min(path.leg.far) - path.leg.near;

@@ -2,7 +2,7 @@
 
 use crate::accel::{Balls, Facets, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::{Float, Int, Lanes, Mask};
+use crate::simd::{Float, Int, Lanes, Mask, prefetch};
 
 /// Triangles are numbered from 0, and spheres after them.
 #[derive(Default)]
@@ -58,6 +58,16 @@ impl Primitives {
             Some(sphere) => Primitive::Sphere(self.spheres[sphere]),
             None => Primitive::Triangle(self.triangles[number as usize]),
         }
+    }
+
+    /// Prefetches what a hit on a sphere needs. Any number will do.
+    #[inline(always)]
+    pub fn ask_for(&self, number: u32) {
+        let number = (number as usize).min(self.tags.len());
+        prefetch(self.tags.as_ptr().wrapping_add(number).cast());
+        prefetch(
+            self.spheres.as_ptr().wrapping_add(number.saturating_sub(self.triangles.len())).cast(),
+        );
     }
 
     #[inline(always)]
