@@ -3,8 +3,8 @@
 use criterion::{
     BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
 };
-use frazil::geometry::shapes::{cuboid, lathe};
-use frazil::tools::bubbles::{Host, Profile, Recipe, fill};
+use frazil::bubbles::{Host, Profile, Recipe, fill};
+use frazil::mesh::{cuboid, lathe};
 
 fn generate(criterion: &mut Criterion) {
     let cube = cuboid([2.0; 3].into(), 0.2, None);

@@ -36,7 +36,7 @@ fn reading(criterion: &mut Criterion) {
     let path = file.path();
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     let ours = || {
-        let obj = frazil::tools::obj::read(path, &()).unwrap();
+        let obj = frazil::obj::read(path, &()).unwrap();
         assert_eq!(obj.mesh.triangles.len(), TRIANGLES);
     };
     let theirs = || {

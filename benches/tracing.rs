@@ -1,12 +1,12 @@
 //! The builder, each traversal, shading, and a whole render, on one thread.
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use frazil::accel::{Backend, Bvh, Caster, Hit, Query, Ray, Triangle};
-use frazil::film::{Film, Window};
-use frazil::geometry::Sphere;
-use frazil::render::{Options, Photons, Renderer, World};
-use frazil::scene::Scene;
-use frazil::simd::Isa;
+use frazil::Isa;
+use frazil::Scene;
+use frazil::Sphere;
+use frazil::{Backend, Bvh, Caster, Hit, Query, Ray, Triangle};
+use frazil::{Film, Window};
+use frazil::{Options, Photons, Renderer, World};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::f32::consts::{PI, TAU};

@@ -1,44 +1,131 @@
 //! A SIMD ray tracer for overlapping dielectrics and bubble clouds.
 //!
-//! A module imports only from those declared before it.
+//! Everything runs on the current [rayon](https://docs.rs/rayon) pool, with the best instruction
+//! set that the processor has.
+//!
+//! # Casting rays
+//!
+//! ```
+//! use frazil::{Backend, Bvh, Caster, Hit, Isa, Query, Ray, Sphere};
+//!
+//! let floor = [[-9.0, 0.0, 9.0], [9.0, 0.0, 9.0], [0.0, 0.0, -9.0]];
+//! let ball = Sphere { centre: [0.0, 2.0, 0.0], radius: 1.0 };
+//! let bvh = Bvh::build(&[floor], &[ball])?;
+//!
+//! let down = |x| Ray::new([x, 5.0, 0.0], [0.0, -1.0, 0.0]);
+//! assert_eq!(bvh.closest(down(0.0)).distance, 2.0);
+//!
+//! // Slices are several times as fast. Triangles are numbered first, and spheres after them.
+//! let (rays, mut hits) = ([down(0.0), down(2.0), down(20.0)], [Hit::MISS; 3]);
+//! Caster::new(&bvh, Backend::Auto, Isa::Auto)?.cast(&rays, &mut hits, Query::Closest);
+//! assert_eq!(hits.map(Hit::primitive), [Some(1), Some(0), None]);
+//! # Ok::<(), frazil::Error>(())
+//! ```
+//!
+//! # Rendering
+//!
+//! ```
+//! use frazil::{Film, Look, Options, Progress, Renderer, Scene, Window, World};
+//! use std::sync::atomic::{AtomicBool, Ordering};
+//!
+//! /// Another thread may set it to stop the render.
+//! struct Stop(AtomicBool);
+//!
+//! impl Progress for Stop {
+//!     fn report(&self, task: &str, done: u64, total: u64) {
+//!         eprintln!("{task}: {done} of {total}");
+//!     }
+//!     fn cancelled(&self) -> bool {
+//!         self.0.load(Ordering::Relaxed)
+//!     }
+//! }
+//!
+//! let text = r#"
+//!     environment.radiance = 1
+//!     objects = [{ shape = "box", size = 2, material = "ice", bubbles.count = 500 }]
+//! "#;
+//! let stop = Stop(AtomicBool::new(false));
+//! let scene = Scene::from_toml(text, ".".as_ref(), &stop)?;
+//! let options = Options { size: [40, 30], ..scene.settings().into() };
+//! let world = World::build(scene, &stop)?;
+//!
+//! let mut film = Film::new(options.size, Window::whole(options.size), 0)?;
+//! Renderer::new(&world, options)?.add_samples(&mut film, 4, &stop)?;
+//! let mut png = Vec::new();
+//! frazil::write_png(&film.picture(), Look::default(), &mut png)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`bubbles::fill`] fills a solid with bubbles, and [`obj::read`] reads a mesh.
 
-pub mod error;
+#![warn(missing_docs)]
 
-pub mod progress;
+// A module imports only from those above it. The blank lines keep rustfmt from sorting them.
 
-pub mod simd;
+mod error;
 
-pub mod math;
+mod progress;
 
-pub mod sampling;
+mod simd;
 
-pub mod geometry;
+mod math;
 
-pub mod accel;
+mod sampling;
 
-pub mod optics;
+mod geometry;
 
-pub mod film;
+mod accel;
+
+mod optics;
+
+mod film;
 
 #[path = "../tools/mod.rs"]
-pub mod tools;
+mod tools;
 
-pub mod scene;
+mod scene;
 
-pub mod world;
+mod world;
 
-pub mod wavefront;
+mod wavefront;
 
-pub mod photons;
+mod photons;
 
-pub mod render;
+mod render;
 
-pub mod output;
+mod output;
 
-pub mod parts;
+mod parts;
 
-pub mod verify;
+mod verify;
 
-pub mod bench;
+mod bench;
 
+#[doc(hidden)]
 pub mod cli;
+
+pub use accel::{Backend, Bvh, Caster, Hit, Query, Ray, RayPacket, Triangle, Work};
+pub use error::{Error, Result};
+pub use film::{Film, Look, ToneMap, Window};
+pub use geometry::{Sphere, SphereList};
+pub use math::Bounds;
+pub use optics::Picture;
+pub use output::write_png;
+pub use progress::Progress;
+pub use render::{Counters, Options, PhotonMap, Photons, Renderer};
+pub use scene::{Scene, Settings};
+pub use simd::Isa;
+pub use tools::{bubbles, obj};
+pub use ultraviolet;
+pub use world::{MediumSummary, Summary, World};
+
+/// Triangle meshes: the built-in shapes, and making a solid of any mesh.
+pub mod mesh {
+    pub use crate::geometry::shapes::{Waves, ball, cuboid, cylinder, lathe, rectangle};
+    pub use crate::geometry::{Corners, Mesh, Repairs, Solid, repair};
+}
+
+/// Following one ray from medium to medium.
+pub mod explain {
+    pub use crate::verify::{Aim, Ending, Outcome, Presence, Step, Walk, cross_section, explain};
+}

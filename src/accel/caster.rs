@@ -6,9 +6,10 @@ use super::probe::Probe;
 use super::ray::Batch;
 use super::stream::{Orderer, Stream};
 use super::work::Tally;
-use super::{Bvh, Hit, Query, Ray, Work, scalar};
+use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
 use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use ultraviolet::Vec3;
@@ -34,8 +35,19 @@ impl fmt::Display for Backend {
     }
 }
 
-/// The most rays that are sorted and cast as one batch.
-const CHUNK: usize = 1 << 18;
+impl Bvh {
+    /// Enough rays to meet each leaf a few times once they are sorted, and no more, since they
+    /// share the cache with the tree.
+    fn rays_per_batch(&self) -> usize {
+        (self.bytes() / 64).clamp(1 << 14, 1 << 18)
+    }
+
+    /// How many of these rays a thread of the current pool should take at a time.
+    pub(crate) fn rays_per_task(&self, rays: usize) -> usize {
+        let threads = rayon::current_num_threads();
+        self.rays_per_batch().min(rays / (4 * threads - 3)).next_multiple_of(MAX_WIDTH).max(1024)
+    }
+}
 
 /// Casts rays at a tree on one thread, and keeps its working memory from call to call.
 pub struct Caster<'a> {
@@ -70,6 +82,37 @@ impl<'a> Caster<'a> {
         self.cast_tallied(rays, hits, query, &mut ());
     }
 
+    /// As [`Self::cast`], on every thread of the current rayon pool.
+    pub fn cast_in_parallel(&self, rays: &[Ray], hits: &mut [Hit], query: Query) {
+        assert_eq!(rays.len(), hits.len(), "one hit for each ray");
+        let each = self.bvh.rays_per_task(rays.len());
+        rays.par_chunks(each).zip(hits.par_chunks_mut(each)).for_each_init(
+            || Self::on(self.bvh, self.backend, self.machine),
+            |caster, (rays, hits)| caster.cast(rays, hits, query),
+        );
+    }
+
+    /// Finds a hit for each of eight rays, which walk the tree together unless the backend is
+    /// [`Backend::Scalar`].
+    ///
+    /// ```
+    /// use frazil::ultraviolet::{Vec3, Vec3x8};
+    /// use frazil::{Backend, Bvh, Caster, Isa, Query, RayPacket, Sphere};
+    ///
+    /// let bvh = Bvh::build(&[], &[Sphere { centre: [0.0, 0.0, 9.0], radius: 2.5 }])?;
+    /// let origins = std::array::from_fn::<_, 8, _>(|x| Vec3::new(x as f32, 0.0, 0.0));
+    /// let packet = RayPacket::new(origins.into(), Vec3x8::unit_z());
+    /// let hits = Caster::new(&bvh, Backend::Auto, Isa::Auto)?.cast_packet(packet, Query::Closest);
+    /// assert_eq!([0, 2, 3].map(|lane| hits[lane].distance), [6.5, 7.5, f32::INFINITY]);
+    /// # Ok::<(), frazil::Error>(())
+    /// ```
+    pub fn cast_packet(&mut self, packet: RayPacket, query: Query) -> [Hit; 8] {
+        let (rays, mut hits) = (<[Ray; 8]>::from(packet), [Hit::MISS; 8]);
+        let backend = if self.backend == Backend::Scalar { self.backend } else { Backend::Packet };
+        self.run(backend, Batch { rays: &rays, after: &[], hits: &mut hits, query }, &mut ());
+        hits
+    }
+
     /// As [`Self::cast`], more slowly, counting the work.
     pub fn count(&mut self, rays: &[Ray], hits: &mut [Hit], query: Query) -> Work {
         let mut work = Work::default();
@@ -79,7 +122,7 @@ impl<'a> Caster<'a> {
 
     /// Casts rays that each go on after the crossing `after` at their `near`.
     pub(crate) fn resume(&mut self, rays: &[Ray], after: &[u32], hits: &mut [Hit], query: Query) {
-        self.run(Batch { rays, after, hits, query }, &mut ());
+        self.run(self.backend, Batch { rays, after, hits, query }, &mut ());
     }
 
     fn cast_tallied(
@@ -90,27 +133,27 @@ impl<'a> Caster<'a> {
         tally: &mut impl Tally,
     ) {
         assert_eq!(rays.len(), hits.len(), "one hit for each ray");
-        let chunk = (self.bvh.bytes() / 64).clamp(1 << 14, CHUNK);
+        let chunk = self.bvh.rays_per_batch();
         for (rays, hits) in rays.chunks(chunk).zip(hits.chunks_mut(chunk)) {
-            self.run(Batch { rays, after: &[], hits, query }, tally);
+            self.run(self.backend, Batch { rays, after: &[], hits, query }, tally);
         }
     }
 
-    fn run(&mut self, mut batch: Batch, tally: &mut impl Tally) {
-        match self.backend {
+    fn run(&mut self, backend: Backend, mut batch: Batch, tally: &mut impl Tally) {
+        match backend {
             Backend::Scalar => self.machine.run_scalar(OneByOne(self.bvh, &mut batch, tally)),
-            _ => self.machine.run_wide(InLanes(self, &mut batch, tally)),
+            _ => self.machine.run_wide(InLanes(self, backend, &mut batch, tally)),
         }
     }
 
     /// Casts the batch in packets, but for those that have no beam if they may stray.
-    fn packets<L: Lanes>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
+    fn packets<L: Lanes>(&mut self, batch: &mut Batch, may_stray: bool, tally: &mut impl Tally) {
         L::enabled(inlined!(|| {
             let mut padded = [Ray::default(); MAX_WIDTH];
             for first in (0..batch.rays.len()).step_by(L::WIDTH) {
                 let count = L::WIDTH.min(batch.rays.len() - first);
                 let mut rays = &batch.rays[first..first + count];
-                if self.backend == Backend::Auto && (count < L::WIDTH || part_at_once(rays)) {
+                if may_stray && (count < L::WIDTH || part_at_once(rays)) {
                     self.strays.extend(first as u32..(first + count) as u32);
                     continue;
                 }
@@ -124,7 +167,7 @@ impl<'a> Caster<'a> {
                 }
                 let (probe, window) = Probe::<L>::new(rays, Int::load(&after));
                 let beam = Beam::around(&probe, &window, self.bvh.typical_leaf);
-                if self.backend == Backend::Auto && beam.is_none() {
+                if may_stray && beam.is_none() {
                     self.strays.extend(first as u32..(first + count) as u32);
                     continue;
                 }
@@ -159,18 +202,21 @@ impl<T: Tally> Kernel for OneByOne<'_, '_, T> {
     }
 }
 
-struct InLanes<'a, 'b, 'c, T>(&'a mut Caster<'c>, &'a mut Batch<'b>, &'a mut T);
+struct InLanes<'a, 'b, 'c, T>(&'a mut Caster<'c>, Backend, &'a mut Batch<'b>, &'a mut T);
 
 impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
     type Output = ();
 
     fn run<L: Lanes>(self) {
-        let Self(caster, batch, tally) = self;
+        let Self(caster, backend, batch, tally) = self;
         caster.strays.clear();
-        match caster.backend {
-            Backend::Packet => caster.packets::<L::Eight>(batch, tally),
-            Backend::Auto => caster.packets::<L>(batch, tally),
+        match backend {
+            Backend::Packet => caster.packets::<L::Eight>(batch, false, tally),
+            Backend::Auto => caster.packets::<L>(batch, true, tally),
             _ => caster.strays.extend(0..batch.rays.len() as u32),
+        }
+        if caster.strays.is_empty() {
+            return;
         }
         let strays = caster.orderer.order(caster.bvh, batch.rays, &caster.strays);
         L::enabled(inlined!(|| caster.stream.cast::<L>(batch, strays, tally)));

@@ -21,6 +21,7 @@ mod stream;
 mod tests;
 mod tree;
 mod triangle;
+mod wide_rays;
 mod work;
 
 pub use caster::{Backend, Caster};
@@ -28,4 +29,5 @@ pub use ray::{Hit, Query, Ray};
 pub use sphere::Balls;
 pub use tree::Bvh;
 pub use triangle::{Facets, Triangle};
+pub use wide_rays::RayPacket;
 pub use work::Work;

@@ -57,13 +57,6 @@ pub enum Kind {
     Done = 3,
 }
 
-impl Kind {
-    #[inline(always)]
-    pub const fn rows(self) -> usize {
-        [NODE_ROWS, TRIANGLE_ROWS, SPHERE_ROWS, 0][self as usize]
-    }
-}
-
 impl Step {
     pub const ROOT: Self = Self(Kind::Node as u32);
     pub const DONE: Self = Self(Kind::Done as u32);

@@ -66,8 +66,11 @@ pub enum Texture {
 /// Linear pixels, row by row from the top. None is negative or infinite, and there is at least one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
+    /// Its columns.
     pub width: u32,
+    /// Its rows.
     pub height: u32,
+    /// Red, green and blue.
     pub pixels: Vec<Colour>,
 }
 

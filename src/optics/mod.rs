@@ -20,5 +20,5 @@ pub use bump::Relief;
 pub use fresnel::Fresnel;
 pub use lambert::Lambert;
 pub use material::{Bump, BumpKind, Colour, Dielectric, Finish, Material, Picture, Texture};
-pub use media::{Media, MediaTable, Medium, RANKS};
+pub use media::{Media, MediaTable, RANKS};
 pub use smooth::Smooth;

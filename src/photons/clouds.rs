@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// A cell is lit once it has had this many photons for each bin, on average.
-const PHOTONS_A_BIN: f32 = 0.5;
+const PHOTONS_A_BIN: f32 = 1.0;
 /// A usual photon's power, in the whole numbers in which power is summed.
 const UNIT: f32 = (1 << 12) as f32;
 

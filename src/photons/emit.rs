@@ -80,7 +80,7 @@ impl Emitter {
             let is_distant = !(is_point | is_surface);
             if is_distant.any() {
                 let (from_afar, brought) =
-                    self.from_afar(world, &source, [on_light, heading], target);
+                    self.emit_distant(world, &source, [on_light, heading], target);
                 (leg, power) =
                     (is_distant.select(from_afar, leg), is_distant.select(brought, power));
             }
@@ -97,7 +97,7 @@ impl Emitter {
     }
 
     /// The ray has its origin at its target, where it is precise, and starts infinitely far back.
-    fn from_afar<L: Lanes>(
+    fn emit_distant<L: Lanes>(
         &self,
         world: &World,
         source: &Source<L>,

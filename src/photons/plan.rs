@@ -65,8 +65,8 @@ impl Plan {
         let clouds = CloudPlan::new(world, &lenses);
         let history = |light: &Glimpse| {
             let glints = clouds.is_some() && light.solid_angle < TINY_LIGHT;
-            u32::from(makes_caustics(light)) * History::ANCHORED
-                | u32::from(glints) * History::GLINTED
+            (u32::from(makes_caustics(light)) * History::ANCHORED)
+                | (u32::from(glints) * History::GLINTED)
         };
         let by_photons: Vec<u32> = world.lights.glimpses.iter().map(history).collect();
         let caustics =

@@ -15,6 +15,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 /// Photons that a thread takes at a time.
 const BATCH: u32 = QUEUE_CAPACITY as u32 / 8;
 
+/// Fewer photons than this take too little time to show.
+const WORTH_REPORTING: u32 = 1 << 20;
+
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     /// Photons end where they land, or at a bubble that the table lights.
@@ -105,6 +108,9 @@ impl Kernel for Share<'_> {
         while !volley.progress.cancelled() {
             while let Some(Ok(first)) = (wave.room() >= BATCH as usize).then(take) {
                 volley.start(&mut wave, first);
+                if volley.count >= WORTH_REPORTING {
+                    volley.progress.report("tracing photons", first.into(), volley.count.into());
+                }
             }
             wave.launch();
             if wave.paths.is_empty() {

@@ -108,7 +108,7 @@ impl<'a> Supply<'a> {
                 };
                 let samples = f64::from((end / 2).max(FIRST_LEVEL));
                 // A pass is never longer than its level, so its photons end at one table's bubbles.
-                let length = ((1 << 18) as f64 / pixels).clamp(4.0, samples) as u32;
+                let length = ((1 << 18) as f64 / pixels).clamp(FIRST_LEVEL.into(), samples) as u32;
                 let length = 1 << length.min(256).ilog2();
                 let first = sample / length * length;
                 if let Some(clouds) = &plan.clouds
@@ -126,7 +126,7 @@ impl<'a> Supply<'a> {
                 if let Some(plan) = &plan.caustics {
                     end = first + length;
                     if caustics.as_ref().is_none_or(|caustics| caustics.0 != first) {
-                        let wanted = (pixels * f64::from(length) / 8.0).clamp(8192.0, 2e6) as u32;
+                        let wanted = (pixels * f64::from(length) / 16.0).clamp(8192.0, 2e6) as u32;
                         (order.sequence, order.count) =
                             (2 * first + 1, self.count.unwrap_or(wanted));
                         let widest = (2.0 * pixel).max(radius_holding(
@@ -134,7 +134,8 @@ impl<'a> Supply<'a> {
                             plan,
                             order.count,
                         ));
-                        let radius = widest * libm::pow(f64::from(first / 4 + 1), -1.0 / 6.0);
+                        let radius =
+                            widest * libm::pow(f64::from(first / FIRST_LEVEL + 1), -1.0 / 6.0);
                         *caustics = None;
                         *caustics =
                             Some((first, self.gun.caustics(plan, table, radius, &mut order)?));
@@ -161,8 +162,8 @@ impl Gun<'_> {
     }
 
     fn table(&self, plan: &CloudPlan, order: &mut Order) -> Result<Option<CloudTable>> {
-        // With 4 n^3 cells of 2 n^2 bins each, there are two photons for each bin.
-        let fineness = libm::pow(f64::from(order.count) / 16.0, 0.2).clamp(3.0, 12.0);
+        // With 4 n^3 cells of 2 n^2 bins each, there are eight photons for each bin.
+        let fineness = libm::pow(f64::from(order.count) / 64.0, 0.2).clamp(3.0, 12.0);
         let cells = Cells::new(
             self.rules.world,
             &plan.clouds,

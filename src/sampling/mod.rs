@@ -10,5 +10,5 @@ mod tests;
 pub mod warp;
 
 pub use aim::{Aim, Target};
-pub use choice::{Choices, Menu, Picked};
+pub use choice::{Choices, Menu};
 pub use sobol::{Draw, Sampler, hash};

@@ -2,6 +2,7 @@
 
 use super::spelling;
 use crate::error::{Error, Result};
+use std::path::Path;
 
 /// A scene that needs no file.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,11 @@ macro_rules! scenes {
 pub const ALL: &[BuiltIn] = scenes![
     "ice-cube",
     "ice-in-glass",
+    "frosted-cube",
+    "heap-of-cubes",
+    "frozen-ring",
+    "fizzy-drink",
+    "ice-sculpture",
     "drink-with-priorities",
     "drink-without-priorities",
     "stress-10k",
@@ -29,6 +35,11 @@ pub const ALL: &[BuiltIn] = scenes![
     "stress-1m",
     "stress-10m"
 ];
+
+/// The text of the mesh that a scene's `file` names, if it is built in.
+pub(super) fn mesh(file: &Path) -> Option<&'static str> {
+    file.ends_with("built-in:knot.obj").then_some(include_str!("../../scenes/meshes/knot.obj"))
+}
 
 /// The built-in scene of this name.
 pub fn find(name: &str) -> Result<&'static BuiltIn> {

@@ -1,7 +1,7 @@
 //! The files that a scene names, each read once however often it is used.
 
-use super::pictures;
 use super::source::Place;
+use super::{built_in, pictures};
 use crate::error::Result;
 use crate::geometry::SphereList;
 use crate::optics::Picture;
@@ -54,6 +54,9 @@ impl<'a> Files<'a> {
 
     pub fn mesh(&mut self, path: &Path) -> Result<Arc<Obj>> {
         self.meshes.get(path, || {
+            if let Some(text) = built_in::mesh(path) {
+                return obj::from_text(text, path, self.progress);
+            }
             let obj = obj::read(path, self.progress)?;
             self.notes.inputs.extend_from_slice(&obj.files);
             self.notes.warnings.extend_from_slice(&obj.warnings);

@@ -24,6 +24,18 @@ pub struct Scene {
     pub(crate) warnings: Vec<String>,
 }
 
+impl Scene {
+    /// The size, samples and bounces that the scene asks for.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// What was put right or passed over while loading, such as holes that were capped.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
 /// The `[render]` table of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {

@@ -24,7 +24,7 @@ static SET_LANES: [[u8; 8]; 256] = {
 
 #[inline(always)]
 fn pick<const N: usize>(from: [u32; N], index: impl Fn(usize) -> usize) -> u32x8 {
-    u32x8::new(std::array::from_fn(|lane| from[index(lane) % N]))
+    u32x8::from_array(std::array::from_fn(|lane| from[index(lane) % N]))
 }
 
 #[inline(always)]

@@ -11,10 +11,6 @@ impl Table {
         record.write(|_, word| self.0.push(word.get()));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn words(&self) -> &[u32] {
         &self.0
     }

@@ -5,8 +5,7 @@ mod explain;
 mod second_tree;
 
 pub use compare::{
-    Agreement, Comparison, Contender, ImageError, Likeness, Opinion, Parting, Place, Trial,
-    compare, compare_images,
+    Agreement, Comparison, ImageError, Opinion, Parting, Trial, compare, compare_images,
 };
 pub use explain::{Aim, Ending, Outcome, Presence, Step, Walk, cross_section, explain};
-pub use second_tree::{SecondCaster, SecondTree};
+pub use second_tree::SecondTree;

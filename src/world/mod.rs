@@ -18,7 +18,7 @@ mod surfaces;
 pub use coatings::{Coatings, Spot};
 pub use lights::{Glimpse, Lights, Source, SourceKind};
 pub use members::Member;
-pub use primitives::{Primitive, Primitives, Tag};
+pub use primitives::{Primitive, Primitives};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
 

@@ -1,7 +1,7 @@
 //! Among random overlapping solids, a ray is in the medium that the rules give for each point.
 
 use crate::scenes::*;
-use frazil::verify::{Aim, Ending, Walk, explain};
+use frazil::explain::{Aim, Ending, Walk, explain};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use ultraviolet::DVec3;

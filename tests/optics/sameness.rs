@@ -1,10 +1,10 @@
 //! One scene and one seed give one image.
 
 use crate::scenes::*;
-use frazil::accel::Backend;
-use frazil::film::Window;
-use frazil::render::{Options, World};
-use frazil::simd::Isa;
+use frazil::Backend;
+use frazil::Isa;
+use frazil::Window;
+use frazil::{Options, World};
 
 const SIZE: [u32; 2] = [37, 23];
 

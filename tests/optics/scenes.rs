@@ -1,9 +1,9 @@
 //! Pieces of scene files, and what the tests ask of a scene.
 
-use frazil::error::Result;
-use frazil::film::{Film, Window};
-use frazil::render::{Counters, Options, Photons, Renderer, World};
-use frazil::scene::Scene;
+use frazil::Result;
+use frazil::Scene;
+use frazil::{Counters, Options, Photons, Renderer, World};
+use frazil::{Film, Window};
 use std::path::Path;
 
 pub const GLASS: f64 = 1.5;

@@ -113,7 +113,7 @@ fn glass_displaces_ice_together_with_its_bubbles() {
 fn false_hits_cost_no_bounce() {
     let films = (0..100).map(|k| f64::from(k) / 50.0).map(|depth| ("w", 0.5 + depth, 0.51 + depth));
     let slabs: Vec<Slab> = films.chain([("g", 0.0, 3.0)]).collect();
-    let few_bounces = frazil::render::Options { max_bounces: 16, ..options([8, 8]) };
+    let few_bounces = frazil::Options { max_bounces: 16, ..options([8, 8]) };
     let found = pixels(&world(&SQUARE_ON.scene(&bar(), &slabs)), few_bounces, 128);
     assert_near(mean(&found), 12.0 / 13.0, 0.005);
 }

@@ -1,7 +1,7 @@
 //! What `explain` says of rays whose way can be worked out by hand.
 
 use crate::scenes::*;
-use frazil::verify::{Aim, Ending, Outcome, Walk, cross_section, explain};
+use frazil::explain::{Aim, Ending, Outcome, Walk, cross_section, explain};
 
 fn walk(scene: &str, from: [f64; 3], toward: [f64; 3]) -> Walk {
     explain(&world(scene), Aim::Line { from, toward }, 20).unwrap()

@@ -36,12 +36,12 @@ use wall::Wall;
 /// Fails if the host encloses nothing or a recipe does not fit, and then says how many would.
 ///
 /// ```
-/// use frazil::tools::bubbles::{Host, Recipe, fill};
+/// use frazil::bubbles::{Host, Recipe, fill};
 ///
 /// let host = Host::Ball { centre: [0.0, 1.0, 0.0].into(), radius: 0.5 };
 /// let populations = fill(host, &[Recipe::new(1000)], &())?;
 /// assert_eq!(populations[0].bubbles.spheres.len(), 1000);
-/// # Ok::<(), frazil::error::Error>(())
+/// # Ok::<(), frazil::Error>(())
 /// ```
 pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<Vec<Population>> {
     recipe::check(recipes)?;

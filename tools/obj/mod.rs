@@ -18,7 +18,7 @@ mod tests;
 
 pub use model::{MtlRecord, Obj, ObjMaterial};
 
-use super::text::Blocks;
+use super::text::{Block, Blocks};
 use crate::error::Result;
 use crate::progress::Progress;
 use std::path::Path;
@@ -31,5 +31,12 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Obj> {
         |block| parse::Piece::of(block, path),
         |piece| assembly.append(piece?),
     )?;
+    assembly.finish(progress)
+}
+
+/// Reads OBJ text that is already in memory. Messages call it `name`.
+pub(crate) fn from_text(text: &str, name: &Path, progress: &dyn Progress) -> Result<Obj> {
+    let mut assembly = assemble::Assembly::new(name);
+    assembly.append(parse::Piece::of(Block { text: text.to_owned(), first_line: 1 }, name)?)?;
     assembly.finish(progress)
 }

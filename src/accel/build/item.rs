@@ -55,7 +55,7 @@ impl Item {
             return Self(Extent::EMPTY);
         }
         let bounds = P::bounds::<One>(&Record::broadcast(words));
-        let corner = |[x, y, z]: [f32; 3], spare| f32x4::new([x, y, z, spare]);
+        let corner = |[x, y, z]: [f32; 3], spare| f32x4::from_array([x, y, z, spare]);
         Self(Extent {
             least: corner(bounds.least.lane(0), f32::from_bits(index | NORMAL)),
             greatest: corner(bounds.greatest.lane(0), 0.0),

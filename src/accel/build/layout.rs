@@ -93,6 +93,7 @@ struct Room<'a> {
     sphere_numbers: &'a mut [Row],
 }
 
+/// The rows of one node or leaf, by kind.
 const ROWS: [usize; 3] = [NODE_ROWS, TRIANGLE_ROWS, SPHERE_ROWS];
 
 impl<'a> Room<'a> {

@@ -1,11 +1,10 @@
 //! Many rays in flight, each with its own stack, each taking one step a round.
 //!
-//! A step tests one ray against eight boxes or eight primitives. A round pops a step for every
-//! ray, and then takes all the node steps, all the leaf steps, and the few that found something.
-//! So no branch depends on a ray, and each step's memory is asked for well before it is needed.
+//! A step tests one ray against eight boxes or eight primitives. A round takes all the leaf steps,
+//! all the node steps, and then a closer look at the few leaves that promise a hit. So no branch
+//! depends on a ray, and each ray's next step is prefetched most of a round before it is taken.
 
 mod order;
-
 mod slots;
 mod walk;
 
@@ -15,9 +14,7 @@ use super::ray::Batch;
 use super::work::Tally;
 use super::{Bvh, Triangle};
 use crate::geometry::Sphere;
-
-use crate::simd::{Lanes, prefetch};
-
+use crate::simd::{Lanes, prefetch, set_bits};
 use slots::Slots;
 use walk::Walk;
 
@@ -42,7 +39,7 @@ impl<'a> Stream<'a> {
     ) {
         let Self { bvh, slots } = self;
         loop {
-            let [mut nodes, triangles, spheres, mut free] = slots.pop_all::<L>();
+            let [mut nodes, triangles, spheres, mut free] = slots.by_kind::<L>();
             if free == u64::MAX && pending.is_empty() {
                 return;
             }
@@ -56,12 +53,13 @@ impl<'a> Stream<'a> {
                 }
             }
             let mut walk = Walk::new(bvh, slots);
-            let leaves = spheres | triangles;
-            let spheres = walk.open_leaves::<L::Eight, Sphere>(spheres, tally);
-            let triangles = walk.open_leaves::<L::Eight, Triangle>(triangles, tally);
-            let rest = walk.open_nodes::<L::Eight>(nodes, leaves & !(spheres | triangles), tally);
-            walk.take_hits::<L>(spheres, triangles, batch);
-            for at in crate::simd::set_bits(rest | spheres | triangles) {
+            let near_spheres = walk.open_leaves::<L::Eight, Sphere>(spheres, tally);
+            let near_triangles = walk.open_leaves::<L::Eight, Triangle>(triangles, tally);
+            let promising = near_spheres | near_triangles;
+            let unpopped =
+                walk.open_nodes::<L::Eight>(nodes, (spheres | triangles) & !promising, tally);
+            walk.take_hits::<L>(near_spheres, near_triangles, batch);
+            for at in set_bits(unpopped | promising) {
                 walk.pop(at);
             }
         }

@@ -35,6 +35,8 @@ pub struct Slots {
     pub crossed: [[Row; 2]; SLOTS],
     /// The tree's deepest stack, the bottom entry, and room for the widest store above them.
     pub depth: usize,
+    /// On a mesh, what a ray starts on is near and is no obstacle, so any hit is found sooner from
+    /// the far end. Among spheres it is not.
     far_first: bool,
     /// Steps that wait, each the root or a child in the tree, with the nearest on top, and the
     /// distance at which the ray enters each.
@@ -60,7 +62,7 @@ impl Slots {
 
     /// A bit for each slot, by the kind of its next step.
     #[inline(always)]
-    pub fn pop_all<L: Lanes>(&mut self) -> [u64; 4] {
+    pub fn by_kind<L: Lanes>(&mut self) -> [u64; 4] {
         let (mut odd, mut high) = (0, 0);
         for at in (0..SLOTS).step_by(L::WIDTH) {
             let steps = Int::<L>::load(&self.steps[at..]);
@@ -86,7 +88,7 @@ impl Slots {
         window.write(inlined!(|word, lanes| words[3][word] = lanes));
         words[3][4] = down + u32::from_le_bytes([0, 32, 64, 0]);
         words[3][5] = Int::splat(u32::from_le_bytes([96, 128, 160, 0])) - down;
-        // What a ray starts on is near and is no obstacle, so any hit is found sooner from the far end.
+
         words[3][6] =
             if batch.query == Query::Any && self.far_first { octant ^ 7 } else { octant } * 3;
         let mut rows = [[[0; 8]; 8]; 4];

@@ -38,7 +38,7 @@ impl<'a> Walk<'a> {
         Self { bvh, rows: &bvh.rows, slots, steps, tops, crossed, depth: *depth, waiting, entries }
     }
 
-    /// Makes the step at `top` the next, and asks for its cache lines: two for spheres, four for a
+    /// Makes the top of a ray's stack its next step, and asks for its cache lines: two for spheres, four for a
     /// node and five for triangles.
     #[inline(always)]
     pub fn pop(&mut self, at: usize) {
@@ -56,6 +56,9 @@ impl<'a> Walk<'a> {
     }
 
     /// Tests eight boxes for each ray, and pushes those that it enters, farthest first.
+    ///
+    /// Between tests it pops for slots that have `finished` their step, which hides the wait for
+    /// the prefetches. It returns those that are left to pop.
     #[inline(always)]
     pub fn open_nodes<E: Octet>(
         &mut self,
@@ -100,16 +103,12 @@ impl<'a> Walk<'a> {
             let (rows, slot) = (self.leaf::<P>(self.steps[at]), &self.slots[at]);
             tally.add(|| Work::primitives(lanes_used(&rows[0]), 8));
             let (probe, window) = (Probe::broadcast(&slot.probe), Window::broadcast(&slot.window));
-            let behind = P::is_behind(
-                &window,
-                inlined!(|| Int::load(P::numbers(self.bvh, Step(self.steps[at])))),
-            );
-            promising |=
-                u64::from((P::may_cross::<E>(&all_of(rows), &probe, &window) & !behind).any())
-                    << at;
+            let behind = P::is_behind(&window, inlined!(|| Int::load(self.numbers::<P>(at))));
+            let near = P::may_cross::<E>(&all_of(rows), &probe, &window) & !behind;
+            promising |= u64::from(near.any()) << at;
         }
         for at in set_bits(promising) {
-            prefetch(std::ptr::from_ref(P::numbers(self.bvh, Step(self.steps[at]))).cast());
+            prefetch(self.numbers::<P>(at).as_ptr().cast());
         }
         promising
     }
@@ -151,7 +150,7 @@ impl<'a> Walk<'a> {
     fn cross_leaf<E: Octet, P: Primitive>(&mut self, at: usize) {
         let (leaf, slot) = (self.steps[at], &self.slots[at]);
         let (probe, window) = (Probe::broadcast(&slot.probe), Window::broadcast(&slot.window));
-        let numbers = Int::load(P::numbers(self.bvh, Step(leaf)));
+        let numbers = Int::load(self.numbers::<P>(at));
         let (distances, crossings) =
             P::cross::<E>(&all_of(self.leaf::<P>(leaf)), &probe, &window, numbers);
         distances.bits().store(&mut self.crossed[at][0]);
@@ -205,7 +204,12 @@ impl<'a> Walk<'a> {
         unsafe { std::slice::from_raw_parts(self.address(step, P::KIND).cast(), P::ROWS) }
     }
 
-    /// Where the rows of a step of this kind start.
+    #[inline(always)]
+    fn numbers<P: Primitive>(&self, at: usize) -> &Row {
+        P::numbers(self.bvh, Step(self.steps[at]))
+    }
+
+    /// Where the rows of a step start if it is of this kind, and else an address in the same line.
     #[inline(always)]
     fn address(&self, step: u32, kind: Kind) -> *const u8 {
         let start = self.rows.as_ptr().cast::<u8>().wrapping_sub(kind as usize * 16);

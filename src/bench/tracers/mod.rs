@@ -10,9 +10,6 @@ use crate::accel::{Backend, Bvh, Caster, Hit, Query, Ray, Work};
 use crate::simd::Machine;
 use std::sync::Mutex;
 
-/// The rays that a thread takes at a time.
-const CHUNK: usize = 4096;
-
 /// Rays, and where their hits go.
 pub type Chunks<'a> = dyn Iterator<Item = (&'a [Ray], &'a mut [Hit])> + 'a;
 
@@ -31,9 +28,15 @@ pub trait Tracer: Sync {
         None
     }
 
+    /// How many of these rays a thread should take at a time.
+    fn rays_per_task(&self, _rays: usize) -> usize {
+        4096
+    }
+
     /// Casts rays on every thread of the current pool.
     fn cast_all(&self, rays: &[Ray], hits: &mut [Hit], query: Query) {
-        let chunks = Mutex::new(rays.chunks(CHUNK).zip(hits.chunks_mut(CHUNK)));
+        let each = self.rays_per_task(rays.len());
+        let chunks = Mutex::new(rays.chunks(each).zip(hits.chunks_mut(each)));
         rayon::broadcast(|_| {
             let next = || chunks.lock().ok()?.next().map(|(rays, hits)| (rays, &mut *hits));
             self.cast(&mut std::iter::from_fn(next), query);
@@ -51,6 +54,10 @@ impl Tracer for Frazil<'_> {
     fn cast(&self, chunks: &mut Chunks, query: Query) {
         let mut caster = Caster::on(self.bvh, self.backend, self.machine);
         chunks.for_each(|(rays, hits)| caster.cast(rays, hits, query));
+    }
+
+    fn rays_per_task(&self, rays: usize) -> usize {
+        self.bvh.rays_per_task(rays)
     }
 
     fn work(&self, rays: &[Ray], query: Query) -> Option<Work> {

@@ -13,7 +13,7 @@ fn built_in_scenes_load_without_a_warning() {
 #[test]
 fn every_file_in_scenes_is_built_in() {
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap();
-    assert_eq!(files.count(), built_in::ALL.len());
+    assert_eq!(files.flatten().filter(|entry| entry.path().is_file()).count(), built_in::ALL.len());
 }
 
 #[test]

@@ -11,10 +11,10 @@ use crate::error::Result;
 use crate::output::{check_not_an_input, check_writable, write_atomically};
 use crate::progress::Progress;
 use crate::scene::RawGeometry;
-use crate::simd::{Isa, Machine};
+use crate::simd::Isa;
 use crate::tools::tables::{read_rays, write_hits};
 use primitives::Primitives;
-use rayon::prelude::*;
+
 use serde::Serialize;
 use std::fmt::Display;
 use std::path::PathBuf;
@@ -24,9 +24,6 @@ const EXAMPLES: &str = "\
 Examples:
   frazil trace statue.obj rays.npy -o hits.npy
   frazil trace cloud.csv rays.npy --any --repeat 5 --threads 1     Time shadow rays";
-
-/// The rays that a thread takes at a time.
-const RAYS_PER_TASK: usize = 8192;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -103,16 +100,13 @@ impl Args {
 
     /// The hits, and the seconds of the quickest pass.
     fn cast(&self, bvh: &Bvh, rays: &[Ray], console: &Console) -> Result<(Vec<Hit>, f64)> {
-        let (backend, machine) = (self.tracing.backend, Machine::new(self.tracing.isa)?);
+        let caster = Caster::new(bvh, self.tracing.backend, self.tracing.isa)?;
         let query = if self.any { Query::Any } else { Query::Closest };
         let (mut hits, mut best) = (vec![Hit::MISS; rays.len()], f64::INFINITY);
         for pass in 0..self.repeat {
             console.report("tracing", pass.into(), self.repeat.into());
             let started = Instant::now();
-            rays.par_chunks(RAYS_PER_TASK).zip(hits.par_chunks_mut(RAYS_PER_TASK)).for_each_init(
-                || Caster::on(bvh, backend, machine),
-                |caster, (rays, hits)| caster.cast(rays, hits, query),
-            );
+            caster.cast_in_parallel(rays, &mut hits, query);
             best = best.min(started.elapsed().as_secs_f64());
         }
         Ok((hits, best))
