@@ -3,6 +3,8 @@
 mod desk;
 #[cfg(unix)]
 mod farm;
+mod layout;
+mod manual;
 #[cfg(unix)]
 mod mishaps;
 mod parts;

@@ -2,7 +2,9 @@
 
 mod energy;
 mod immersion;
+mod lighting;
 mod media;
+mod photons;
 mod sameness;
 mod scenes;
 mod slabs;

@@ -9,7 +9,7 @@ mod opinion;
 mod tests;
 mod trial;
 
-pub use agreement::{Agreement, Contender, Parting, Place};
+pub use agreement::{Agreement, Contender, Parting};
 pub use images::{ImageError, compare_images};
 pub use likeness::Likeness;
 pub use opinion::Opinion;

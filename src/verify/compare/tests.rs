@@ -1,5 +1,6 @@
 //! Each fault is a slightly different world, slipped to some of the contenders.
 
+use super::agreement::Place;
 use super::*;
 use crate::accel::Backend;
 use crate::render::{Options, Photons, World};

@@ -1,0 +1,105 @@
+//! Photons against closed forms, and against the path tracing that they must converge to.
+
+use crate::scenes::*;
+use frazil::{Backend, Film, Options, Photons, Renderer, Window};
+use std::f64::consts::PI;
+
+fn with_photons(size: [u32; 2]) -> Options {
+    Options { photons: Photons::Auto, ..options(size) }
+}
+
+/// An almost black floor under one unit of water, seen from above.
+fn pool(light: &str) -> String {
+    let water = block("w", [0.0; 3], [4.0, 2.0, 4.0], "");
+    [
+        &looking_down(3.0, 0.6),
+        &bar(),
+        &diffuse("silt", 0.01),
+        &water,
+        &floor("silt", 0.0, 5.0),
+        light,
+    ]
+    .concat()
+}
+
+/// The radiance above the pool for an irradiance on its floor, less what the surface reflects.
+fn seen_in_pool(irradiance: f64) -> f64 {
+    let passing = 1.0 - reflectance(1.0, WATER, 0.0);
+    0.01 / PI * irradiance * passing * passing / (WATER * WATER)
+}
+
+#[test]
+fn a_point_light_reaches_the_floor_of_a_pool() {
+    let world = world(&pool("[[lights]]\ntype = 'point'\nposition = [0, 5, 0]\nintensity = 100\n"));
+    // Water brings the floor nearer to the light by its index.
+    let expected = seen_in_pool(100.0 / (4.0 + 1.0 / WATER).powi(2));
+    assert_near(mean(&pixels(&world, with_photons([16, 16]), 512)), expected, 0.03);
+    assert_eq!(mean(&pixels(&world, options([16, 16]), 4)), 0.0);
+}
+
+#[test]
+fn a_sun_lights_a_small_view_of_a_huge_pool() {
+    let sun = "[[lights]]\ntype = 'sun'\ndirection = [0, -1, 0]\nirradiance = 3\nangle = 0\n";
+    let huge =
+        pool(sun).replace("[4.0, 2.0, 4.0]", "[2000, 2, 2000]").replace("[5, 5]", "[2001, 2001]");
+    assert_near(mean(&pixels(&world(&huge), with_photons([16, 16]), 256)), seen_in_pool(3.0), 0.03);
+}
+
+fn cloud_on_a_floor(more: &str, lights: &str) -> String {
+    let cube = block("i", [0.0; 3], [2.0; 3], &format!("{CLOUD}\n{more}"));
+    [
+        THREE_QUARTER_VIEW,
+        LAMP,
+        &bar(),
+        &diffuse("grey", 0.5),
+        &cube,
+        &floor("grey", -1.0, 20.0),
+        lights,
+    ]
+    .concat()
+}
+
+#[test]
+fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
+    let lights = lamp([-1.0, 4.0, 0.5], 3.0) + "[environment]\nradiance = 0.02\n";
+    let world = world(&cloud_on_a_floor("", &lights));
+    let (traced, helped) =
+        (pixels(&world, options([16, 16]), 2048), pixels(&world, with_photons([16, 16]), 256));
+    for (traced, helped) in traced.chunks(64).zip(helped.chunks(64)) {
+        assert_near(mean(helped), mean(traced), 0.04);
+    }
+}
+
+#[test]
+fn a_point_light_makes_a_cloud_glow_as_a_small_lamp_does() {
+    let cloud = |light: &str| {
+        [THREE_QUARTER_VIEW, LAMP, &bar(), &block("i", [0.0; 3], [2.0; 3], CLOUD), light].concat()
+    };
+    let bulb = world(&cloud(&ball("lamp", [-3.0, 6.0, 0.0], 1.0)));
+    let point = world(&cloud(&format!(
+        "[[lights]]\ntype = 'point'\nposition = [-3, 6, 0]\nintensity = {PI}\n"
+    )));
+    let expected = mean(&pixels(&bulb, options([16, 16]), 2048));
+    assert_near(mean(&pixels(&point, with_photons([16, 16]), 64)), expected, 0.15);
+}
+
+#[test]
+fn photons_give_the_same_bits_on_any_backend_and_threads_and_in_any_steps() {
+    let light = "[[lights]]\ntype = 'point'\nposition = [1, 4, 0]\nintensity = 10\n";
+    let world = world(&cloud_on_a_floor("rounding = 0.2", light));
+    let render = |backend, threads, ends: &[u32]| {
+        let options = Options { backend, photons: Photons::Count(3000), ..options([13, 9]) };
+        let mut film = Film::new(options.size, Window::whole(options.size), 0).unwrap();
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            for &end in ends {
+                Renderer::new(&world, options).unwrap().add_samples(&mut film, end, &()).unwrap();
+            }
+        });
+        film
+    };
+    let whole = render(Backend::Auto, 1, &[12]);
+    assert!(mean(&whole.picture().pixels) > 0.0);
+    assert!(
+        whole == render(Backend::Scalar, 3, &[12]) && whole == render(Backend::Stream, 2, &[5, 12])
+    );
+}
