@@ -4,7 +4,7 @@ use super::boxes::{Boxes, PADDING};
 use super::probe::{Probe, Window};
 use super::tree::TypicalLeaf;
 use crate::math::Vector;
-use crate::simd::{Float, Lanes, Mask, Octet};
+use crate::simd::{Float, Lanes, Octet};
 
 /// A packet is worth its while up to a beam this many leaves wide.
 const WIDEST: f32 = 1.5;
@@ -47,8 +47,13 @@ impl<E: Octet> Beam<E> {
         if !from_first.largest().le(WIDEST * leaf.width).all() {
             return None;
         }
-        let (origins, Boxes { least, greatest }) =
-            (range(probe.origin), range(probe.slabs.inverse));
+        let (Boxes { least, greatest }, first) = (range(probe.slabs.inverse), probe.origin.lane(0));
+        let is_pinhole = (probe.origin - first).abs().largest().eq(0.0).all();
+        let origins = if is_pinhole {
+            Boxes { least: first.into(), greatest: first.into() }
+        } else {
+            range(probe.origin)
+        };
         // Padding twice keeps the beam outside every ray's own padded test.
         let origins = Boxes::padded(origins.least, origins.greatest);
         let (hindmost, foremost) = Boxes::padded(origins.least, origins.greatest).facing(least);
@@ -60,13 +65,19 @@ impl<E: Octet> Beam<E> {
         })
     }
 
-    /// The boxes that some ray may meet by `far`. A NaN box is not among them.
+    /// How long the beam is in each box, up to `far`. It is negative or NaN where no ray enters.
     #[inline(always)]
-    pub fn meets(&self, boxes: &Boxes<E>, far: f32) -> Mask<E> {
+    pub fn length_in(&self, boxes: &Boxes<E>, far: f32) -> Float<E> {
+        let (first, last) = boxes.facing(self.inverse[0]);
+        self.length_between(first, last, far)
+    }
+
+    /// The same, for the planes that the beam meets first and those that it meets last.
+    #[inline(always)]
+    pub fn length_between(&self, first: Vector<E>, last: Vector<E>, far: f32) -> Float<E> {
         let [a, b] = self.inverse;
-        let (first, last) = boxes.facing(a);
         let enter = first.mul_add(a, self.enter[0]).min(first.mul_add(b, self.enter[1])).largest();
         let leave = last.mul_add(a, self.leave[0]).max(last.mul_add(b, self.leave[1])).smallest();
-        self.near.max(enter.abs().mul_add(-PADDING, enter)).le(leave.min(far))
+        enter.abs().mul_add(PADDING, leave.min(far)) - self.near.max(enter)
     }
 }

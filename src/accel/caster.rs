@@ -8,7 +8,7 @@ use super::stream::{Orderer, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
-use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
+use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined, prefetch};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -153,6 +153,11 @@ impl<'a> Caster<'a> {
             for first in (0..batch.rays.len()).step_by(L::WIDTH) {
                 let count = L::WIDTH.min(batch.rays.len() - first);
                 let mut rays = &batch.rays[first..first + count];
+                for pair in 0..L::WIDTH / 2 {
+                    prefetch(rays.as_ptr().wrapping_add(4 * L::WIDTH + 2 * pair).cast());
+                }
+                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH).cast());
+                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH + 8).cast());
                 if may_stray && (count < L::WIDTH || part_at_once(rays)) {
                     self.strays.extend(first as u32..(first + count) as u32);
                     continue;

@@ -4,14 +4,15 @@
 //! beam meets is tested ray by ray.
 
 use super::beam::Beam;
-use super::boxes::Boxes;
+
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::{Kind, Node, Step, all_of, lanes_used, one_of};
 use super::work::Tally;
 use super::{Bvh, Query, Triangle, Work};
 use crate::geometry::Sphere;
-use crate::simd::{Int, Lanes, Mask, set_bits};
+use crate::math::Vector;
+use crate::simd::{Float, Int, Lanes, Mask, Record, inlined, set_bits};
 
 pub struct Packet<'a, L: Lanes> {
     pub bvh: &'a Bvh,
@@ -22,86 +23,103 @@ pub struct Packet<'a, L: Lanes> {
 }
 
 impl<L: Lanes> Packet<'_, L> {
-    /// Narrows the window to each ray's hit. `stack` has room for the deepest stack and eight more;
-    /// an entry is a node's step with the lane of one of its children added.
+    /// Narrows the window to each ray's hit. `stack` has room for the deepest stack and eight more.
     #[inline(always)]
     pub fn walk(&mut self, stack: &mut [u32], tally: &mut impl Tally) {
         let octant = self.probe.slabs.octant().to_array()[0];
-        let (mut step, mut top, mut rays) = (Step::ROOT, 0, L::WIDTH);
-        let mut far = self.window.far.greatest();
-        loop {
-            match step.kind() {
-                Kind::Node => {
-                    let node = self.bvh.node(step);
-                    let order = Int::<L::Eight>::load(&node.order) >> (3 * octant) & 7;
-                    let met = self.children_met(node, far, rays, tally);
-                    let met = Int::splat(met).has(Int::load(&LANE_BITS).permute(order));
-                    (order + step.0).compress(met).store(&mut stack[top..]);
-                    top += met.count();
-                }
-                Kind::Spheres => self.visit::<Sphere>(step, &mut far, rays, tally),
-                Kind::Triangles => self.visit::<Triangle>(step, &mut far, rays, tally),
-                Kind::Done => {}
+        let (mut top, mut far) = (1, self.window.far.greatest());
+        stack[0] = Step::ROOT.0;
+        while top > 0 {
+            top -= 1;
+            let step = Step(stack[top]);
+            if step.kind() == Kind::Node {
+                let node = self.bvh.node(step);
+                let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
+                let met = self
+                    .spans_in(node, octant, far, tally)
+                    .bits()
+                    .permute(order)
+                    .as_float()
+                    .ge(0.0);
+                Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
+                top += met.count();
+                // The child after the next has that one's whole visit to arrive in.
+                self.bvh.ask_for(Step(stack[top.max(2) - 2]));
+                continue;
             }
-            (step, rays) = loop {
-                let Some(below) = top.checked_sub(1) else { return };
-                top = below;
-                let (parent, lane) =
-                    (self.bvh.node(Step(stack[top] & !7)), stack[top] as usize & 7);
-                let entering = self.entering(&one_of(&parent.planes, lane));
-                if entering.any() {
-                    break (Step(parent.children[lane]), entering.count());
-                }
+            let may_have_hit = match step.kind() {
+                Kind::Spheres => self.visit::<Sphere>(step, far, tally),
+                _ => self.visit::<Triangle>(step, far, tally),
             };
+            if !may_have_hit {
+                continue;
+            }
+            far = self.searching().select(self.window.far, f32::MIN.into()).greatest();
+            if self.query == Query::Any && !self.searching().any() {
+                return;
+            }
         }
     }
 
-    /// The rays that still need to look in a box.
     #[inline(always)]
-    fn entering(&self, bounds: &Boxes<L>) -> Mask<L> {
-        let span = self.probe.slabs.through(bounds, self.window.span());
-        let satisfied = self.window.found() & Mask::splat(self.query == Query::Any);
-        span.enter.le(span.leave) & !satisfied
+    fn searching(&self) -> Mask<L> {
+        !(self.window.found() & Mask::splat(self.query == Query::Any))
     }
 
-    /// A bit for each child that some ray may enter.
+    /// For each child, a number that is at least 0 if some ray may enter it.
     #[inline(always)]
-    fn children_met(&self, node: &Node, far: f32, rays: usize, tally: &mut impl Tally) -> u32 {
+    fn spans_in(
+        &self,
+        node: &Node,
+        octant: u32,
+        far: f32,
+        tally: &mut impl Tally,
+    ) -> Float<L::Eight> {
         let children = || lanes_used(&node.planes[0]);
         if let Some(beam) = &self.beam {
-            tally.add(|| Work::node(rays, children() + rays, 8 + L::WIDTH));
-            return beam.meets(&all_of(&node.planes), far).bits();
+            tally.add(|| Work::node(L::WIDTH, children(), 8));
+            let [first, last] = node.planes_facing(octant);
+            let first = Vector::read(inlined!(|axis| Int::load(first[axis])));
+            return beam.length_between(
+                first,
+                Vector::read(inlined!(|axis| Int::load(last[axis]))),
+                far,
+            );
         }
-        tally.add(|| Work::node(rays, children() * rays, 8 * L::WIDTH));
-        let mut met = 0;
+        let (mut met, mut rays) = (0, Mask::splat(false));
         for lane in 0..8 {
-            met |= u32::from(self.entering(&one_of(&node.planes, lane)).any()) << lane;
+            let span = self.probe.slabs.through(&one_of(&node.planes, lane), self.window.span());
+            let entering = span.enter.le(span.leave) & self.searching();
+            (met, rays) = (met | u32::from(entering.any()) << lane, rays | entering);
         }
-        met
+        tally.add(|| Work::node(rays.count(), children() * rays.count(), 8 * L::WIDTH));
+        Int::load(&LANE_BITS).has(met).select(1.0.into(), (-1.0).into())
     }
 
     #[inline(always)]
-    fn visit<P: Primitive>(
-        &mut self,
-        leaf: Step,
-        far: &mut f32,
-        rays: usize,
-        tally: &mut impl Tally,
-    ) {
+    fn visit<P: Primitive>(&mut self, leaf: Step, far: f32, tally: &mut impl Tally) -> bool {
         let rows = P::rows(self.bvh, leaf);
         let met = match &self.beam {
-            Some(beam) => beam.meets(&P::bounds(&all_of(rows)), *far).bits(),
+            Some(beam) => beam.length_in(&P::bounds(&all_of(rows)), far).ge(0.0).bits(),
             None => (1 << lanes_used(&rows[0])) - 1,
         };
+        let mut may_have_hit = false;
         for lane in set_bits(met.into()) {
-            tally.add(|| Work::primitives(rays, L::WIDTH));
             let shape = one_of(rows, lane);
+            tally.add(|| {
+                let span = self.probe.slabs.through(&P::bounds(&shape), self.window.span());
+                Work {
+                    primitives: L::WIDTH as u64,
+                    ..Work::primitives(span.enter.le(span.leave).count(), L::WIDTH)
+                }
+            });
             if P::may_cross(&shape, &self.probe, &self.window).any() {
                 let number = Int::splat(P::numbers(self.bvh, leaf)[lane % 8]);
                 self.window.narrow(P::cross(&shape, &self.probe, &self.window, number));
+                may_have_hit = true;
             }
         }
-        *far = self.window.far.greatest();
+        may_have_hit
     }
 }
 

@@ -3,12 +3,12 @@
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::ray::Batch;
-use super::tree::{Kind, Step, one_of};
+use super::tree::{Kind, Row, Step, one_of};
 use super::work::Tally;
 use super::{Bvh, Query, Triangle, Work};
 use crate::geometry::Sphere;
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes};
+use crate::simd::{Int, Lanes, Record, inlined};
 
 /// Casts a batch on lanes of width one.
 #[inline(always)]
@@ -17,9 +17,6 @@ pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
     for ray in 0..batch.rays.len() {
         let (probe, mut window) = Probe::<L>::new(&batch.rays[ray..], batch.after(ray).into());
         let octant = probe.slabs.octant().to_array()[0];
-        let first_row = |axis: usize| axis + 3 * (octant as usize >> axis & 1);
-        let first = [first_row(0), first_row(1), first_row(2)];
-        let last = [(first[0] + 3) % 6, (first[1] + 3) % 6, (first[2] + 3) % 6];
         stack.clear();
         stack.push((Step::ROOT, window.near));
         while let Some((step, enter)) = stack.pop() {
@@ -29,6 +26,7 @@ pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
             match step.kind() {
                 Kind::Node => {
                     let node = bvh.node(step);
+                    let [first, last] = node.planes_facing(octant);
                     tally.add(|| Work::node(1, 1, 1));
                     for rank in 0..8 {
                         let lane = node.lane(rank, octant);
@@ -36,9 +34,11 @@ pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
                         if child == Step::DONE {
                             continue;
                         }
-                        let (first, last) =
-                            (planes(&node.planes, first, lane), planes(&node.planes, last, lane));
-                        let span = probe.slabs.between(first, last, window.span());
+                        let span = probe.slabs.between(
+                            planes(first, lane),
+                            planes(last, lane),
+                            window.span(),
+                        );
                         if span.enter.le(span.leave).any() {
                             stack.push((child, span.enter));
                         }
@@ -57,9 +57,8 @@ pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
 }
 
 #[inline(always)]
-fn planes<L: Lanes>(planes: &[[u32; 8]; 6], [x, y, z]: [usize; 3], lane: usize) -> Vector<L> {
-    let plane = |row: usize| Float::splat(f32::from_bits(planes[row][lane]));
-    Vector::new(plane(x), plane(y), plane(z))
+fn planes<L: Lanes>(rows: [&Row; 3], lane: usize) -> Vector<L> {
+    Vector::read(inlined!(|axis| Int::splat(rows[axis][lane])))
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! The tree in memory: nodes and leaves, made of rows of eight words.
 
 use super::pages::Pages;
-use crate::simd::{Int, Lanes, Octet, Record, inlined};
+use crate::simd::{Int, Lanes, Octet, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
 
 /// One word for each child of a node, or for each primitive of a leaf.
@@ -83,6 +83,15 @@ impl Step {
 }
 
 impl Node {
+    /// The rows of the planes that rays of this octant meet first, and of those that they meet last.
+    #[inline(always)]
+    pub fn planes_facing(&self, octant: u32) -> [[&Row; 3]; 2] {
+        let row = |axis: usize, last: u32| {
+            &self.planes[axis + 3 * ((octant >> axis ^ last) & 1) as usize]
+        };
+        [[row(0, 0), row(1, 0), row(2, 0)], [row(0, 1), row(1, 1), row(2, 1)]]
+    }
+
     /// The lane of the child that is `rank`-th farthest for rays of this octant.
     #[inline(always)]
     pub fn lane(&self, rank: usize, octant: u32) -> usize {
@@ -99,6 +108,14 @@ impl Bvh {
     /// The nodes and leaves that a random line through the tree's box is expected to meet.
     pub fn sah_cost(&self) -> f32 {
         self.sah_cost
+    }
+
+    /// Prefetches the first four cache lines of a node or leaf.
+    #[inline(always)]
+    pub(super) fn ask_for(&self, step: Step) {
+        for line in 0..4 {
+            prefetch(self.rows.as_ptr().wrapping_add(step.row() + 2 * line).cast());
+        }
     }
 
     #[inline(always)]

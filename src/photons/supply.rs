@@ -129,7 +129,7 @@ impl<'a> Supply<'a> {
                         let wanted = (pixels * f64::from(length) / 16.0).clamp(8192.0, 2e6) as u32;
                         (order.sequence, order.count) =
                             (2 * first + 1, self.count.unwrap_or(wanted));
-                        let widest = (2.0 * pixel).max(radius_holding(
+                        let widest = plan.blur.clamp(2.0 * pixel, 4.0 * pixel).max(radius_holding(
                             0.05 * f64::from(length),
                             plan,
                             order.count,

@@ -9,6 +9,7 @@ use crate::accel::tree::{
 };
 use crate::accel::{Bvh, Triangle};
 use crate::geometry::Sphere;
+use crate::simd::prefetch;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -165,6 +166,10 @@ fn write(plan: &Plan, mut room: Room, source: &Source, depth: usize) {
 
 /// Writes a leaf's shapes, and returns their indices.
 fn write_leaf<P: Pod>(leaf: Leaf, shapes: &[P], order: &[u32], rows: &mut [Row]) -> Row {
+    // Leaves are written in order, and their shapes lie anywhere.
+    for &later in order.iter().skip(leaf.first as usize + 16).take(8) {
+        prefetch(shapes.as_ptr().wrapping_add(later as usize).cast());
+    }
     let mut indices = [0; 8];
     rows.fill([f32::NAN.to_bits(); 8]);
     for (lane, &index) in order[leaf.first as usize..][..leaf.count.into()].iter().enumerate() {

@@ -13,11 +13,21 @@ struct Sweep<'a> {
     /// The items sorted along each axis. A subtree is the same range of all three.
     sorted: [[u8; MOST]; 3],
     first: usize,
+    /// Working memory: the boxes of runs of items, and the cost of the runs from each on.
+    runs: [Extent; MOST],
+    after: [f32; MOST],
 }
 
 /// Builds over at most [`MOST`] items, and leaves them in the order of the leaves.
 pub fn build(splitter: &Splitter, items: &mut [Item], first: usize) -> Binary {
-    let mut sweep = Sweep { splitter, items: [items[0]; MOST], sorted: [[0; MOST]; 3], first };
+    let mut sweep = Sweep {
+        splitter,
+        items: [items[0]; MOST],
+        sorted: [[0; MOST]; 3],
+        first,
+        runs: [Extent::EMPTY; MOST],
+        after: [0.0; MOST],
+    };
     sweep.items[..items.len()].copy_from_slice(items);
     for (axis, sorted) in sweep.sorted.iter_mut().enumerate() {
         sort_along(axis, items, sorted);
@@ -58,11 +68,14 @@ fn sort_along(axis: usize, items: &[Item], sorted: &mut [u8; MOST]) {
     }
 }
 
-impl Sweep<'_> {
-    fn extent(&self, index: u8) -> Extent {
-        self.items[usize::from(index) % MOST].0
-    }
+#[inline(always)]
+fn around(items: &[Item; MOST], indices: &[u8]) -> Extent {
+    indices
+        .iter()
+        .fold(Extent::EMPTY, |extent, &index| extent.join(items[usize::from(index) % MOST].0))
+}
 
+impl Sweep<'_> {
     fn split(&mut self, range: Range<usize>) -> Binary {
         let leaf = (range.len() <= 8).then(|| Leaf {
             kind: self.splitter.kind,
@@ -70,8 +83,7 @@ impl Sweep<'_> {
             count: range.len() as u8,
         });
         if let Some(leaf) = leaf.filter(|leaf| leaf.count == 1 || !self.splitter.fine) {
-            let extents = self.sorted[0][range].iter().map(|&index| self.extent(index));
-            return Binary::leaf(extents.fold(Extent::EMPTY, Extent::join), leaf);
+            return Binary::leaf(around(&self.items, &self.sorted[0][range]), leaf);
         }
         let (axis, left) = self.cheapest_split(range.clone());
         let cut = range.start + left;
@@ -81,29 +93,39 @@ impl Sweep<'_> {
 
     /// The axis, and the number of items on the left. Unless the split is fine, one side gets a
     /// whole number of leaves.
-    fn cheapest_split(&self, range: Range<usize>) -> (usize, usize) {
+    fn cheapest_split(&mut self, range: Range<usize>) -> (usize, usize) {
         let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { 8 });
-        let weigh = |extent: Extent, items: usize| extent.area() * items.div_ceil(unit) as f32;
-        let (mut least, mut best) = (f32::INFINITY, (0, (count / 2).next_multiple_of(unit)));
-        let (mut before, mut after) = ([Extent::EMPTY; MOST], [Extent::EMPTY; MOST]);
-        for axis in 0..3 {
-            let sorted = &self.sorted[axis][range.clone()];
-            let (mut head, mut tail) = (Extent::EMPTY, Extent::EMPTY);
-            for at in 0..count {
-                head = head.join(self.extent(sorted[at]));
-                tail = tail.join(self.extent(sorted[count - 1 - at]));
-                (before[at], after[count - 1 - at]) = (head, tail);
-            }
-            for whole in (unit..count).step_by(unit) {
-                for left in [whole, count - whole] {
-                    let cost = weigh(before[left - 1], left) + weigh(after[left], count - left);
-                    if cost < least {
-                        (least, best) = (cost, (axis, left));
-                    }
+        let mut best = (f32::INFINITY, 0, (count / 2).next_multiple_of(unit));
+
+        // The items are taken in runs of a leaf each, with the odd run at one end or the other.
+        for odd_first in [0, count % unit].into_iter().take(if count % unit == 0 { 1 } else { 2 }) {
+            for axis in 0..3 {
+                let (odd, rest) = self.sorted[axis][range.clone()].split_at(odd_first);
+                let (skipped, length) = (usize::from(odd.is_empty()), count.div_ceil(unit));
+                for (extent, run) in self
+                    .runs
+                    .iter_mut()
+                    .zip([odd].into_iter().skip(skipped).chain(rest.chunks(unit)))
+                {
+                    *extent = around(&self.items, run);
+                }
+                let (mut head, mut tail) = (Extent::EMPTY, Extent::EMPTY);
+                for run in (1..length).rev() {
+                    tail = tail.join(self.runs[run]);
+                    self.after[run] = tail.area() * (length - run) as f32;
+                }
+                for run in 1..length {
+                    head = head.join(self.runs[run - 1]);
+                    let split = (
+                        head.area() * run as f32 + self.after[run],
+                        axis,
+                        odd_first + (run + skipped - 1) * unit,
+                    );
+                    best = std::hint::select_unpredictable(split.0 < best.0, split, best);
                 }
             }
         }
-        best
+        (best.1, best.2)
     }
 
     /// Makes the other two orders agree with a cut in this one, each side still sorted.
