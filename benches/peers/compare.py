@@ -27,7 +27,8 @@ PEERS = Path(os.environ["FRAZIL_PEERS"])
 SIZE = 256
 # Samples a pixel, so that each renderer runs for about as long.
 OUR_SAMPLES, PEER_SAMPLES = 32, 8
-# The bounce at which the peers may start to end paths at random: never, as in frazil.
+# The bounce at which the peers may start to end paths at random: never, since their roulette
+# also ends lossless paths, which makes a cloud far noisier.
 ROULETTE_DEPTH = 1024
 # How far the mean brightness of Mitsuba's image may be from frazil's.
 BRIGHTNESS_TOLERANCE = 0.05

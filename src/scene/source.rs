@@ -37,7 +37,8 @@ impl<'a> Source<'a> {
 let cure = "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
 self.error(why.span().unwrap_or_default(), why.message(), cure)
 })?;
-        let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        lower_keywords(root.get_mut());
         Ok(Document { source: self, root })
     }
 
@@ -80,6 +81,27 @@ self.error(why.span().unwrap_or_default(), why.message(), cure)
             _ => fault.replacen(" field `", " key `", 1).replacen(" variant `", " name `", 1),
         };
         self.error(why.span().unwrap_or_default(), &fault, &cure)
+    }
+}
+
+/// Lets the names of types, shapes and profiles be written in any case.
+fn lower_keywords(value: &mut DeValue) {
+    match value {
+        DeValue::Array(items) => items.iter_mut().for_each(|item| lower_keywords(item.get_mut())),
+        DeValue::Table(table) => {
+            // The `materials` of an object map the user's own names.
+            let is_object = table.contains_key("file");
+            for (key, value) in table.iter_mut() {
+                match (key.get_ref().as_ref(), value.get_mut()) {
+                    ("type" | "shape" | "profile", DeValue::String(word)) => {
+                        *word = word.to_lowercase().into()
+                    }
+                    ("materials", _) if is_object => {}
+                    (_, inner) => lower_keywords(inner),
+                }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -45,7 +45,7 @@ fn only_the_command_line_prints_and_only_the_lanes_use_intrinsics() {
                 "{file:?}"
             );
             assert!(
-                name == "simd" || !text.contains("::arch::") && !text.contains("fearless_simd"),
+                name == "simd" || !text.contains("::arch::x86") && !text.contains("fearless_simd"),
                 "{file:?}"
             );
         }

@@ -68,7 +68,7 @@ fn made_small(line: &str) -> Vec<String> {
     let small: &[&str] = match words[0].as_str() {
         "render" | "farm" | "compare" => &["--size=8x6", "--spp=1", "--photons=2000"],
         "photons" => &["--photons=2000"],
-        "bench" => &["--rounds=2", "--rays=64", "--paths=64", "--backend=auto", "--isa=auto"],
+        "bench" => &["--rounds=2", "--rays=1024", "--paths=256", "--backend=auto", "--isa=auto"],
         _ => &[],
     };
     let is_given = |option: &str| {

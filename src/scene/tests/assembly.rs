@@ -141,3 +141,11 @@ fn raw_geometry_has_the_bubbles_of_the_render() {
     assert_eq!(raw.shapes.len(), 4);
     assert!(matches!(&raw.shapes[1], Shape::Spheres(list) if list == spheres(&scene.objects[1])));
 }
+
+#[test]
+fn types_and_shapes_may_be_written_in_any_case() {
+    let scene = load(
+        "materials.Red.type = 'Diffuse'\nobjects = [{ shape = 'BOX', size = 1, material = 'Red' }]",
+    );
+    assert_eq!(scene.materials[scene.objects[0].material].name, "Red");
+}
