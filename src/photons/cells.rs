@@ -162,11 +162,9 @@ fn is_cut(world: &World, cloud: &Member, bounds: Bounds) -> bool {
             return;
         }
         let tag = world.primitives.tag::<One>(number.into());
-        let is_kin =
-            cloud.host.is_some() && world.members[tag.member().get() as usize].host == cloud.host;
+        let is_small = tag.is_lone().any() || world.members[tag.member().get() as usize].host.is_some();
         let other: Primitive = world.primitives.get(number);
-        cut = !is_kin
-            && !tag.is_lone().any()
+        cut = !is_small
             && precedence(number) <= own
             && other.distances(bounds.centre()).0 <= bounds.size().mag() / 2.0;
     });

@@ -48,7 +48,10 @@ impl<L: Lanes> Meeting<L> {
         let colour = world.coatings.colour(&self.spot);
         match shading {
             Shading::Metal => Blend::metal(side, coating.roughness, colour),
-            _ => Blend::glossy(side, coating.roughness, coating.ior, colour),
+            _ => {
+// Under water a coat all but loses its shine.
+let ratio = coating.ior / world.media.get(self.path.media.winner).ior;
+Blend::glossy(side, coating.roughness, ratio.max(1.0), colour) }
         }
     }
 }
