@@ -162,7 +162,8 @@ fn is_cut(world: &World, cloud: &Member, bounds: Bounds) -> bool {
             return;
         }
         let tag = world.primitives.tag::<One>(number.into());
-        let is_small = tag.is_lone().any() || world.members[tag.member().get() as usize].host.is_some();
+        let is_small =
+            tag.is_lone().any() || world.members[tag.member().get() as usize].host.is_some();
         let other: Primitive = world.primitives.get(number);
         cut = !is_small
             && precedence(number) <= own

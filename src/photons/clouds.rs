@@ -22,8 +22,8 @@ pub struct CloudTable {
     pub lit: Vec<u32>,
     /// All the light, bin by bin.
     pub radiance: Vec<[f32; 3]>,
-    /// The part of it that came from a tiny light and met no other cloud bubble on the way. It is
-    /// empty if there is no such light.
+    /// The part of it that came from a glinting light and met no other cloud bubble on the way.
+    /// It is empty if there is no such light.
     pub glints: Vec<[f32; 3]>,
 }
 

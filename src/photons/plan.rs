@@ -47,6 +47,10 @@ pub struct CloudPlan {
     pub area: f64,
 }
 
+pub fn has_tiny_light(world: &World) -> bool {
+    world.lights.glimpses.iter().any(|light| light.solid_angle < TINY_LIGHT)
+}
+
 impl View {
     fn sphere(&self) -> Target {
         Target { centre: self.centre, radius: self.pixel * self.pixels.sqrt(), weight: 0.0 }
@@ -65,8 +69,10 @@ impl Plan {
             helps && !lenses.is_empty() && !targets::receivers(world).is_empty()
         };
         let clouds = CloudPlan::new(world, &lenses);
+        // One table sums the glints of all its lights, and those of tiny ones cannot do without it.
+        let glinting = if has_tiny_light(world) { TINY_LIGHT } else { BROAD_LIGHT };
         let history = |light: &Glimpse| {
-            let glints = clouds.is_some() && light.solid_angle < TINY_LIGHT;
+            let glints = clouds.is_some() && light.solid_angle < glinting;
             (u32::from(makes_caustics(light)) * History::ANCHORED)
                 | (u32::from(glints) * History::GLINTED)
         };

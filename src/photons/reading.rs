@@ -8,8 +8,16 @@ use crate::simd::{Lanes, Mask, inlined};
 use crate::wavefront::{Arrival, History, Wave};
 use crate::world::World;
 
-/// A bubble up to this many pixels in radius shows a glint as its mean over the whole bubble.
-const UNRESOLVED: f32 = 1.5;
+/// Where a bubble shows a light's glint as its mean over the whole bubble, from the table.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Glints {
+    #[default]
+    Never,
+    /// For lights that paths can find: only in lit cells, and on bubbles of about a pixel.
+    WhereSafe,
+    /// For tiny lights, whose glints would otherwise be lost.
+    WherePossible,
+}
 
 /// The photons that a range of samples sees. The default is none.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +28,7 @@ pub struct Reading<'a> {
     pub(super) table: Option<&'a CloudTable>,
     /// The bubbles that a path meets exactly before it may read the table.
     pub(super) exact_bubbles: u32,
+    pub(super) glints: Glints,
     /// The width of a pixel at the subject.
     pub(super) pixel: f32,
 }
@@ -53,10 +62,14 @@ impl Reading<'_> {
                             CloudTable::read(&table.radiance, bin) * path.weight(world),
                         );
                     }
-                    if !table.glints.is_empty() {
+                    if !table.glints.is_empty() && self.glints != Glints::Never {
+                        let (usable, widest) = match self.glints {
+                            Glints::WherePossible => (place.in_use, 1.5),
+                            _ => (place.is_lit, 0.75),
+                        };
                         let unresolved =
-                            radius.lt(UNRESOLVED * self.pixel) | !path.history.lt(History::BUBBLE);
-                        let glints = live & place.in_use & !ends & !anchored & unresolved;
+                            radius.lt(widest * self.pixel) | !path.history.lt(History::BUBBLE);
+                        let glints = live & usable & !ends & !anchored & unresolved;
                         wave.ledger.add(
                             glints,
                             path.slot,
@@ -74,7 +87,7 @@ impl Reading<'_> {
     }
 }
 
-/// The light of tiny sources that a bubble turns toward a path. The camera sees it directly, so
+/// The direct light that a bubble turns toward a path. The camera sees it directly, so
 /// it is read a random half cell and half bin away, which blends neighbours and hides the grid.
 fn glint<L: Lanes>(
     world: &World,

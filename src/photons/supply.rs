@@ -8,7 +8,8 @@ use super::caustics::Caustics;
 use super::cells::Cells;
 use super::clouds::{CloudTable, Deposits};
 use super::emit::Emitter;
-use super::plan::{CausticPlan, CloudPlan, Plan, View};
+use super::plan::{CausticPlan, CloudPlan, Plan, View, has_tiny_light};
+use super::reading::Glints;
 use super::shoot::{Goal, Haul, Volley};
 use super::{PhotonMap, Reading};
 use crate::error::Result;
@@ -19,6 +20,8 @@ use crate::wavefront::{Counters, History, Rules};
 const FIRST_LEVEL: u32 = 8;
 /// From this sample on, each doubling meets one more bubble exactly, so the table's bias fades.
 const DEEPENING: u32 = 1024;
+/// From this sample on, the glints of all but tiny lights are found exactly.
+const EXACT_GLINTS: u32 = 256;
 /// The photons of a saved map, for its caustics and for its table.
 const IN_A_MAP: [u32; 2] = [2_000_000, 4_000_000];
 
@@ -115,9 +118,10 @@ impl<'a> Supply<'a> {
                     && table.as_ref().is_none_or(|table| table.0 != level)
                 {
                     let paths = (clouds.area / (pixel * pixel)).min(pixels) * samples;
-                    let wanted = self.count.map_or(paths / 2.0, |count| {
-                        f64::from(count) * samples / f64::from(length)
-                    });
+                    let wanted =
+                        self.count.map_or((paths / 2.0).max(pixels * samples / 16.0), |count| {
+                            f64::from(count) * samples / f64::from(length)
+                        });
                     order.count = wanted.clamp(65_536.0, 32e6) as u32;
                     *table = None;
                     *table = Some((level, self.gun.table(clouds, &mut order)?));
@@ -144,7 +148,15 @@ impl<'a> Supply<'a> {
                 (&plan.by_photons, table, caustics.as_ref().map(|caustics| &caustics.1))
             }
         };
-        Ok((Reading { by_photons, caustics, table, exact_bubbles, pixel: pixel as f32 }, end))
+        let glints = match has_tiny_light(self.gun.rules.world) {
+            true => Glints::WherePossible,
+            false if sample < EXACT_GLINTS => Glints::WhereSafe,
+            false => Glints::Never,
+        };
+        Ok((
+            Reading { by_photons, caustics, table, exact_bubbles, glints, pixel: pixel as f32 },
+            end,
+        ))
     }
 }
 

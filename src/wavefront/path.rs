@@ -58,8 +58,8 @@ impl History {
     pub const BLURRED: u32 = 4;
     /// Its guide for the denoiser is written.
     pub const GUIDED: u32 = 8;
-    /// It has met only focusing surfaces since it read a cloud's glints, or a photon since a tiny
-    /// light.
+    /// It has met only focusing surfaces since it read a cloud's glints, or a photon since a
+    /// light that has them.
     pub const GLINTED: u32 = 16;
     /// The bits from this one up count the bubbles that it has met.
     pub const BUBBLE: u32 = 32;

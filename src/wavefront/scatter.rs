@@ -49,9 +49,10 @@ impl<L: Lanes> Meeting<L> {
         match shading {
             Shading::Metal => Blend::metal(side, coating.roughness, colour),
             _ => {
-// Under water a coat all but loses its shine.
-let ratio = coating.ior / world.media.get(self.path.media.winner).ior;
-Blend::glossy(side, coating.roughness, ratio.max(1.0), colour) }
+                // Under water a coat all but loses its shine.
+                let ratio = coating.ior / world.media.get(self.path.media.winner).ior;
+                Blend::glossy(side, coating.roughness, ratio.max(1.0), colour)
+            }
         }
     }
 }
