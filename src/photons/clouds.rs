@@ -11,7 +11,7 @@ use crate::world::World;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// A cell is lit once it has had this many photons for each bin, on average.
+/// A cell is lit if it is due this many photons for each bin, on average.
 const PHOTONS_A_BIN: f32 = 1.0;
 /// A usual photon's power, in the whole numbers in which power is summed.
 const UNIT: f32 = (1 << 12) as f32;
@@ -103,10 +103,17 @@ impl Deposits {
             };
             sums.into_par_iter().enumerate().map(of_bin).collect()
         };
+        // A cell is judged by the photons due to its area. Judging by those that came would favour
+        // the cells that were lucky, and brighten the cloud.
+        let cells = 0..self.areas.len();
+        let due_per_area = cells.clone().map(|cell| visits(cell) as f32).sum::<f32>()
+            / self.areas.iter().sum::<f32>();
+        let is_lit = |cell: usize| {
+            (self.areas[cell] * due_per_area).min(8.0 * visits(cell) as f32)
+                >= PHOTONS_A_BIN * bins as f32
+        };
         (!self.areas.is_empty()).then(|| CloudTable {
-            lit: (0..self.areas.len())
-                .map(|cell| u32::from(visits(cell) as f32 >= PHOTONS_A_BIN * bins as f32))
-                .collect(),
+            lit: cells.map(|cell| u32::from(is_lit(cell))).collect(),
             radiance: radiance(self.radiance),
             glints: radiance(self.glints),
             cells: self.cells,
