@@ -8,16 +8,8 @@ use crate::simd::{Lanes, Mask, inlined};
 use crate::wavefront::{Arrival, History, Wave};
 use crate::world::World;
 
-/// Where a bubble shows a light's glint as its mean over the whole bubble, from the table.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum Glints {
-    #[default]
-    Never,
-    /// For lights that paths can find: only in lit cells, and on bubbles of about a pixel.
-    WhereSafe,
-    /// For tiny lights, whose glints would otherwise be lost.
-    WherePossible,
-}
+/// Up to this many pixels in radius, a bubble shows a glint as its mean over the whole bubble.
+const UNRESOLVED: f32 = 0.75;
 
 /// The photons that a range of samples sees. The default is none.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +20,8 @@ pub struct Reading<'a> {
     pub(super) table: Option<&'a CloudTable>,
     /// The bubbles that a path meets exactly before it may read the table.
     pub(super) exact_bubbles: u32,
-    pub(super) glints: Glints,
+    /// The glints of a tiny light would otherwise be lost, so they are read wherever they can be.
+    pub(super) has_tiny_light: bool,
     /// The width of a pixel at the subject.
     pub(super) pixel: f32,
 }
@@ -62,10 +55,11 @@ impl Reading<'_> {
                             CloudTable::read(&table.radiance, bin) * path.weight(world),
                         );
                     }
-                    if !table.glints.is_empty() && self.glints != Glints::Never {
-                        let (usable, widest) = match self.glints {
-                            Glints::WherePossible => (place.in_use, 1.5),
-                            _ => (place.is_lit, 0.75),
+                    if !table.glints.is_empty() {
+                        let (usable, widest) = if self.has_tiny_light {
+                            (place.in_use, 2.0 * UNRESOLVED)
+                        } else {
+                            (place.is_lit, UNRESOLVED)
                         };
                         let unresolved =
                             radius.lt(widest * self.pixel) | !path.history.lt(History::BUBBLE);
@@ -88,7 +82,7 @@ impl Reading<'_> {
 }
 
 /// The direct light that a bubble turns toward a path. The camera sees it directly, so
-/// it is read a random half cell and half bin away, which blends neighbours and hides the grid.
+/// it is read a random part of a cell and of a bin away, which blends neighbours and hides the grid.
 fn glint<L: Lanes>(
     world: &World,
     table: &CloudTable,
@@ -100,12 +94,12 @@ fn glint<L: Lanes>(
         let ([x, y], z) =
             (sampler.pair(bounce, Draw::PlaceOnLight), sampler.number(bounce, Draw::Light));
         let (in_use, neighbour): (Mask<L>, _) =
-            table.cells.of(world, arrival.primitive(), Vector::new(x, y, z) - 0.5);
+            table.cells.of(world, arrival.primitive(), (Vector::new(x, y, z) - 0.5) * 0.5);
         let [around, up] = sampler.pair(bounce, Draw::Direction);
         let bin = table.cells.bin(
             in_use.select(neighbour, place.cell),
             -arrival.path.leg.direction,
-            [around - 0.5, up - 0.5],
+            [(around - 0.5) * 0.5, (up - 0.5) * 0.5],
         );
         CloudTable::read(&table.glints, bin)
     }))

@@ -9,7 +9,7 @@ use super::cells::Cells;
 use super::clouds::{CloudTable, Deposits};
 use super::emit::Emitter;
 use super::plan::{CausticPlan, CloudPlan, Plan, View, has_tiny_light};
-use super::reading::Glints;
+
 use super::shoot::{Goal, Haul, Volley};
 use super::{PhotonMap, Reading};
 use crate::error::Result;
@@ -19,9 +19,8 @@ use crate::wavefront::{Counters, History, Rules};
 /// The samples that the first table serves.
 const FIRST_LEVEL: u32 = 8;
 /// From this sample on, each doubling meets one more bubble exactly, so the table's bias fades.
-const DEEPENING: u32 = 1024;
-/// From this sample on, the glints of all but tiny lights are found exactly.
-const EXACT_GLINTS: u32 = 256;
+const DEEPENING: u32 = 256;
+
 /// The photons of a saved map, for its caustics and for its table.
 const IN_A_MAP: [u32; 2] = [2_000_000, 4_000_000];
 
@@ -133,13 +132,12 @@ impl<'a> Supply<'a> {
                         let wanted = (pixels * f64::from(length) / 16.0).clamp(8192.0, 2e6) as u32;
                         (order.sequence, order.count) =
                             (2 * first + 1, self.count.unwrap_or(wanted));
-                        let widest = plan.blur.clamp(2.0 * pixel, 4.0 * pixel).max(radius_holding(
+                        let widest = plan.blur.clamp(2.0 * pixel, 3.5 * pixel).max(radius_holding(
                             0.05 * f64::from(length),
                             plan,
                             order.count,
                         ));
-                        let radius =
-                            widest * libm::pow(f64::from(first / FIRST_LEVEL + 1), -1.0 / 6.0);
+                        let radius = widest * libm::pow(f64::from(first / FIRST_LEVEL + 1), -0.25);
                         *caustics = None;
                         *caustics =
                             Some((first, self.gun.caustics(plan, table, radius, &mut order)?));
@@ -148,13 +146,16 @@ impl<'a> Supply<'a> {
                 (&plan.by_photons, table, caustics.as_ref().map(|caustics| &caustics.1))
             }
         };
-        let glints = match has_tiny_light(self.gun.rules.world) {
-            true => Glints::WherePossible,
-            false if sample < EXACT_GLINTS => Glints::WhereSafe,
-            false => Glints::Never,
-        };
+        let has_tiny_light = has_tiny_light(self.gun.rules.world);
         Ok((
-            Reading { by_photons, caustics, table, exact_bubbles, glints, pixel: pixel as f32 },
+            Reading {
+                by_photons,
+                caustics,
+                table,
+                exact_bubbles,
+                has_tiny_light,
+                pixel: pixel as f32,
+            },
             end,
         ))
     }
@@ -174,14 +175,12 @@ impl Gun<'_> {
     }
 
     fn table(&self, plan: &CloudPlan, order: &mut Order) -> Result<Option<CloudTable>> {
-        // With 4 n^3 cells of 2 n^2 bins each, there are eight photons for each bin.
-        let fineness = libm::pow(f64::from(order.count) / 64.0, 0.2).clamp(3.0, 12.0);
-        let cells = Cells::new(
-            self.rules.world,
-            &plan.clouds,
-            4.0 * fineness.powi(3),
-            fineness.round() as u32,
-        );
+        // There are eight photons for each bin. Coarse directions bias a cloud more than coarse
+        // cells do, so more photons go mostly to directions.
+        let photons = f64::from(order.count);
+        let bands = libm::pow(photons / 400.0, 0.3).round().clamp(3.0, 20.0);
+        let budget = (photons / (16.0 * bands * bands)).min(4096.0);
+        let cells = Cells::new(self.rules.world, &plan.clouds, budget, bands as u32);
         let with_glints = order.by_photons.iter().any(|history| history & History::GLINTED != 0);
         let deposits = Deposits::new(cells, plan.emitter.power / order.count as f32, with_glints);
         let hauls = self.shoot(
