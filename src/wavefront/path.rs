@@ -8,9 +8,8 @@ use crate::simd::{Float, Int, Lanes, Mask, Record, record};
 use crate::world::{Spot, World};
 
 /// A path plays roulette once its throughput is below this, so a lossless one never does.
+/// Playing sooner gives more paths a second, and more noise in the same time.
 const ROULETTE_BELOW: f32 = 0.2;
-/// Past a diffuse bounce, light is a small part of its pixel and any loss is reason to play.
-const BLURRED_ROULETTE_BELOW: f32 = 1.0;
 /// The bounces that a path gets free of roulette.
 const SAFE_BOUNCES: u32 = 1;
 
@@ -144,11 +143,8 @@ impl<L: Lanes> Path<L> {
     /// Ends dim paths at random and brightens those that live. Returns the living.
     #[inline(always)]
     pub fn roulette(&mut self, live: Mask<L>) -> Mask<L> {
-        let blurred = self.history.has(History::BLURRED);
-        let chance = self.throughput.largest()
-            * blurred
-                .select(Float::splat(1.0 / BLURRED_ROULETTE_BELOW), (1.0 / ROULETTE_BELOW).into());
-        let plays = live & chance.lt(0.9) & (self.bounces.gt(SAFE_BOUNCES) | chance.eq(0.0));
+        let chance = self.throughput.largest() * (1.0 / ROULETTE_BELOW);
+        let plays = live & chance.lt(1.0) & (self.bounces.gt(SAFE_BOUNCES) | chance.eq(0.0));
         if !plays.any() {
             return live;
         }
