@@ -43,6 +43,9 @@ impl<L: Lanes> Packet<'_, L> {
                     .ge(0.0);
                 Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
                 top += met.count();
+                if step == Step::ROOT {
+                    self.walls_first(&mut stack[..top]);
+                }
                 // The child after the next has that one's whole visit to arrive in.
                 self.bvh.ask_for(Step(stack[top.max(2) - 2]));
                 continue;
@@ -59,6 +62,12 @@ impl<L: Lanes> Packet<'_, L> {
                 return;
             }
         }
+    }
+
+    /// Moves triangles that hang from the root to the top of the stack. They are the walls and floors
+    /// of a scene, which hide much and whose centres say little of when a ray meets them.
+    fn walls_first(&self, stack: &mut [u32]) {
+        stack.sort_by_key(|&step| Step(step).kind() == Kind::Triangles);
     }
 
     #[inline(always)]

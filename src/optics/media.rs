@@ -79,24 +79,21 @@ impl<L: Lanes> Ranks<L> {
 impl<L: Lanes> Media<L> {
     /// The media on the other side of a surface of `medium`, and the lanes in which its count ran
     /// past 15 or below 0. Counts wrap, so crossings give the same result in any order.
+    #[inline(always)]
     pub fn cross(
         mut self,
         table: &MediaTable,
         medium: Int<L>,
         entering: Mask<L>,
     ) -> (Self, Mask<L>) {
-        L::enabled(inlined!(|| {
-            let (crossed, borrow) =
-                (table.get(medium), entering.select(Int::splat(0), Int::splat(!0)));
-            let carry = self.twos.count(self.ones.count(crossed.bit, borrow), borrow);
-            let carry = self.eights.count(self.fours.count(carry, borrow), borrow);
-            let rank = self.ones.or(self.twos).or(self.fours).or(self.eights).lowest();
-            let uncovered = (medium * RANKS + rank).look_up(&table.beneath);
-            let winner = rank.eq(table.get(self.winner).rank).select(self.winner, uncovered);
-            self.winner =
-                rank.eq(RANKS).select(0.into(), rank.eq(crossed.rank).select(medium, winner));
-            (self, (carry.low | carry.high).has(!0))
-        }))
+        let (crossed, borrow) = (table.get(medium), entering.select(Int::splat(0), Int::splat(!0)));
+        let carry = self.twos.count(self.ones.count(crossed.bit, borrow), borrow);
+        let carry = self.eights.count(self.fours.count(carry, borrow), borrow);
+        let rank = self.ones.or(self.twos).or(self.fours).or(self.eights).lowest();
+        let uncovered = (medium * RANKS + rank).look_up(&table.beneath);
+        let winner = rank.eq(table.get(self.winner).rank).select(self.winner, uncovered);
+        self.winner = rank.eq(RANKS).select(0.into(), rank.eq(crossed.rank).select(medium, winner));
+        (self, (carry.low | carry.high).has(!0))
     }
 }
 

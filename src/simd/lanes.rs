@@ -65,6 +65,12 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// The even lanes of `a` and `b`, and the odd ones.
     fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
 
+    /// `words[index]` in each lane, for indices under `WIDTH`. Any other gives any of the words.
+    #[inline(always)]
+    fn pick(words: &[u32; MAX_WIDTH], index: Self::U) -> Self::U {
+        Self::gather(words, index, 0, 1)
+    }
+
     /// `words[first + offset]` in each lane, for an `offset` under `span`. Where `span` words from
     /// `first` would run past the end, the last `span` are read.
     #[inline]

@@ -1,30 +1,46 @@
 //! Read-only rows that each lane looks up by its own index.
 
-use super::{Int, Lanes, One, Record, inlined};
+use super::{Int, Lanes, MAX_WIDTH, One, Record, inlined};
 
 /// Records of one type, one after another. They are written with one lane and read with any.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Table(Vec<u32>);
+pub struct Table {
+    words: Vec<u32>,
+    /// The first rows again, by column. A short table is read by permuting these, which is many
+    /// times as fast as a gather.
+    columns: Vec<[u32; MAX_WIDTH]>,
+}
 
 impl Table {
-    pub fn push(&mut self, record: impl Record<One>) {
-        record.write(|_, word| self.0.push(word.get()));
+    pub fn push<R: Record<One>>(&mut self, record: R) {
+        let row = self.words.len() / R::WORDS;
+        self.columns.resize(R::WORDS, [0; MAX_WIDTH]);
+        record.write(|column, word| {
+            self.words.push(word.get());
+            if let Some(copy) = self.columns[column].get_mut(row) {
+                *copy = word.get();
+            }
+        });
     }
 
     pub fn words(&self) -> &[u32] {
-        &self.0
+        &self.words
     }
 
     /// Each lane's row of a table that has one. A row past the end holds anything.
     #[inline(always)]
     pub fn get<L: Lanes, R: Record<L>>(&self, row: Int<L>) -> R {
-        row.row_of(&self.0)
+        if self.words.len() > L::WIDTH * R::WORDS {
+            return row.row_of(&self.words);
+        }
+        let columns = &self.columns[..R::WORDS];
+        R::read(inlined!(|column| Int(L::pick(&columns[column], row.0))))
     }
 
     /// One row, in every lane.
     #[inline(always)]
     pub fn row<L: Lanes, R: Record<L>>(&self, row: usize) -> R {
-        R::broadcast(&self.0[row * R::WORDS..][..R::WORDS])
+        R::broadcast(&self.words[row * R::WORDS..][..R::WORDS])
     }
 }
 

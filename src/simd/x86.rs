@@ -1,14 +1,16 @@
-//! AVX2 and AVX-512 lanes, through `fearless_simd`, and the three intrinsics that it lacks.
+//! AVX2 and AVX-512 lanes, through `fearless_simd`, and the few intrinsics that it lacks.
 //!
 //! These types are sound only on a processor that has their instruction set. Nothing outside
 //! `simd` can name them, and `Machine` hands them to a kernel only after it has checked.
 #![allow(unsafe_code)]
 
-use super::{Lanes, Octet};
+use super::{Lanes, MAX_WIDTH, Octet};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, Level, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd::{mask32x8, mask32x16, u32x8, u32x16};
-use std::arch::x86_64::{__m512i, _mm256_i32gather_epi32, _mm512_i32gather_epi32};
+use std::arch::x86_64::{
+    __m256i, __m512i, _mm256_i32gather_epi32, _mm512_i32gather_epi32, _mm512_permutexvar_epi32,
+};
 use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm256_permutevar8x32_epi32};
 
 pub fn has_avx2() -> bool {
@@ -27,7 +29,7 @@ pub fn prefetch(address: *const u8) {
 
 #[rustfmt::skip]
 macro_rules! lanes {
-    ($name:ident: $width:literal of $simd:ident, $f:ident $u:ident $i:ident $m:ident, $eight:ident, $gather:expr) => {
+    ($name:ident: $width:literal of $simd:ident, $f:ident $u:ident $i:ident $m:ident, $eight:ident, $gather:expr, $permute:expr) => {
         #[derive(Clone, Copy)]
         pub struct $name;
 
@@ -78,6 +80,12 @@ macro_rules! lanes {
             #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.deinterleave(b).into() }
 
             #[inline(always)]
+            fn pick(words: &[u32; MAX_WIDTH], index: Self::U) -> Self::U {
+                // SAFETY: it needs only the instruction set.
+                unsafe { $permute(index.into(), Self::load(words).into()) }.simd_into(Self::SIMD)
+            }
+
+            #[inline(always)]
             fn gather(words: &[u32], first: Self::U, offset: usize, span: usize) -> Self::U {
                 assert!(offset < span && span <= words.len(), "a table with a row");
                 let first = first.min((words.len() - span).min(i32::MAX as usize) as u32);
@@ -88,9 +96,9 @@ macro_rules! lanes {
     };
 }
 
-lanes!(Avx2x8: 8 of Avx2, f32x8 u32x8 i32x8 mask32x8, Avx2x8, _mm256_i32gather_epi32::<4>);
-lanes!(Avx512x8: 8 of Avx512, f32x8 u32x8 i32x8 mask32x8, Avx512x8, _mm256_i32gather_epi32::<4>);
-lanes!(Avx512x16: 16 of Avx512, f32x16 u32x16 i32x16 mask32x16, Avx512x8, gather_sixteen);
+lanes!(Avx2x8: 8 of Avx2, f32x8 u32x8 i32x8 mask32x8, Avx2x8, _mm256_i32gather_epi32::<4>, permute_eight);
+lanes!(Avx512x8: 8 of Avx512, f32x8 u32x8 i32x8 mask32x8, Avx512x8, _mm256_i32gather_epi32::<4>, permute_eight);
+lanes!(Avx512x16: 16 of Avx512, f32x16 u32x16 i32x16 mask32x16, Avx512x8, gather_sixteen, _mm512_permutexvar_epi32);
 
 /// The AVX-512 gather, with its arguments in the order of AVX2's.
 #[inline(always)]
@@ -99,13 +107,20 @@ unsafe fn gather_sixteen(words: *const i32, index: __m512i) -> __m512i {
     unsafe { _mm512_i32gather_epi32::<4>(index, words) }
 }
 
+/// The AVX2 permutation, with its arguments in the order of AVX-512's.
+#[inline(always)]
+unsafe fn permute_eight(index: __m256i, words: __m256i) -> __m256i {
+    // SAFETY: the caller has AVX2.
+    unsafe { _mm256_permutevar8x32_epi32(words, index) }
+}
+
 macro_rules! octets {
     ($($name:ident),*) => {$(
         impl Octet for $name {
             #[inline(always)]
             fn permute(a: Self::U, index: Self::U) -> Self::U {
                 // SAFETY: both instruction sets hold AVX2.
-                unsafe { _mm256_permutevar8x32_epi32(a.into(), index.into()) }.simd_into(Self::SIMD)
+                unsafe { permute_eight(index.into(), a.into()) }.simd_into(Self::SIMD)
             }
         }
     )*};

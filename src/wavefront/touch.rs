@@ -38,53 +38,51 @@ record! {
 }
 
 /// Some lane must be `live`.
+#[inline(always)]
 pub fn touch<L: Lanes>(
     world: &World,
     leg: &Leg<L>,
     (distance, crossing): (Float<L>, Int<L>),
     live: Mask<L>,
 ) -> Touch<L> {
-    L::enabled(inlined!(|| {
-        let (primitive, entering) = (crossing >> 1, !crossing.has(1));
-        let (tag, is_triangle) =
-            (world.primitives.tag(primitive), world.primitives.is_triangle(primitive));
-        let mut foot = Foot::zeroed();
-        if (live & is_triangle).any() {
-            foot = on_triangle(world.primitives.facets(primitive), leg.at(distance));
-        }
-        if (live & !is_triangle).any() {
-            let ball = world.primitives.balls(primitive);
-            foot = is_triangle.select(
-                foot,
-                on_sphere(ball, ball.normal_where_met(leg.origin, leg.direction, entering)),
-            );
-        }
-        let has_normal = foot.outward.is_finite();
-        let outward =
-            has_normal.select(foot.outward, entering.select(-leg.direction, leg.direction));
+    let (primitive, entering) = (crossing >> 1, !crossing.has(1));
+    let (tag, is_triangle) =
+        (world.primitives.tag(primitive), world.primitives.is_triangle(primitive));
+    let mut foot = Foot::zeroed();
+    if (live & is_triangle).any() {
+        foot = on_triangle(world.primitives.facets(primitive), leg.at(distance));
+    }
+    if (live & !is_triangle).any() {
+        let ball = world.primitives.balls(primitive);
+        foot = is_triangle.select(
+            foot,
+            on_sphere(ball, ball.normal_where_met(leg.origin, leg.direction, entering)),
+        );
+    }
+    let has_normal = foot.outward.is_finite();
+    let outward = has_normal.select(foot.outward, entering.select(-leg.direction, leg.direction));
 
-        let error = distance.abs().mul_add(ROUNDING, foot.error.max(0.0));
-        let crowded = tag.slack().gt(0.0) | !foot.clearance.gt(error * 4.0);
-        let window = (error + tag.slack()) / outward.dot(leg.direction).abs().max(LEAST_COSINE);
-        // Never back over the ray's origin, or over a false hit behind it.
-        let earliest = leg.near.eq(0.0).select(leg.near, (leg.near + distance) * 0.5);
-        let step = entering.select(foot.error, -foot.error);
-        let point = crowded
-            .select(leg.at((distance - window).max(earliest)), outward.mul_add(step, foot.point));
-        Touch {
-            spot: Spot {
-                primitive,
-                member: tag.member(),
-                point,
-                outward,
-                toward_b: foot.toward_b,
-                toward_c: foot.toward_c,
-            },
-            beyond: crowded.select(leg.at(distance + window), outward.mul_add(-step, foot.point)),
-            crowded,
-            window,
-        }
-    }))
+    let error = distance.abs().mul_add(ROUNDING, foot.error.max(0.0));
+    let crowded = tag.slack().gt(0.0) | !foot.clearance.gt(error * 4.0);
+    let window = (error + tag.slack()) / outward.dot(leg.direction).abs().max(LEAST_COSINE);
+    // Never back over the ray's origin, or over a false hit behind it.
+    let earliest = leg.near.eq(0.0).select(leg.near, (leg.near + distance) * 0.5);
+    let step = entering.select(foot.error, -foot.error);
+    let point = crowded
+        .select(leg.at((distance - window).max(earliest)), outward.mul_add(step, foot.point));
+    Touch {
+        spot: Spot {
+            primitive,
+            member: tag.member(),
+            point,
+            outward,
+            toward_b: foot.toward_b,
+            toward_c: foot.toward_c,
+        },
+        beyond: crowded.select(leg.at(distance + window), outward.mul_add(-step, foot.point)),
+        crowded,
+        window,
+    }
 }
 
 #[inline(always)]
