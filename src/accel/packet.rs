@@ -44,7 +44,7 @@ impl<L: Lanes> Packet<'_, L> {
                 Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
                 top += met.count();
                 if step == Step::ROOT {
-                    self.walls_first(&mut stack[..top]);
+                    walls_first(&mut stack[..top]);
                 }
                 // The child after the next has that one's whole visit to arrive in.
                 self.bvh.ask_for(Step(stack[top.max(2) - 2]));
@@ -62,12 +62,6 @@ impl<L: Lanes> Packet<'_, L> {
                 return;
             }
         }
-    }
-
-    /// Moves triangles that hang from the root to the top of the stack. They are the walls and floors
-    /// of a scene, which hide much and whose centres say little of when a ray meets them.
-    fn walls_first(&self, stack: &mut [u32]) {
-        stack.sort_by_key(|&step| Step(step).kind() == Kind::Triangles);
     }
 
     #[inline(always)]
@@ -129,6 +123,16 @@ impl<L: Lanes> Packet<'_, L> {
             }
         }
         may_have_hit
+    }
+}
+
+/// Moves triangles that hang from the root to the top of the stack. They are the walls and floors
+/// of a scene, which hide much, and whose centres say little of when a ray meets them.
+#[inline(always)]
+fn walls_first(stack: &mut [u32]) {
+    let is_wall = |&step: &u32| Step(step).kind() == Kind::Triangles;
+    if stack.iter().any(is_wall) {
+        stack.sort_by_key(is_wall);
     }
 }
 
