@@ -5,7 +5,7 @@
 //! bit k of the count of rank r. The winner is then the lowest bit that any plane has set.
 
 use crate::math::Rgb;
-use crate::simd::{Float, Int, Lanes, Mask, One, Table, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Table, record};
 
 /// The number of ranks. It is also the rank of empty space, which every medium beats.
 pub const RANKS: u32 = 64;

@@ -33,12 +33,15 @@ pub struct Supply<'a> {
 }
 
 enum Source {
-    Fresh {
-        plan: Plan,
-        table: Option<(u32, Option<CloudTable>)>,
-        caustics: Option<(u32, Caustics)>,
-    },
-    Saved(PhotonMap),
+    Fresh(Box<Fresh>),
+    Saved(Box<PhotonMap>),
+}
+
+/// The photons that were traced last: a table with its level, and caustics with their first sample.
+struct Fresh {
+    plan: Plan,
+    table: Option<(u32, Option<CloudTable>)>,
+    caustics: Option<(u32, Caustics)>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,13 +61,13 @@ struct Order<'a> {
 
 impl<'a> Supply<'a> {
     pub fn new(rules: Rules<'a>, seed: u64, view: View, count: Option<u32>) -> Self {
-        let source =
-            Source::Fresh { plan: Plan::new(rules.world, Some(view)), table: None, caustics: None };
+        let plan = Plan::new(rules.world, Some(view));
+        let source = Source::Fresh(Box::new(Fresh { plan, table: None, caustics: None }));
         Self { gun: Gun { rules, seed }, view, count, source }
     }
 
     pub fn freeze(&mut self, map: PhotonMap) {
-        self.source = Source::Saved(map);
+        self.source = Source::Saved(Box::new(map));
     }
 
     /// Traces one set of photons that suits any camera.
@@ -100,7 +103,8 @@ impl<'a> Supply<'a> {
             (sample / DEEPENING).checked_ilog2().map_or(1, |doublings| doublings + 2);
         let (by_photons, table, caustics) = match &mut self.source {
             Source::Saved(map) => (&map.by_photons, map.table.as_ref(), map.caustics.as_ref()),
-            Source::Fresh { plan, table, caustics } => {
+            Source::Fresh(fresh) => {
+                let Fresh { plan, table, caustics } = &mut **fresh;
                 let mut order = Order {
                     by_photons: &plan.by_photons,
                     sequence: 2 * level,

@@ -5,7 +5,7 @@
 use super::Leg;
 use crate::accel::{Balls, Facets};
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, Mask, Record, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, Record, record};
 use crate::world::{Spot, World};
 
 /// Eight roundings of an `f32`.
