@@ -20,20 +20,27 @@ pub struct Packet<'a, L: Lanes> {
     pub window: Window<L>,
     pub beam: Option<Beam<L::Eight>>,
     pub query: Query,
+    /// The work that it may still do, in tests of a primitive. A node counts as three.
+    pub allowance: isize,
 }
 
 impl<L: Lanes> Packet<'_, L> {
-    /// Narrows the window to each ray's hit. `stack` has room for the deepest stack and eight more.
+    /// Narrows the window to each ray's hit, unless it gives up and returns false. `stack` has room
+    /// for the deepest stack and eight more.
     #[inline(always)]
-    pub fn walk(&mut self, stack: &mut [u32], tally: &mut impl Tally) {
+    pub fn walk(&mut self, stack: &mut [u32], tally: &mut impl Tally) -> bool {
         let octant = self.probe.slabs.octant().to_array()[0];
         let (mut top, mut far) = (1, self.window.far.greatest());
         stack[0] = Step::ROOT.0;
         while top > 0 {
+            if self.allowance < 0 {
+                return false;
+            }
             top -= 1;
             let step = Step(stack[top]);
             if step.kind() == Kind::Node {
                 let node = self.bvh.node(step);
+                self.allowance -= 3;
                 let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
                 let met = self
                     .spans_in(node, octant, far, tally)
@@ -59,9 +66,10 @@ impl<L: Lanes> Packet<'_, L> {
             }
             far = self.searching().select(self.window.far, f32::MIN.into()).greatest();
             if self.query == Query::Any && !self.searching().any() {
-                return;
+                break;
             }
         }
+        true
     }
 
     #[inline(always)]
@@ -106,6 +114,7 @@ impl<L: Lanes> Packet<'_, L> {
             Some(beam) => beam.length_in(&P::bounds(&all_of(rows)), far).ge(0.0).bits(),
             None => (1 << lanes_used(&rows[0])) - 1,
         };
+        self.allowance -= met.count_ones() as isize;
         let mut may_have_hit = false;
         for lane in set_bits(met.into()) {
             let shape = one_of(rows, lane);
