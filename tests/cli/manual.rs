@@ -4,7 +4,7 @@ use crate::desk::{Desk, SCENE, ends_with};
 use std::path::PathBuf;
 
 const OCTAHEDRON: &str = include_str!("../cases/octahedron.obj");
-/// Image sides and crops are divided by this, and numbers of samples and bubbles by 32.
+/// Image sides and crops are divided by this, and numbers of samples, bubbles and photons by 32.
 const SHRINKING: u32 = 100;
 
 fn pages() -> Vec<PathBuf> {
@@ -57,16 +57,19 @@ fn made_small(line: &str) -> Vec<String> {
         match (words.last().map(String::as_str), word) {
             (_, "--denoise") => {}
             (Some("--size" | "--crop"), _) => words.push(divided(word, SHRINKING)),
-            (Some("--spp" | "--samples" | "--count"), _) => words.push(divided(word, 32)),
+            (Some("--spp" | "--samples" | "--count" | "--photons"), _) => {
+                words.push(divided(word, 32))
+            }
             (Some("--sweep-bubbles"), _) => words.push(divided(word, 1000)),
             (Some("--time"), _) => words.push("1s".into()),
             (_, "stress-100k" | "stress-1m" | "stress-10m") => words.push("ball.toml".into()),
-            (_, "--fail-on-regression") => words.push(format!("{word}=100")),
+            (_, "--fail-on-regression") => words.push(format!("{word}=99.99")),
             _ => words.push(word.into()),
         }
     }
     let small: &[&str] = match words[0].as_str() {
-        "render" | "farm" | "compare" => &["--size=8x6", "--spp=1", "--photons=2000"],
+        "render" | "compare" => &["--size=8x6", "--spp=1", "--photons=2000"],
+        "farm" => &["--spp=256"],
         "photons" => &["--photons=2000"],
         "bench" => &["--rounds=2", "--rays=1024", "--paths=256", "--backend=auto", "--isa=auto"],
         _ => &[],
