@@ -55,7 +55,9 @@ impl Reading<'_> {
                             CloudTable::read(&table.radiance, bin) * path.weight(world),
                         );
                     }
-                    if !table.glints.is_empty() {
+                    // Read at every exact bubble, the glints' bias would grow as paths go deeper.
+                    if !table.glints.is_empty() && (self.exact_bubbles == 1 || self.has_tiny_light)
+                    {
                         let (usable, widest) = if self.has_tiny_light {
                             (place.in_use, 2.0 * UNRESOLVED)
                         } else {
