@@ -1,8 +1,7 @@
 //! Where a point lies in a closed mesh: inside or out, and how far from the surface.
 
-use super::area_normal;
 use super::box_tree::BoxTree;
-use crate::math::Bounds;
+use crate::math::{Bounds, nearest_on_triangle};
 use ultraviolet::DVec3;
 
 /// Answers questions about some of the triangles of a mesh, in f64.
@@ -39,7 +38,8 @@ impl<'a> Probe<'a> {
             (nearest - point).mag_sq() * slack * slack
         };
         let to_triangle = |triangle| {
-            let squared = squared_distance(self.seen_from(point, triangle));
+            let corners = self.seen_from(point, triangle);
+            let squared = nearest_on_triangle(DVec3::zero(), corners).mag_sq();
             if squared < least * least { 0.0 } else { squared }
         };
         self.tree.least(f64::INFINITY, to_box, to_triangle).sqrt()
@@ -62,18 +62,4 @@ fn crossing([a, b, c]: [DVec3; 3]) -> i32 {
     let through = facing == side(b, c) && facing == side(c, a);
     let reach = area(b, c) * a.x + area(c, a) * b.x + area(a, b) * c.x;
     if through && reach * f64::from(facing) > 0.0 { facing } else { 0 }
-}
-
-/// From the origin to the nearest point of the triangle.
-fn squared_distance([a, b, c]: [DVec3; 3]) -> f64 {
-    let normal = area_normal([a, b, c]);
-    let edges = [(a, b), (b, c), (c, a)];
-    if edges.iter().all(|&(p, q)| p.cross(q - p).dot(normal) > 0.0) {
-        return normal.dot(a) * normal.dot(a) / normal.mag_sq();
-    }
-    let to_edge = |(p, q): (DVec3, DVec3)| {
-        let along = (p.dot(p - q) / (q - p).mag_sq()).clamp(0.0, 1.0);
-        (p + (q - p) * along).mag_sq()
-    };
-    edges.into_iter().map(to_edge).fold(f64::INFINITY, f64::min)
 }

@@ -1,4 +1,4 @@
-use crate::math::Bounds;
+use crate::math::{Bounds, double};
 use bytemuck::{Pod, Zeroable};
 use ultraviolet::DVec3;
 
@@ -24,7 +24,7 @@ pub struct SphereList {
 impl SphereList {
     /// The true centre of one of the spheres.
     pub fn centre(&self, sphere: &Sphere) -> DVec3 {
-        self.origin + DVec3::from(sphere.centre.map(f64::from))
+        self.origin + double(sphere.centre)
     }
 
     /// The box around all the spheres.

@@ -2,10 +2,12 @@
 
 use ultraviolet::DVec3;
 
+/// Rounds a point to f32.
 pub fn single(point: DVec3) -> [f32; 3] {
     [point.x as f32, point.y as f32, point.z as f32]
 }
 
+/// Widens a point to f64.
 pub fn double(point: [f32; 3]) -> DVec3 {
     point.map(f64::from).into()
 }

@@ -8,6 +8,7 @@ use super::source::Place;
 use crate::error::Result;
 use crate::geometry::shapes::{self, Waves};
 use crate::geometry::{Mesh, Sphere, SphereList};
+use crate::math::{double, single};
 use crate::tools::obj::Obj;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -91,8 +92,7 @@ fn moved(mut list: SphereList, placement: &Placement) -> SphereList {
     list.origin = placement.transform.point(list.origin);
     if linear != DMat3::identity() {
         list.spheres.par_iter_mut().for_each(|sphere| {
-            let centre = linear * DVec3::from(sphere.centre.map(f64::from));
-            sphere.centre = [centre.x, centre.y, centre.z].map(|coordinate| coordinate as f32);
+            sphere.centre = single(linear * double(sphere.centre));
             sphere.radius = (f64::from(sphere.radius) * scale) as f32;
         });
     }

@@ -147,8 +147,9 @@ impl<'a> Builder<'a> {
         }
         let shape = form.placed(&placement);
         let bounds = shape.bounds();
-        if bounds.max.component_max().max(-bounds.min.component_min()) > MAX_COORDINATE {
-            let fault = format!("`{name}` reaches past 1e12, the limit on coordinates");
+        if bounds.magnitude() > MAX_COORDINATE {
+            let fault =
+                format!("`{name}` reaches past {MAX_COORDINATE:e}, the limit on coordinates");
             return Err(plan.place.error(fault, "make it smaller, or move it nearer the origin"));
         }
         self.bounds = self.bounds.join(bounds);

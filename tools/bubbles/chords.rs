@@ -1,11 +1,11 @@
 //! Points on chords between two random points of the host's surface.
 
-use super::narrow;
 use super::random::Random;
 use super::wall::{Form, Wall};
 use crate::accel::{Bvh, Ray, Triangle};
 use crate::error::Result;
 use crate::geometry::{Mesh, area_normal};
+use crate::math::single;
 use crate::progress::Progress;
 use ultraviolet::DVec3;
 
@@ -37,7 +37,7 @@ impl<'a> Chords<'a> {
             Some(*sum)
         });
         let triangles: Vec<Triangle> =
-            faces.map(|corners| corners.map(|corner| narrow(corner - origin))).collect();
+            faces.map(|corners| corners.map(|corner| single(corner - origin))).collect();
         let bvh = Bvh::build_watched(&triangles, &[], progress)?;
         Ok(Self::Mesh { mesh, origin, areas: areas.collect(), bvh })
     }
@@ -73,7 +73,7 @@ impl<'a> Chords<'a> {
     /// One of the stretches of solid between the two points, in shares of the way from `from`.
     fn stretch_inside(&self, from: DVec3, to: DVec3, random: &mut Random) -> Option<[f64; 2]> {
         let Self::Mesh { bvh, .. } = self else { return Some([0.0, 1.0]) };
-        let line = Ray { near: f32::NEG_INFINITY, ..Ray::new(narrow(from), narrow(to - from)) };
+        let line = Ray { near: f32::NEG_INFINITY, ..Ray::new(single(from), single(to - from)) };
         let (mut winding, mut start, mut seen, mut chosen) = (0, 0.0, 0, None);
         for hit in bvh.crossings(line) {
             let distance = f64::from(hit.distance);

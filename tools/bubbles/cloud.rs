@@ -4,9 +4,8 @@ use super::grid::Grid;
 use super::random::Random;
 use super::sieve::{Sieve, touch};
 use super::wall::ELBOW_ROOM;
-use super::widen;
 use crate::geometry::Sphere;
-use crate::math::Bounds;
+use crate::math::{Bounds, double};
 
 pub struct Cloud<'a> {
     grid: &'a Grid<'a>,
@@ -50,7 +49,7 @@ impl<'a> Cloud<'a> {
 
     pub fn is_clear_of(&self, sphere: &Sphere) -> bool {
         let gap = self.grid.wall.gap;
-        let region = Bounds::of([widen(sphere.centre)]).grown(room(sphere.radius) + 2.0 * gap);
+        let region = Bounds::of([double(sphere.centre)]).grown(room(sphere.radius) + 2.0 * gap);
         self.near(region).flatten().all(|other| !touch(sphere, other, gap as f32))
     }
 

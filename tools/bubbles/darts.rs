@@ -1,12 +1,13 @@
 //! Would-be bubbles: placed as the profile asks and clear of the wall, but not yet of each other.
 
+use super::Profile;
 use super::cell::Cell;
 use super::chords::Chords;
 use super::plan::Plan;
 use super::random::{Key, Random};
-use super::{Profile, narrow};
 use crate::error::Result;
 use crate::geometry::Sphere;
+use crate::math::single;
 use crate::progress::Progress;
 use rayon::prelude::*;
 use ultraviolet::DVec3;
@@ -99,5 +100,5 @@ fn dart(plan: &Plan, cell: &Cell, within: DVec3, threshold: f64) -> Option<Spher
     let needed = wall.depth_needed(radius);
     let fits = || !estimated || surely >= needed || wall.depth_beyond(centre, needed) >= needed;
     (depth >= least.max(needed) && fits())
-        .then(|| Sphere { centre: narrow(centre), radius: radius as f32 })
+        .then(|| Sphere { centre: single(centre), radius: radius as f32 })
 }

@@ -28,7 +28,6 @@ use crate::progress::Progress;
 use cloud::Cloud;
 use grid::Grid;
 use plan::Plan;
-use ultraviolet::DVec3;
 use wall::Wall;
 
 /// Makes one population for each recipe. The same host and recipes always give the same bubbles.
@@ -78,12 +77,4 @@ pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<V
 
 fn ball_volume(radius: f64) -> f64 {
     4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius
-}
-
-fn narrow(point: DVec3) -> [f32; 3] {
-    [point.x as f32, point.y as f32, point.z as f32]
-}
-
-fn widen(point: [f32; 3]) -> DVec3 {
-    point.map(f64::from).into()
 }

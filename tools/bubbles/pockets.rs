@@ -3,14 +3,12 @@
 //! In the cloud a pocket is a string of beads that covers it, which bubbles then avoid.
 
 use super::cloud::Cloud;
-use super::narrow;
 use super::plan::{Plan, advice};
 use super::random::Random;
-use super::widen;
 use crate::error::{Error, Result};
 use crate::geometry::shapes::turned;
 use crate::geometry::{Corners, Mesh, Solid, Sphere, repair_watched};
-use crate::math::Affine;
+use crate::math::{Affine, double, single};
 use crate::progress::Progress;
 use ultraviolet::{DMat3, DVec3};
 
@@ -61,7 +59,7 @@ pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<O
             )));
         };
         for bead in pocket.beads() {
-            let (cell, _) = grid.locate(widen(bead.centre)).expect("cells cover the host");
+            let (cell, _) = grid.locate(double(bead.centre)).expect("cells cover the host");
             cloud.add(cell, &[bead]);
         }
         append(&mut mesh, pocket.mesh(grid.wall.origin));
@@ -91,7 +89,7 @@ impl Pocket {
 
     fn beads(&self) -> impl Iterator<Item = Sphere> {
         (0..=(self.length / self.radius).ceil() as usize).map(|bead| Sphere {
-            centre: narrow(self.tip + self.direction * (bead as f64 * self.radius)),
+            centre: single(self.tip + self.direction * (bead as f64 * self.radius)),
             radius: (self.radius * BEAD) as f32,
         })
     }
@@ -100,7 +98,7 @@ impl Pocket {
         let wall = plan.grid.wall;
         let needed = wall.depth_needed(self.radius * BEAD);
         self.beads().all(|bead| cloud.is_clear_of(&bead))
-            && self.beads().all(|bead| wall.depth(widen(bead.centre)) >= needed)
+            && self.beads().all(|bead| wall.depth(double(bead.centre)) >= needed)
     }
 
     /// A cone that ends in a dome.

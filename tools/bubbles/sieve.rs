@@ -4,9 +4,8 @@
 //! to stay in cache, and a bubble of any size only has to strike out the darts that it covers.
 
 use super::wall::ELBOW_ROOM;
-use super::widen;
 use crate::geometry::Sphere;
-use crate::math::Bounds;
+use crate::math::{Bounds, double};
 use ultraviolet::Vec3;
 use wide::f32x4;
 
@@ -82,7 +81,7 @@ impl Sieve {
     /// Everything that the darts take up.
     pub fn bounds(&self) -> Bounds {
         let corners = [self.middle - self.half_size, self.middle + self.half_size];
-        Bounds::of(corners.map(|corner| widen(corner.into()))).grown(self.reach.into())
+        Bounds::of(corners.map(|corner| double(corner.into()))).grown(self.reach.into())
     }
 
     /// Strikes out the darts that touch any of these.

@@ -4,7 +4,7 @@ use super::npy::Table;
 use super::{COLUMNS, SphereFormat, rows};
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_PRIMITIVES, Sphere, SphereList};
-use crate::math::Bounds;
+use crate::math::{Bounds, single};
 use crate::progress::Progress;
 use crate::tools::text::within_limit;
 use std::path::Path;
@@ -38,8 +38,7 @@ fn fill(list: &mut SphereList, path: &Path, progress: &dyn Progress) -> Result<B
         list.spheres.extend(rows.iter().map(|&[x, y, z, radius]| {
             let centre = DVec3::new(x, y, z);
             bounds = bounds.join(Bounds { min: centre, max: centre }.grown(radius));
-            let centre = <[f64; 3]>::from(centre - list.origin).map(|value| value as f32);
-            Sphere { centre, radius: radius as f32 }
+            Sphere { centre: single(centre - list.origin), radius: radius as f32 }
         }));
         Ok(())
     };
