@@ -1,9 +1,10 @@
 //! Meshes made from other meshes.
 
+use super::normals::{cofactors, unit_normal};
 use super::{Corners, Mesh};
-use crate::math::Affine;
+use crate::math::{Affine, double};
 use rayon::prelude::*;
-use ultraviolet::{DMat3, DVec3, Vec3};
+use ultraviolet::{DVec3, Vec3};
 
 impl Mesh {
     /// The mesh moved by an invertible map. What faced outward still does, even in a mirror.
@@ -14,11 +15,12 @@ impl Mesh {
             indices.iter().map(wind).collect()
         };
         let turn = cofactors(by.linear) * handedness;
+        let turned = |&normal: &Vec3| unit_normal(turn * double(normal.into()));
         Mesh {
             positions: self.positions.par_iter().map(|&position| by.point(position)).collect(),
             triangles: wound(&self.triangles),
             normals: self.normals.as_ref().map(|normals| Corners {
-                values: normals.values.par_iter().map(|&n| unit_normal(turn * widen(n))).collect(),
+                values: normals.values.par_iter().map(turned).collect(),
                 indices: wound(&normals.indices),
             }),
             uvs: (self.uvs.as_ref())
@@ -68,25 +70,4 @@ fn pick<T: Copy>(values: &[T], indices: &[[u32; 3]], triangles: &[usize]) -> Cor
 /// A key that equal positions share. Adding zero turns -0 into +0.
 pub(super) fn bits(position: DVec3) -> [u64; 3] {
     [position.x, position.y, position.z].map(|x| (x + 0.0).to_bits())
-}
-
-/// The map that carries normals when `linear` carries tangents.
-pub(super) fn cofactors(linear: DMat3) -> DMat3 {
-    let [x, y, z] = linear.cols;
-    DMat3::new(y.cross(z), z.cross(x), x.cross(y))
-}
-
-/// Points out of the triangle's front, and is twice as long as its area.
-pub(crate) fn area_normal([a, b, c]: [DVec3; 3]) -> DVec3 {
-    (b - a).cross(c - a)
-}
-
-/// A direction as a shading normal. Zero stays zero, which means flat.
-pub(super) fn unit_normal(direction: DVec3) -> Vec3 {
-    let unit = if direction.mag_sq() > 0.0 { direction.normalized() } else { DVec3::zero() };
-    Vec3::new(unit.x as f32, unit.y as f32, unit.z as f32)
-}
-
-pub(super) fn widen(vector: Vec3) -> DVec3 {
-    DVec3::new(vector.x.into(), vector.y.into(), vector.z.into())
 }

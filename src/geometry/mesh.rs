@@ -1,3 +1,4 @@
+use super::area_normal;
 use crate::math::Bounds;
 use ultraviolet::{DVec3, Vec2, Vec3};
 
@@ -24,6 +25,13 @@ pub struct Corners<T> {
     pub indices: Vec<[u32; 3]>,
 }
 
+impl<T: Copy + Default> Corners<T> {
+    /// Value 0, which is zero, at every corner.
+    pub(crate) fn zeros(triangles: usize) -> Self {
+        Self { values: vec![T::default()], indices: vec![[0; 3]; triangles] }
+    }
+}
+
 impl<T: Copy> Corners<T> {
     /// The values at the corners of one triangle.
     pub fn of(&self, triangle: usize) -> [T; 3] {
@@ -44,7 +52,7 @@ impl Mesh {
 
     /// The summed area of the triangles.
     pub fn area(&self) -> f64 {
-        let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).mag() / 2.0;
-        (0..self.triangles.len()).map(|triangle| area(self.corners(triangle))).sum()
+        let area = |triangle| area_normal(self.corners(triangle)).mag() / 2.0;
+        (0..self.triangles.len()).map(area).sum()
     }
 }

@@ -3,14 +3,15 @@
 mod box_tree;
 mod edit;
 mod mesh;
+mod normals;
 mod probe;
 mod repair;
 pub mod shapes;
 mod smooth;
 mod spheres;
 
-pub(crate) use edit::area_normal;
 pub use mesh::{Corners, Mesh};
+pub(crate) use normals::{area_normal, unit_normal};
 pub(crate) use probe::Probe;
 pub use repair::{Repairs, Solid, repair, repair_watched};
 pub use spheres::{Sphere, SphereList};

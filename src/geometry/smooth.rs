@@ -1,7 +1,7 @@
 //! Shading normals for meshes that came without.
 
-use super::edit::{area_normal, unit_normal, widen};
-use super::{Corners, Mesh};
+use super::{Corners, Mesh, area_normal, unit_normal};
+use crate::math::double;
 use rayon::prelude::*;
 use ultraviolet::{DVec3, Vec3};
 
@@ -14,10 +14,7 @@ impl Mesh {
     /// position that lie within `crease_degrees` of its own, by area, so large faces stay flat.
     pub fn smoothed(mut self, crease_degrees: f64) -> Mesh {
         let count = self.triangles.len();
-        let mut normals = self.normals.take().unwrap_or_else(|| Corners {
-            values: vec![Vec3::zero()],
-            indices: vec![[0; 3]; count],
-        });
+        let mut normals = self.normals.take().unwrap_or_else(|| Corners::zeros(count));
         let bare: Vec<bool> = (0..count).map(|t| normals.of(t).contains(&Vec3::zero())).collect();
         if bare.contains(&true) {
             self.fill_in(&mut normals, &bare, libm::cos(crease_degrees.to_radians()));
@@ -34,7 +31,7 @@ impl Mesh {
             faces.clear();
             faces.extend(fan.iter().map(|&(_, corner)| {
                 let weighted = area_normal(self.corners(corner as usize / 3));
-                (widen(unit_normal(weighted)), weighted)
+                (double(unit_normal(weighted).into()), weighted)
             }));
             for (place, &(_, corner)) in fan.iter().enumerate() {
                 let triangle = corner as usize / 3;

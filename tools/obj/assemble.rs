@@ -188,9 +188,9 @@ impl<'a> Assembly<'a> {
 /// serve as they are, and a file that uses none stores none.
 struct Attribute<T>(Corners<T>);
 
-impl<T: Default> Attribute<T> {
+impl<T: Copy + Default> Attribute<T> {
     fn new() -> Self {
-        Self(Corners { values: vec![T::default()], indices: Vec::new() })
+        Self(Corners::zeros(0))
     }
 
     fn count(&self) -> usize {

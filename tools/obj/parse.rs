@@ -2,6 +2,7 @@
 
 use super::statement::{name, statements, words};
 use crate::error::{Error, Result};
+use crate::geometry::unit_normal;
 use crate::tools::text::{Block, number, quoted, within_limit};
 use std::path::Path;
 use ultraviolet::{DVec3, Vec2, Vec3};
@@ -59,7 +60,9 @@ impl Piece {
             [b'v' | b'V', b't' | b'T'] => {
                 self.uvs.push(attribute(arguments, 1)?.map(|value| value as f32).into())
             }
-            [b'v' | b'V', b'n' | b'N'] => self.normals.push(unit(attribute(arguments, 3)?.into())),
+            [b'v' | b'V', b'n' | b'N'] => {
+                self.normals.push(unit_normal(attribute(arguments, 3)?.into()))
+            }
             [b'f' | b'F'] | b"fo" => self.add_face(arguments, line)?,
             _ => self.directives.extend(directive(keyword, arguments).map(|found| (line, found))),
         }
@@ -79,15 +82,6 @@ impl Piece {
         self.faces.push(Face { line, corners, seen });
         Ok(())
     }
-}
-
-/// The direction of a vector, or zero if it has none.
-pub fn unit(vector: DVec3) -> Vec3 {
-    let length = vector.mag();
-    if !length.is_normal() {
-        return Vec3::zero();
-    }
-    <[f64; 3]>::from(vector / length).map(|value| value as f32).into()
 }
 
 /// `x y z`, perhaps followed by a weight or a colour, neither of which moves the vertex.

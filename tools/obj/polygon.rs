@@ -1,7 +1,7 @@
 //! Cutting a face of n corners into exactly n - 2 triangles that keep its winding and all its edges.
 
 use crate::error::Result;
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, area_normal};
 use crate::progress::Progress;
 use earcut::Earcut;
 use rayon::prelude::*;
@@ -43,7 +43,7 @@ fn outline(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
 }
 
 fn better_than_fan(points: &[DVec3]) -> Option<Vec<Triangle>> {
-    let blades = || points[1..].windows(2).map(|p| (p[0] - points[0]).cross(p[1] - points[0]));
+    let blades = || points[1..].windows(2).map(|p| area_normal([points[0], p[0], p[1]]));
     let normal: DVec3 = blades().sum();
     if blades().all(|blade| blade.dot(normal) > 0.0) {
         return None;

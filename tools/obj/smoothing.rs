@@ -1,11 +1,10 @@
 //! Normals from smoothing groups, for the corners to which the file gives none.
 
-use super::parse::unit;
 use crate::error::Result;
-use crate::geometry::{Corners, Mesh};
+use crate::geometry::{Corners, Mesh, area_normal, unit_normal};
 use crate::progress::Progress;
 use std::collections::HashMap;
-use ultraviolet::{DVec3, Vec3};
+use ultraviolet::DVec3;
 
 /// `runs` holds the first triangle of each run and its group, 0 for flat. Normal 0 stands for none.
 pub fn fill_in_normals(
@@ -23,8 +22,7 @@ pub fn fill_in_normals(
     if !smooth().any(|(triangle, _)| lacks(triangle)) {
         return Ok(());
     }
-    let none = || Corners { values: vec![Vec3::zero()], indices: vec![[0; 3]; count] };
-    let mut normals = mesh.normals.take().unwrap_or_else(none);
+    let mut normals = mesh.normals.take().unwrap_or_else(|| Corners::zeros(count));
     let mut sums = Sums::new(mesh.positions.len());
     for (triangle, group) in smooth() {
         if triangle % (1 << 16) == 0 {
@@ -38,7 +36,7 @@ pub fn fill_in_normals(
             }
         }
     }
-    normals.values.extend(sums.sums.into_iter().map(unit));
+    normals.values.extend(sums.sums.into_iter().map(unit_normal));
     mesh.normals = Some(normals);
     Ok(())
 }
@@ -46,7 +44,7 @@ pub fn fill_in_normals(
 /// What a triangle adds to the normal at each corner. The weights are exact for vertices on a
 /// sphere (Max 1999, "Weights for Computing Vertex Normals from Facet Normals").
 fn shares([a, b, c]: [DVec3; 3]) -> [DVec3; 3] {
-    let normal = (b - a).cross(c - a);
+    let normal = area_normal([a, b, c]);
     let [ab, bc, ca] = [b - a, c - b, a - c].map(|edge| edge.mag_sq());
     [ca * ab, ab * bc, bc * ca].map(|size| if size > 0.0 { normal / size } else { DVec3::zero() })
 }

@@ -16,9 +16,9 @@ mod tests;
 
 pub use report::Repairs;
 
-use super::edit::{area_normal, widen};
-use super::{Corners, Mesh};
+use super::{Corners, Mesh, area_normal};
 use crate::error::Result;
+use crate::math::double;
 use crate::progress::Progress;
 use surface::{Origin, Surface};
 use ultraviolet::Vec3;
@@ -92,7 +92,7 @@ fn turn_to_front(mut normals: Corners<Vec3>, mesh: &Mesh) -> Corners<Vec3> {
     let count = normals.values.len();
     for triangle in 0..mesh.triangles.len() {
         let [a, b, c] = normals.of(triangle);
-        if widen(a + b + c).dot(area_normal(mesh.corners(triangle))) < 0.0 {
+        if double((a + b + c).into()).dot(area_normal(mesh.corners(triangle))) < 0.0 {
             if normals.values.len() == count {
                 normals.values.extend_from_within(..);
                 normals.values[count..].iter_mut().for_each(|normal| *normal = -*normal);

@@ -1,7 +1,7 @@
 //! A mesh sewn together from grids of vertices.
 
-use crate::geometry::edit::{bits, unit_normal};
-use crate::geometry::{Corners, Mesh};
+use crate::geometry::edit::bits;
+use crate::geometry::{Corners, Mesh, unit_normal};
 use std::collections::HashMap;
 use ultraviolet::{DVec3, Vec2, Vec3};
 

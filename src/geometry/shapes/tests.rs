@@ -1,7 +1,7 @@
 use super::*;
-use crate::geometry::edit::widen;
 use crate::geometry::{Mesh, Repairs, area_normal, repair};
 use crate::math::Affine;
+use crate::math::double;
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use ultraviolet::{DMat3, DVec3};
@@ -23,7 +23,9 @@ fn open_edges(mesh: &Mesh) -> usize {
 fn worst_normal(mesh: &Mesh) -> f64 {
     let normals = mesh.normals.as_ref().unwrap();
     let cosines = (0..mesh.triangles.len()).flat_map(|t| {
-        normals.of(t).map(|normal| widen(normal).dot(area_normal(mesh.corners(t)).normalized()))
+        normals
+            .of(t)
+            .map(|normal| double(normal.into()).dot(area_normal(mesh.corners(t)).normalized()))
     });
     cosines.fold(1.0, f64::min).acos().to_degrees()
 }

@@ -2,7 +2,7 @@
 //!
 //! Unlike a push along the normal, a warp cannot tear a sharp edge or fold a tight corner.
 
-use crate::geometry::edit::cofactors;
+use crate::geometry::normals::cofactors;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::f64::consts::TAU;
