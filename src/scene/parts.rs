@@ -8,7 +8,7 @@ use super::placement::Placement;
 use super::source::Place;
 use super::{mtl, spelling};
 use crate::error::Result;
-use crate::tools::obj::Obj;
+use crate::tools::obj::{Obj, Tiling};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -16,6 +16,13 @@ use std::sync::Arc;
 pub struct Part {
     pub form: Form,
     pub material: usize,
+}
+
+/// What goes on the faces of one `usemtl` name. Only an MTL record has a tiling, and no two
+/// records share a material, so one material has one tiling.
+struct Paint {
+    material: usize,
+    tiling: Tiling,
 }
 
 /// Deals out the materials of one object.
@@ -34,23 +41,29 @@ impl Painter<'_, '_> {
             let name = self.place.needs(self.entry.material.as_ref(), "material", "\"ice\"")?;
             return Ok(whole(self.palette.find(name, self.place.key("material"))?));
         };
-        let materials = self.of_usemtl(obj, placement)?;
-        let distinct: BTreeSet<usize> = materials.values().copied().collect();
-        if let (1, Some(&only)) = (distinct.len(), distinct.first()) {
+        let paints = self.of_usemtl(obj, placement)?;
+        let distinct: BTreeMap<usize, Tiling> =
+            paints.values().map(|paint| (paint.material, paint.tiling)).collect();
+        if let (1, Some((&only, &tiling))) = (distinct.len(), distinct.first_key_value())
+            && tiling == Tiling::default()
+        {
             return Ok(whole(only));
         }
-        let part = |material| {
+        let part = |(material, tiling): (usize, Tiling)| {
             self.files.progress.go_on()?;
-            let is_kept = |usemtl| materials.get(&usemtl) == Some(&material);
+            let is_kept = |usemtl| paints.get(&usemtl).is_some_and(|it| it.material == material);
             let kept: Vec<bool> = (0..obj.materials.len()).map(is_kept).collect();
-            let mesh = obj.mesh.subset(|triangle| kept[obj.material_of[triangle] as usize]);
+            let mut mesh = obj.mesh.subset(|triangle| kept[obj.material_of[triangle] as usize]);
+            for uv in mesh.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {
+                *uv = tiling.apply(*uv);
+            }
             Ok(Part { form: Form::Mesh(Arc::new(mesh)), material })
         };
         distinct.into_iter().map(part).collect()
     }
 
-    /// The scene's material for each of the file's that some face uses.
-    fn of_usemtl(&mut self, obj: &Obj, placement: &Placement) -> Result<BTreeMap<usize, usize>> {
+    /// The paint for each of the file's materials that some face uses.
+    fn of_usemtl(&mut self, obj: &Obj, placement: &Placement) -> Result<BTreeMap<usize, Paint>> {
         let mapped = self.mapped(obj)?;
         let rest = self.entry.material.as_ref();
         let rest =
@@ -61,17 +74,19 @@ impl Painter<'_, '_> {
 
         let runs = obj.material_of.chunk_by(PartialEq::eq);
         let used: BTreeSet<usize> = runs.map(|run| run[0] as usize).collect();
-        let material = |index: usize| {
+        let paint = |index: usize| {
             let usemtl = &obj.materials[index];
-            let number = mapped.get(&usemtl.name).copied().or(rest).unwrap_or_else(|| {
-                let name = format!("{file}:{}", usemtl.name);
-                let key = Key::Mtl { name: name.clone(), thickness: thickness.to_bits() };
-                let record = usemtl.record.as_ref();
-                self.palette.number(key, || mtl::material(name, record, thickness, self.files))
-            });
-            (index, number)
+            if let Some(material) = mapped.get(&usemtl.name).copied().or(rest) {
+                return (index, Paint { material, tiling: Tiling::default() });
+            }
+            let (name, record) = (format!("{file}:{}", usemtl.name), usemtl.record.as_ref());
+            let key = Key::Mtl { name: name.clone(), thickness: thickness.to_bits() };
+            let material =
+                self.palette.number(key, || mtl::material(name, record, thickness, self.files));
+            let tiling = record.map(|record| record.diffuse_tiling).unwrap_or_default();
+            (index, Paint { material, tiling })
         };
-        Ok(used.into_iter().map(material).collect())
+        Ok(used.into_iter().map(paint).collect())
     }
 
     /// The `materials` table, with its names looked up on both sides.

@@ -16,7 +16,7 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
-pub use model::{MtlRecord, Obj, ObjMaterial};
+pub use model::{MtlRecord, Obj, ObjMaterial, Tiling};
 
 use super::text::{Block, Blocks};
 use crate::error::Result;

@@ -1,5 +1,6 @@
 use crate::geometry::Mesh;
 use std::path::PathBuf;
+use ultraviolet::Vec2;
 
 /// An OBJ file as it was written, with nothing repaired.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,6 +38,8 @@ pub struct MtlRecord {
     pub diffuse: Option<[f32; 3]>,
     /// `map_Kd`: a file that exists, by a path that is ready to open.
     pub diffuse_map: Option<PathBuf>,
+    /// The `-s` and `-o` options of `map_Kd`. They are not applied to [`Obj::mesh`].
+    pub diffuse_tiling: Tiling,
     /// `Ks`.
     pub specular: Option<[f32; 3]>,
     /// `Ns`, the Blinn exponent.
@@ -51,4 +54,26 @@ pub struct MtlRecord {
     pub opacity: Option<f32>,
     /// `illum`.
     pub illumination: Option<u32>,
+}
+
+/// How a texture lies on a mesh: it is looked up at `uv * scale + offset`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tiling {
+    /// How often it repeats in one unit of u and of v.
+    pub scale: Vec2,
+    /// The point of it that lies where u and v are zero.
+    pub offset: Vec2,
+}
+
+impl Default for Tiling {
+    fn default() -> Self {
+        Self { scale: Vec2::one(), offset: Vec2::zero() }
+    }
+}
+
+impl Tiling {
+    /// The point of the texture that lies at these coordinates of the mesh.
+    pub fn apply(&self, uv: Vec2) -> Vec2 {
+        uv * self.scale + self.offset
+    }
 }

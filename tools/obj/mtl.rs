@@ -1,8 +1,8 @@
 //! Parsing an MTL file.
 
-use super::MtlRecord;
 use super::libraries::locate;
 use super::statement::{first_word, name, statements, words};
+use super::{MtlRecord, Tiling};
 use crate::error::{Error, Result};
 use crate::tools::text::{self, number, quoted};
 use std::path::Path;
@@ -30,7 +30,7 @@ pub fn read(path: &Path) -> Result<Vec<(String, Definition)>> {
         } else if let Some((_, Definition { record, warnings })) = definitions.last_mut() {
             let warning = match keyword.as_str() {
                 _ if words(arguments).next().is_none() => None,
-                "map_kd" => set_texture(record, name(arguments), path),
+                "map_kd" => set_texture(record, name(arguments), path).map_err(here)?,
                 "kd" | "ks" | "ke" | "tf" if first_word(arguments).0 == "spectral" => {
                     Some("skipped a spectral colour; give it as r g b".into())
                 }
@@ -75,8 +75,19 @@ fn finite(word: &str) -> Result<f32, String> {
 }
 
 /// `map_Kd [options] file`. Returns a warning if one is due.
-fn set_texture(record: &mut MtlRecord, mut arguments: &str, library: &Path) -> Option<String> {
-    let mut moved = false;
+fn set_texture(
+    record: &mut MtlRecord,
+    arguments: &str,
+    library: &Path,
+) -> Result<Option<String>, String> {
+    let (tiling, file) = texture_options(arguments)?;
+    (record.diffuse_map, record.diffuse_tiling) = (locate(library, file), tiling);
+    Ok(record.diffuse_map.is_none().then(|| format!("the texture {} is missing", quoted(file))))
+}
+
+/// What `-s` and `-o` say, and the name that follows all the options.
+fn texture_options(mut arguments: &str) -> Result<(Tiling, &str), String> {
+    let mut tiling = Tiling::default();
     loop {
         let (option, rest) = first_word(arguments);
         let most = match option {
@@ -84,24 +95,20 @@ fn set_texture(record: &mut MtlRecord, mut arguments: &str, library: &Path) -> O
             "-mm" => 2,
             "-blendu" | "-blendv" | "-bm" | "-boost" | "-cc" | "-clamp" | "-colorspace"
             | "-imfchan" | "-texres" | "-type" => 1,
-            _ => break,
+            _ => return Ok((tiling, arguments.trim())),
         };
         arguments = rest;
         for taken in 0..most {
             let (value, rest) = first_word(arguments);
-            match (option, value.parse::<f64>()) {
-                (_, Err(_)) if taken > 0 => break,
-                ("-o", Ok(offset)) => moved |= offset != 0.0,
-                ("-s", Ok(scale)) => moved |= scale != 1.0,
+            if taken > 0 && value.parse::<f64>().is_err() {
+                break;
+            }
+            match (option, taken) {
+                ("-o", 0 | 1) => tiling.offset[taken] = finite(value)?,
+                ("-s", 0 | 1) => tiling.scale[taken] = finite(value)?,
                 _ => {}
             }
             arguments = rest;
         }
-    }
-    let file = arguments.trim();
-    record.diffuse_map = locate(library, file);
-    match record.diffuse_map {
-        None => Some(format!("the texture {} is missing", quoted(file))),
-        Some(_) => moved.then(|| "the texture's -o and -s options are not applied".into()),
     }
 }

@@ -42,6 +42,26 @@ fn an_index_and_a_filter_do_not_make_a_record_transparent() {
 }
 
 #[test]
+fn the_options_of_a_map_scale_and_then_move_its_own_texture_coordinates() {
+    let uvs_with = |faces: &str, keys: &str| {
+        let obj = format!("mtllib m.mtl\n{CORNERS}vt 0 0\nvt 1 0\nvt 0 1\n{faces}");
+        let mtl = "newmtl a\nmap_Kd -o 0.5 0.25 0 -s 2 3 1 t.png\nnewmtl b\nmap_Kd -s 4 t.png\n";
+        let folder = folder_with(&[("m.obj", &obj), ("m.mtl", mtl)]);
+        image::RgbImage::new(1, 1).save(folder.path().join("t.png")).unwrap();
+        let text = format!("[environment]\nradiance = 1\n{MATT}{MESH}{keys}");
+        let scene = load_in(folder.path(), &text);
+        assert!(scene.warnings.is_empty(), "{:?}", scene.warnings);
+        let uvs = |part| mesh(part).uvs.as_ref().unwrap().of(0).map(|uv| [uv.x, uv.y]);
+        scene.objects.iter().map(uvs).collect::<Vec<_>>()
+    };
+    let (one, other) = ("usemtl a\nf 1/1 2/2 3/3\n", "usemtl b\nf 1/1 2/2 4/3\n");
+    let moved = [[0.5, 0.25], [2.5, 0.25], [0.5, 3.25]];
+    assert_eq!(uvs_with(one, ""), [moved]);
+    assert_eq!(uvs_with(&[one, other].concat(), ""), [moved, [[0.0, 0.0], [4.0, 0.0], [0.0, 1.0]]]);
+    assert_eq!(uvs_with(one, "material = 'matt'"), [[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]]]);
+}
+
+#[test]
 fn mapped_names_come_first_and_material_covers_the_rest() {
     let obj = format!("{CORNERS}usemtl solid\n{THREE_FACES}{LAST_FACE}usemtl label\n{LAST_FACE}");
     let folder = folder_with(&[("m.obj", &obj)]);
