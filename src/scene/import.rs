@@ -3,7 +3,7 @@
 use super::mtl;
 use super::studio::{Studio, assignment};
 use crate::error::{Error, Result};
-use crate::geometry::{Mesh, repair};
+use crate::geometry::{Mesh, repair_watched};
 use crate::progress::Progress;
 use crate::tools::obj::{self, Obj};
 use rayon::prelude::*;
@@ -79,15 +79,13 @@ impl Import {
     /// Reads and examines the file.
     pub fn read(path: &Path, progress: &dyn Progress) -> Result<Self> {
         let obj = obj::read(path, progress)?;
-        let whole = Surface::of(obj.mesh.clone());
+        let whole = Surface::of(obj.mesh.clone(), progress)?;
         let examine = |triangles: &[usize]| {
-            progress.go_on()?;
-            let is_all = triangles.len() == whole.triangles;
-            Ok::<_, Error>(if is_all {
-                whole.clone()
+            if triangles.len() == whole.triangles {
+                Ok(whole.clone())
             } else {
-                Surface::of(loose(&obj.mesh, triangles))
-            })
+                Surface::of(loose(&obj.mesh, triangles), progress)
+            }
         };
         let group = |(index, triangles): (usize, Vec<usize>)| {
             Ok(Group { name: obj.groups[index].clone(), surface: examine(&triangles)? })
@@ -146,17 +144,17 @@ impl Import {
 }
 
 impl Surface {
-    fn of(mesh: Mesh) -> Self {
+    fn of(mesh: Mesh, progress: &dyn Progress) -> Result<Self> {
         let (triangles, area) = (mesh.triangles.len(), mesh.area());
-        let solid = repair(mesh);
-        Self {
+        let solid = repair_watched(mesh, progress)?;
+        Ok(Self {
             triangles,
             area,
             closed: solid.repairs.was_closed(),
             solids: solid.shells.iter().max().map_or(0, |&last| last as usize + 1),
             volume: solid.volume,
             repairs: solid.repairs.to_string(),
-        }
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use super::parts::Part;
 use super::placement::Placement;
 use super::plan::{Body, Plan};
 use crate::error::Result;
-use crate::geometry::{MAX_COORDINATE, Mesh, repair};
+use crate::geometry::{MAX_COORDINATE, Mesh, repair_watched};
 use crate::math::Bounds;
 use crate::optics::{Finish, Material};
 use crate::progress::Progress;
@@ -116,7 +116,8 @@ impl<'a> Builder<'a> {
             Form::Plane => None,
         };
         let name = format!("{}{suffix}", plan.name);
-        let Some(solid) = mesh.map(repair).filter(|solid| solid.volume > 0.0) else {
+        let solid = mesh.map(|mesh| repair_watched(mesh, self.progress)).transpose()?;
+        let Some(solid) = solid.filter(|solid| solid.volume > 0.0) else {
             let fault = format!(
                 "`{name}` encloses nothing, so it cannot be of the dielectric `{}`",
                 material.name
