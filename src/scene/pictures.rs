@@ -1,7 +1,8 @@
 //! Reading textures and environment maps into linear light.
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::optics::{Colour, Picture};
+use crate::tools::text::unreadable;
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use std::path::Path;
 
@@ -13,8 +14,7 @@ type Decoded<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Reads an EXR or Radiance file as it is, and a PNG or JPEG as sRGB.
 pub fn read_unclamped(path: &Path) -> Result<Picture> {
     let is_exr = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exr"));
-    if is_exr { read_exr(path) } else { read_image(path) }
-        .map_err(|why| Error::in_file(path, format!("cannot read it: {why}")))
+    if is_exr { read_exr(path) } else { read_image(path) }.map_err(|why| unreadable(path, why))
 }
 
 /// Reads a picture as light: finite, and not negative.

@@ -2,6 +2,7 @@
 
 mod cells;
 mod layout;
+mod marks;
 mod npy;
 mod rays;
 mod read;

@@ -1,16 +1,9 @@
-//! Reading a file as text, whole or a block of lines at a time.
-//!
-//! Text is whatever its byte-order mark says it is, and UTF-8 without one. A line ends with LF,
-//! CRLF or CR.
+//! Reading a file a block of lines at a time, and parsing the blocks in parallel.
 
-#[cfg(test)]
-pub(super) mod mutants;
-
-use crate::error::{Error, Result};
-use crate::geometry::MAX_COORDINATE;
+use super::unreadable;
+use crate::error::Result;
 use crate::progress::Progress;
 use rayon::prelude::*;
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -18,66 +11,8 @@ use std::path::Path;
 /// Small enough that a block and what is parsed from it stay in the cache.
 const BLOCK_BYTES: usize = 1 << 17;
 
-/// The text of a file.
-pub fn read(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|why| unreadable(path, why))?;
-    Ok(decode(&bytes).into_owned())
-}
-
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
-}
-
-pub(super) fn unreadable(path: &Path, why: io::Error) -> Error {
-    Error::in_file(path, format!("cannot read it: {why}"))
-}
-
-/// The lines of a text, each with its line end.
-pub(super) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let length = match memchr::memchr2(b'\n', b'\r', text.as_bytes()) {
-            Some(end) if text.as_bytes()[end..].starts_with(b"\r\n") => end + 2,
-            Some(end) => end + 1,
-            None => text.len(),
-        };
-        let line;
-        (line, text) = text.split_at(length);
-        (length > 0).then_some(line)
-    })
-}
-
-fn count_line_ends(text: &[u8]) -> usize {
-    let lone = |&at: &usize| text.get(at + 1) != Some(&b'\n');
-    memchr::memchr_iter(b'\n', text).count() + memchr::memchr_iter(b'\r', text).filter(lone).count()
-}
-
-/// A piece of a file as a message shows it: short, and with no control characters.
-pub(super) fn quoted(word: &str) -> String {
-    let start: String = word.chars().take(60).collect();
-    format!("{start:?}{}", if start.len() < word.len() { "..." } else { "" })
-}
-
-pub(super) fn number(word: &str) -> Result<f64, String> {
-    word.parse().map_err(|_| {
-        let comma = word.replacen(',', ".", 1).parse::<f64>().is_ok();
-        let cure = if comma { " (a decimal comma? Save the file with decimal points)" } else { "" };
-        format!("{} is not a number{cure}", quoted(word))
-    })
-}
-
-/// Passes a coordinate or a length that is finite and within the limit.
-pub(super) fn within_limit(name: &str, value: f64) -> Result<f64, String> {
-    match value {
-        _ if value.abs() <= MAX_COORDINATE => Ok(value),
-        _ if value.is_finite() => {
-            Err(format!("{name} {value:e} is past the limit of {MAX_COORDINATE:e}"))
-        }
-        _ => Err(format!("{name} {value} is not finite")),
-    }
-}
-
 /// Some whole lines of a file.
-pub(super) struct Block {
+pub struct Block {
     pub text: String,
     /// Counted from 1.
     pub first_line: usize,
@@ -92,7 +27,7 @@ impl Block {
 
 /// A file cut into blocks, so that threads can share it and it is never in memory whole. The cuts
 /// depend on the file alone.
-pub(super) struct Blocks<'a> {
+pub struct Blocks<'a> {
     path: &'a Path,
     file: File,
     /// `None` once the file has ended.
@@ -176,4 +111,9 @@ impl Iterator for Blocks<'_> {
         }
         None
     }
+}
+
+fn count_line_ends(text: &[u8]) -> usize {
+    let lone = |&at: &usize| text.get(at + 1) != Some(&b'\n');
+    memchr::memchr_iter(b'\n', text).count() + memchr::memchr_iter(b'\r', text).filter(lone).count()
 }
