@@ -25,9 +25,12 @@ pub(crate) mod pictures;
 mod placement;
 mod plan;
 mod plane;
+mod shapes;
 mod source;
 mod spelling;
 mod studio;
+mod tally;
+mod wording;
 
 pub use format::schema;
 pub use load::RawGeometry;

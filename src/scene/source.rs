@@ -1,7 +1,7 @@
 //! The text of a scene, and errors that point into it.
 
 use super::format::{SceneFile, VERSION};
-use super::spelling;
+use super::wording;
 use crate::error::{Error, Result};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use serde::Deserialize;
@@ -33,10 +33,10 @@ pub struct Place<'a> {
 
 impl<'a> Source<'a> {
     pub fn parse(self) -> Result<Document<'a>> {
-        let table = DeTable::parse(self.text).map_err(|why| {
-let cure = "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
-self.error(why.span().unwrap_or_default(), why.message(), cure)
-})?;
+        let cure =
+            "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
+        let table = DeTable::parse(self.text)
+            .map_err(|why| self.error(why.span().unwrap_or_default(), why.message(), cure))?;
         let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         lower_keywords(root.get_mut());
         Ok(Document { source: self, root })
@@ -54,33 +54,6 @@ self.error(why.span().unwrap_or_default(), why.message(), cure)
             line,
             format!("{fault}\n{}", Renderer::plain().render(&[report])),
         )
-    }
-
-    /// Rewords serde's "FAULT, expected WANTED" as a fault and its cure.
-    fn explain(self, why: &toml::de::Error) -> Error {
-        let (fault, wanted) = why.message().rsplit_once(", expected ").unzip();
-        let fault = fault.unwrap_or(why.message());
-        let quoted = |text| str::split(text, '`').skip(1).step_by(2);
-        let cure = match wanted {
-            Some(wanted) if fault.starts_with("unknown ") => {
-                spelling::advice(quoted(fault).next().unwrap_or_default(), quoted(wanted))
-            }
-            Some("u64") => "write a whole number, 0 or more".into(),
-            Some("a sequence") => {
-                "write a list: [1, 2, 3] for numbers, [[name]] above tables".into()
-            }
-            Some(wanted) => format!("write {wanted}"),
-            None if fault.starts_with("missing field") => "add that key to this table".into(),
-            None => "compare it with a scene from `frazil new`".into(),
-        };
-        let fault = match fault.split_once(' ') {
-            Some(("invalid", rest)) if rest.starts_with("type") => "wrong kind of value".into(),
-            Some(("invalid", rest)) if rest.starts_with("length") => {
-                "wrong number of values".into()
-            }
-            _ => fault.replacen(" field `", " key `", 1).replacen(" variant `", " name `", 1),
-        };
-        self.error(why.span().unwrap_or_default(), &fault, &cure)
     }
 }
 
@@ -120,8 +93,10 @@ impl Document<'_> {
                 format!("this scene is of version {version}, and frazil reads up to {VERSION}");
             return Err(place.error(fault, "install a newer frazil"));
         }
-        SceneFile::deserialize(ValueDeserializer::from(self.root.clone()))
-            .map_err(|why| self.source.explain(&why))
+        SceneFile::deserialize(ValueDeserializer::from(self.root.clone())).map_err(|why| {
+            let (fault, cure) = wording::fault_and_cure(why.message());
+            self.source.error(why.span().unwrap_or_default(), &fault, &cure)
+        })
     }
 }
 

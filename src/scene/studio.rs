@@ -23,7 +23,8 @@ impl Studio {
         let smooth = match mesh.normals {
             Some(_) => "",
             None => {
-                "smooth = 30  # the file has no normals: shade across edges that bend less than this\n"
+                "smooth = 30  # the file has no normals: \
+                 shade across edges that bend less than this\n"
             }
         };
         let file = assignment("file", file);

@@ -1,22 +1,12 @@
-//! Looking over an OBJ file: a report on it, and a scene that shows it.
+//! What an OBJ file holds, and how its faces would do as a dielectric.
 
-use super::mtl;
-use super::studio::{Studio, assignment};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::{Mesh, repair_watched};
 use crate::progress::Progress;
-use crate::tools::obj::{self, Obj};
+use crate::scene::mtl;
+use crate::tools::obj::Obj;
 use rayon::prelude::*;
 use serde::Serialize;
-use std::path::{Path, PathBuf};
-
-/// An OBJ file that has been read and examined.
-pub struct Import {
-    /// What it holds.
-    pub report: Report,
-    path: PathBuf,
-    obj: Obj,
-}
 
 /// An OBJ file as it is written, before any repair.
 #[derive(Clone, Debug, Serialize)]
@@ -75,10 +65,8 @@ pub struct UsedMaterial {
     pub flat: bool,
 }
 
-impl Import {
-    /// Reads and examines the file.
-    pub fn read(path: &Path, progress: &dyn Progress) -> Result<Self> {
-        let obj = obj::read(path, progress)?;
+impl Report {
+    pub(super) fn of(obj: &Obj, progress: &dyn Progress) -> Result<Self> {
         let whole = Surface::of(obj.mesh.clone(), progress)?;
         let examine = |triangles: &[usize]| {
             if triangles.len() == whole.triangles {
@@ -101,45 +89,7 @@ impl Import {
             members(&obj.material_of).into_par_iter().map(material).collect::<Result<_>>()?;
         let bounds = obj.mesh.bounds();
         let bounds = [bounds.min.into(), bounds.max.into()];
-        let report = Report { whole, bounds, groups, materials, warnings: obj.warnings.clone() };
-        Ok(Self { report, path: path.into(), obj })
-    }
-
-    /// The OBJ file and those that it names.
-    pub fn inputs(&self) -> &[PathBuf] {
-        &self.obj.files
-    }
-
-    /// A commented scene that renders as it stands once it is saved at `destination`.
-    pub fn scene(&self, destination: &Path) -> Result<String> {
-        let path = route(&folder(destination)?, &folder(&self.path)?)
-            .join(self.path.file_name().unwrap_or_default());
-        let file = path.to_str().ok_or_else(|| {
-            Error::in_file(&self.path, "a scene cannot name a path that is not Unicode: rename it")
-        })?;
-        Ok(Studio::with_mesh(file, &self.obj.mesh, &self.material_keys()))
-    }
-
-    fn material_keys(&self) -> String {
-        const CLAY: &str = "\n[materials.clay]\ntype = \"diffuse\"\ncolor = 0.5\n";
-        let Report { whole, materials, .. } = &self.report;
-        let has_records = materials.iter().any(|material| material.kind.is_some());
-        let mut keys = String::from(match (has_records, whole.volume > 0.0) {
-            (true, _) => {
-                "# The materials come from the MTL file.\n# material = \"ice\"  # would replace them\n"
-            }
-            (false, true) => "material = \"ice\"\n# bubbles = { count = 100000 }\n",
-            (false, false) => "material = \"clay\"  # it encloses nothing, so it cannot be ice\n",
-        });
-        if materials.iter().any(|material| !material.name.is_empty()) {
-            keys += "\n# The scene's own material for a usemtl name. Flat faces cannot be a dielectric.\n";
-            keys += "[objects.materials]\n";
-            for material in materials.iter().filter(|material| !material.name.is_empty()) {
-                let (lead, name) = if material.flat { ("", "clay") } else { ("# ", "glass") };
-                keys += &format!("{lead}{}", assignment(&material.name, name));
-            }
-        }
-        keys + CLAY
+        Ok(Self { whole, bounds, groups, materials, warnings: obj.warnings.clone() })
     }
 }
 
@@ -174,20 +124,4 @@ fn loose(mesh: &Mesh, triangles: &[usize]) -> Mesh {
         triangles: (0..triangles.len() as u32).map(|n| [3 * n, 3 * n + 1, 3 * n + 2]).collect(),
         ..Mesh::default()
     }
-}
-
-/// The real folder of a file, since `..` climbs out of that and not out of a link to it.
-fn folder(file: &Path) -> Result<PathBuf> {
-    let folder = Path::new(".").join(file.parent().unwrap_or(file));
-    folder
-        .canonicalize()
-        .map_err(|why| Error::in_file(file, format!("cannot find its folder: {why}")))
-}
-
-/// The way from one absolute folder to another: relative, if they share a root.
-fn route(from: &Path, to: &Path) -> PathBuf {
-    let way = |(climbs, shared)| {
-        Some(PathBuf::from_iter(vec![".."; climbs]).join(to.strip_prefix(shared).ok()?))
-    };
-    from.ancestors().enumerate().find_map(way).unwrap_or_else(|| to.into())
 }
