@@ -36,8 +36,8 @@ pub fn plans<'a>(
 ) -> Result<Vec<(Plan<'a>, Body)>> {
     let mut plans = Vec::new();
     let mut tally = Tally::default();
-    for (index, (entry, name)) in entries.iter().zip(names::of_entries(entries, place)?).enumerate()
-    {
+    let names = names::of_entries(entries, place)?;
+    for (index, (entry, name)) in entries.iter().zip(names).enumerate() {
         files.progress.go_on()?;
         let place = place.item(index);
         place.takes_only("shape", &[entry.shape.keys(), ObjectEntry::KEYS].concat())?;

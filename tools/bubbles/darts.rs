@@ -52,15 +52,15 @@ impl<'a> Darts<'a> {
                     let (number, within) = grid.locate(chords.point(plan.core, random)?)?;
                     Some((number as u32, dart(plan, &grid.cells[number], within, 0.0)?))
                 };
+                let of_batch = |batch: usize| {
+                    let mut random = round.part(batch).stream();
+                    let throws = CHORD_BATCH.min(count - batch * CHORD_BATCH);
+                    (0..throws).filter_map(move |_| on_chord(&mut random))
+                };
                 let batches = (0..count.div_ceil(CHORD_BATCH)).into_par_iter();
                 thrown.clear();
-                thrown.par_extend(batches.filter(|_| !progress.cancelled()).flat_map_iter(
-                    |batch| {
-                        let (mut random, left) =
-                            (round.part(batch).stream(), count - batch * CHORD_BATCH);
-                        (0..left.min(CHORD_BATCH)).filter_map(move |_| on_chord(&mut random))
-                    },
-                ));
+                thrown
+                    .par_extend(batches.filter(|_| !progress.cancelled()).flat_map_iter(of_batch));
                 thrown.par_sort_by_key(|&(number, _)| number);
             }
         }

@@ -74,7 +74,8 @@ pub fn check(recipes: &[Recipe]) -> Result<()> {
     let mut radii = recipes.iter().filter_map(|recipe| recipe.radius).flatten();
     let mut cores = recipes.iter().filter_map(|recipe| recipe.core);
     let fault = if count > MAX_PRIMITIVES {
-        format!("a count of {count} bubbles is past the limit of 200 million")
+        let limit = MAX_PRIMITIVES / 1_000_000;
+        format!("a count of {count} bubbles is past the limit of {limit} million")
     } else if pockets > MAX_POCKETS {
         format!("{pockets} pockets are past the limit of {MAX_POCKETS}")
     } else if let Some(radius) = radii.find(|&radius| !(radius.is_finite() && radius as f32 > 0.0))

@@ -26,7 +26,7 @@ pub struct Piece {
 pub struct Face {
     pub line: usize,
     pub corners: u32,
-    /// How many of each kind the block holds before the face. Negative indices count back from here.
+    /// How many of each kind come before the face in its block, for negative indices to count from.
     pub seen: [u32; 3],
 }
 

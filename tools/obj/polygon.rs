@@ -1,4 +1,4 @@
-//! Cutting a face of n corners into exactly n - 2 triangles that keep its winding and all its edges.
+//! Cutting a face of n corners into exactly n - 2 triangles that keep its winding and its edges.
 
 use crate::error::Result;
 use crate::geometry::{Mesh, area_normal};

@@ -45,7 +45,7 @@ fn classify(surface: &Surface) -> Vec<Face> {
     faces
 }
 
-/// A wall is a connected sheet of two-sided faces that ends on a surface which is closed without it.
+/// A wall is a connected sheet of two-sided faces that ends on a surface closed without it.
 fn drop_walls(surface: &Surface, faces: &[Face], kept: &mut [bool]) {
     let mut sheets = Groups::new(faces.len());
     let (mut ending, mut needed) = (Vec::new(), Vec::new());
