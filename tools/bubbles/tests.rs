@@ -3,6 +3,7 @@ use crate::error::Error;
 use crate::geometry::shapes::{cuboid, lathe};
 use crate::geometry::{Mesh, Probe};
 use crate::math::Affine;
+use ultraviolet::DVec3;
 
 const PROFILES: [Profile; 3] = [Profile::Core, Profile::Chords, Profile::Uniform];
 const BALL: Host = Host::Ball { centre: DVec3::new(0.0, 0.0, 0.0), radius: 1.0 };

@@ -3,7 +3,7 @@
 mod report;
 mod scene;
 
-pub use report::{Report, Surface};
+pub use report::{Group, Report, Surface};
 
 use crate::error::Result;
 use crate::progress::Progress;
