@@ -146,54 +146,35 @@ impl<'a> Caster<'a> {
         }
     }
 
-    /// Casts the batch in packets. If rays `may_stray`, a packet with no beam gets only a short
-    /// try, which is enough for those that miss all that is detailed, and else goes to the stream.
+    /// Casts the batch in packets. If rays `may_stray`, those that make no beam go to the stream.
     fn packets<L: Lanes>(&mut self, batch: &mut Batch, may_stray: bool, tally: &mut impl Tally) {
         L::enabled(inlined!(|| {
-            let (mut padded, mut patience) = ([Ray::default(); MAX_WIDTH], Patience::default());
+            let mut padded = [Ray::default(); MAX_WIDTH];
             for first in (0..batch.rays.len()).step_by(L::WIDTH) {
                 let count = L::WIDTH.min(batch.rays.len() - first);
                 let mut rays = &batch.rays[first..first + count];
                 for pair in 0..L::WIDTH / 2 {
                     prefetch(rays.as_ptr().wrapping_add(4 * L::WIDTH + 2 * pair).cast());
                 }
-                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH).cast());
-                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH + 8).cast());
-                let is_tried = patience.tries();
-                if may_stray
-                    && (count < L::WIDTH || fan_out(rays, if is_tried { 0.8 } else { 0.07 }))
-                {
+                if may_stray && (count < L::WIDTH || fan_out(rays)) {
                     self.strays.extend(first as u32..(first + count) as u32);
                     continue;
                 }
+                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH).cast());
+                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH + 8).cast());
                 if count < L::WIDTH {
                     padded[..count].copy_from_slice(rays);
                     rays = &padded;
                 }
-                let mut after = [0; MAX_WIDTH];
-                for (lane, after) in after[..L::WIDTH].iter_mut().enumerate() {
-                    *after = batch.after(first + lane);
-                }
-                let (probe, window) = Probe::<L>::new(rays, Int::load(&after));
+                let after = batch.after(Int::lane_numbers() + first as u32);
+                let (probe, window) = Probe::<L>::new(rays, after);
                 let beam = Beam::around(&probe, &window, self.bvh.typical_leaf);
-                let on_trial = may_stray && beam.is_none();
-                let allowance = if !on_trial {
-                    isize::MAX
-                } else if is_tried {
-                    SHORT_TRY
-                } else {
-                    -1
-                };
-                let mut packet =
-                    Packet { bvh: self.bvh, probe, window, beam, query: batch.query, allowance };
-                let finished = packet.walk(&mut self.packet_stack, tally);
-                if on_trial && is_tried {
-                    patience.learn(finished);
-                }
-                if !finished {
+                if may_stray && beam.is_none() {
                     self.strays.extend(first as u32..(first + count) as u32);
                     continue;
                 }
+                let mut packet = Packet { bvh: self.bvh, probe, window, beam, query: batch.query };
+                packet.walk(&mut self.packet_stack, tally);
                 if count == L::WIDTH {
                     packet.window.store(&mut batch.hits[first..]);
                 } else {
@@ -206,35 +187,12 @@ impl<'a> Caster<'a> {
     }
 }
 
-/// About a third of what the stream takes to start and end as many rays.
-const SHORT_TRY: isize = 64;
-
-/// Gives packets with no beam a try ever more seldom while such tries fail.
-#[derive(Default)]
-struct Patience {
-    failures: u32,
-    skips: u32,
-}
-
-impl Patience {
-    fn tries(&mut self) -> bool {
-        let tries = self.skips == 0;
-        self.skips -= u32::from(!tries);
-        tries
-    }
-
-    fn learn(&mut self, finished: bool) {
-        self.failures = if finished { 0 } else { (self.failures + 1).min(4) };
-        self.skips = [0, 0, 3, 15, 63][self.failures as usize];
-    }
-}
-
-/// Whether some of the rays part by more than about this many radians, which
-/// spares readying them twice.
+/// Whether some of the rays plainly part, which spares readying them twice.
 #[inline(always)]
-fn fan_out(rays: &[Ray], angle: f32) -> bool {
+fn fan_out(rays: &[Ray]) -> bool {
+    const RADIANS: f32 = 0.07;
     let [a, b, c] = [rays[0], rays[1], rays[7]].map(|ray| Vec3::from(ray.direction));
-    (a - b).mag_sq() + (a - c).mag_sq() > angle * angle * a.mag_sq()
+    (a - b).mag_sq() + (a - c).mag_sq() > RADIANS * RADIANS * a.mag_sq()
 }
 
 struct OneByOne<'a, 'b, T>(&'a Bvh, &'a mut Batch<'b>, &'a mut T);

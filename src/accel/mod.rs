@@ -8,6 +8,7 @@ mod beam;
 mod boxes;
 mod build;
 mod caster;
+mod leaf;
 mod nearby;
 mod packet;
 mod pages;
@@ -15,12 +16,14 @@ mod primitive;
 mod probe;
 mod ray;
 mod scalar;
+mod sift;
 mod sphere;
 mod stream;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod triangle;
+mod walls;
 mod wide_rays;
 mod work;
 

@@ -4,11 +4,12 @@
 use super::boxes::Boxes;
 use super::primitive::Primitive;
 use super::ray::Batch;
-use super::tree::{Kind, SPHERE_ROWS, Step, TRIANGLE_ROWS, all_of, lanes_used};
+use super::tree::{Kind, LEAF_ROWS, Step};
 use super::{Bvh, Hit, Query, Ray, Triangle, scalar};
 use crate::geometry::Sphere;
-use crate::simd::{Lanes, Mask, One};
+use crate::simd::{Lanes, Mask, One, set_bits};
 use rayon::prelude::*;
+use std::ops::Range;
 
 type Eight = <One as Lanes>::Eight;
 
@@ -43,22 +44,23 @@ impl Bvh {
     }
 
     /// The primitive numbers of each leaf. Neighbours in this order are near in space.
-    pub(crate) fn leaves(&self) -> impl ParallelIterator<Item = impl Iterator<Item = u32>> {
-        let (nodes, spheres) = (self.first_triangle_row, self.first_sphere_row);
-        let triangles = self.rows[nodes..spheres]
-            .par_chunks(TRIANGLE_ROWS)
-            .map(|leaf| (leaf, &leaf[TRIANGLE_ROWS - 1]));
-        let spheres = self.rows[spheres..].par_chunks(SPHERE_ROWS).zip(&*self.sphere_numbers);
-        triangles
-            .chain(spheres)
-            .map(|(leaf, numbers)| numbers[..lanes_used(&leaf[0])].iter().copied())
+    pub(crate) fn leaves(&self) -> impl ParallelIterator<Item = &[u32]> {
+        let triangles = self.leaves_of::<Triangle>(self.first_triangle_row..self.first_sphere_row);
+        triangles.chain(self.leaves_of::<Sphere>(self.first_sphere_row..self.rows.len()))
+    }
+
+    fn leaves_of<P: Primitive>(&self, rows: Range<usize>) -> impl ParallelIterator<Item = &[u32]> {
+        rows.into_par_iter().step_by(LEAF_ROWS).map(|row| {
+            let leaf = self.leaf::<P>(Step::new(P::KIND, row));
+            &leaf.numbers()[..leaf.len()]
+        })
     }
 
     fn near_below(&self, step: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
         match step.kind() {
             Kind::Node => {
                 let node = self.node(step);
-                for lane in meeting(&all_of(&node.planes), query).lanes() {
+                for lane in meeting(&node.boxes(), query).lanes() {
                     self.near_below(Step(node.children[lane]), query, visit);
                 }
             }
@@ -69,8 +71,9 @@ impl Bvh {
     }
 
     fn near_in<P: Primitive>(&self, leaf: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
-        for lane in meeting(&P::bounds(&all_of(P::rows(self, leaf))), query).lanes() {
-            visit(P::numbers(self, leaf)[lane]);
+        let leaf = self.leaf::<P>(leaf);
+        for lane in set_bits(leaf.boxes_passing(|boxes| meeting(boxes, query)).into()) {
+            visit(leaf.numbers()[lane]);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A ray made ready for the tests, and the stretch of it that is still in question.
 
-use super::boxes::{Slabs, Span};
-use super::{Hit, Ray};
+use super::boxes::{PADDING, Slabs, Span};
+use super::{Hit, Query, Ray};
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Mask, from_rows, record};
 
@@ -11,6 +11,8 @@ record! {
         pub origin: Vector<L>,
         pub direction: Vector<L>,
         pub inverse_length_squared: Float<L>,
+        /// The ray's `near`, less twice the padding.
+        pub start: Float<L>,
         /// With `up`, the shear that flattens space along the ray and takes the ray to (0, 0).
         pub right: Shear<L>,
         pub up: Shear<L>,
@@ -54,6 +56,7 @@ impl<L: Lanes> Probe<L> {
         let [x, y, z, near, dx, dy, dz, far] = from_rows::<L>(bytemuck::cast_slice(rays));
         let origin = Vector::new(x.as_float(), y.as_float(), z.as_float());
         let direction = Vector::new(dx.as_float(), dy.as_float(), dz.as_float());
+        let (near, far) = (near.as_float(), far.as_float());
         let slabs = Slabs::new(origin, direction);
         let (right, up) = shear_axes(direction, slabs.inverse);
         let probe = Self {
@@ -61,10 +64,10 @@ impl<L: Lanes> Probe<L> {
             origin,
             direction,
             inverse_length_squared: 1.0 / direction.length_squared(),
+            start: near.abs().mul_add(-2.0 * PADDING, near),
             right: Shear::new(right, origin),
             up: Shear::new(up, origin),
         };
-        let (near, far) = (near.as_float(), far.as_float());
         let valid = near.le(far) & direction.is_finite() & (slabs.leave - slabs.enter).is_finite();
         let window = Window {
             near: valid.select(near.max(f32::MIN), f32::MAX.into()),
@@ -117,6 +120,12 @@ impl<L: Lanes> Window<L> {
     #[inline(always)]
     pub fn found(&self) -> Mask<L> {
         !self.best.eq(Hit::MISS.crossing)
+    }
+
+    /// The lanes that want a hit, or a better one.
+    #[inline(always)]
+    pub fn searching(&self, query: Query) -> Mask<L> {
+        !(self.found() & Mask::splat(query == Query::Any))
     }
 
     /// Writes the best hit of each of the first `L::WIDTH` rays.

@@ -3,7 +3,7 @@
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::ray::Batch;
-use super::tree::{Kind, Row, Step, one_of};
+use super::tree::{Kind, Row, Step};
 use super::work::Tally;
 use super::{Bvh, Query, Triangle, Work};
 use crate::geometry::Sphere;
@@ -15,7 +15,8 @@ use crate::simd::{Int, Lanes, Record, inlined};
 pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
     let mut stack = Vec::with_capacity(bvh.deepest_stack);
     for ray in 0..batch.rays.len() {
-        let (probe, mut window) = Probe::<L>::new(&batch.rays[ray..], batch.after(ray).into());
+        let (probe, mut window) =
+            Probe::<L>::new(&batch.rays[ray..], batch.after((ray as u32).into()));
         let octant = probe.slabs.octant().to_array()[0];
         stack.clear();
         stack.push((Step::ROOT, window.near));
@@ -69,15 +70,12 @@ fn visit<L: Lanes, P: Primitive>(
     window: &mut Window<L>,
     tally: &mut impl Tally,
 ) {
-    let rows = P::rows(bvh, leaf);
-    for lane in 0..8 {
-        if f32::from_bits(rows[0][lane]).is_nan() {
-            break;
-        }
+    let leaf = bvh.leaf::<P>(leaf);
+    for lane in (0..P::LANES).take_while(|&lane| leaf.is_used(lane)) {
         tally.add(|| Work::primitives(1, 1));
-        let shape = one_of(rows, lane);
-        if P::may_cross(&shape, probe, window).any() {
-            window.narrow(P::cross(&shape, probe, window, Int::splat(P::numbers(bvh, leaf)[lane])));
+        let (shape, number) = leaf.one(lane);
+        if P::may_cross(&shape, probe).any() {
+            window.narrow(P::cross(&shape, probe, window, number));
         }
     }
 }

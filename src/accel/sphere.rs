@@ -1,10 +1,9 @@
 //! Rays against spheres.
 
-use super::Bvh;
 use super::boxes::{Boxes, PADDING};
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
-use super::tree::{Kind, Row, SPHERE_ROWS, Step};
+use super::tree::Kind;
 use crate::geometry::Sphere;
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Mask, record};
@@ -50,25 +49,20 @@ impl Primitive for Sphere {
     const KIND: Kind = Kind::Spheres;
 
     #[inline(always)]
-    fn numbers(bvh: &Bvh, leaf: Step) -> &Row {
-        &bvh.sphere_numbers[(leaf.row() - bvh.first_sphere_row) / SPHERE_ROWS]
-    }
-
-    #[inline(always)]
     fn bounds<L: Lanes>(ball: &Balls<L>) -> Boxes<L> {
         Boxes::padded(ball.centre - ball.radius, ball.centre + ball.radius)
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>, window: &Window<L>) -> Mask<L> {
+    fn may_cross<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> Mask<L> {
         let (along, half_squared) = chord(ball, probe);
-        // At most how far the middle of the chord lies behind the window, for all rounding.
-        let behind = (window.near - along).mul_add(1.0 - PADDING, window.near.abs() * -PADDING);
+        // At most how far the middle of the chord lies before the ray's start, for all rounding.
+        let behind = along.mul_add(PADDING - 1.0, probe.start);
         behind.max(0.0).squared().le(half_squared)
     }
 
     #[inline(always)]
-    fn is_behind<L: Lanes>(_: &Window<L>, _: impl FnOnce() -> Int<L>) -> Mask<L> {
+    fn is_behind<L: Lanes>(_: &Window<L>, _: Int<L>) -> Mask<L> {
         Mask::splat(false)
     }
 

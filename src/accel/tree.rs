@@ -1,20 +1,23 @@
 //! The tree in memory: nodes and leaves, made of rows of eight words.
 
+use super::boxes::Boxes;
+use super::leaf::{Leaf, LeafWords};
 use super::pages::Pages;
+use super::primitive::Primitive;
+use super::walls::Walls;
 use crate::simd::{Int, Lanes, Octet, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
 
-/// One word for each child of a node, or for each primitive of a leaf.
+/// One word for each child of a node.
 pub type Row = [u32; 8];
 
 /// A bounding volume hierarchy over spheres and triangles.
 pub struct Bvh {
     /// The nodes with the root first, then the leaves of each kind.
     pub(super) rows: Pages<Row>,
-    /// The primitive numbers of each sphere leaf, apart so that a leaf fills two cache lines.
-    pub(super) sphere_numbers: Pages<Row>,
     pub(super) first_triangle_row: usize,
     pub(super) first_sphere_row: usize,
+    pub(super) walls: Walls,
     /// No walk has more than this many steps waiting on its stack.
     pub(super) deepest_stack: usize,
     pub(super) typical_leaf: TypicalLeaf,
@@ -38,10 +41,7 @@ pub struct Node {
     pub order: Row,
 }
 
-/// Rows of centre x, y, z and radius. Unused lanes are NaN.
-pub const SPHERE_ROWS: usize = 4;
-/// Rows of x, y, z for each corner, then primitive numbers. Unused lanes are NaN.
-pub const TRIANGLE_ROWS: usize = 10;
+pub const LEAF_ROWS: usize = size_of::<LeafWords>() / size_of::<Row>();
 pub const NODE_ROWS: usize = size_of::<Node>() / size_of::<Row>();
 
 /// The next thing for a ray to do: twice the first row of a node or leaf, plus its kind.
@@ -83,6 +83,22 @@ impl Step {
 }
 
 impl Node {
+    /// The children in use. They come first.
+    pub fn len(&self) -> usize {
+        self.children.iter().take_while(|&&child| Step(child) != Step::DONE).count()
+    }
+
+    #[inline(always)]
+    pub fn boxes<E: Octet>(&self) -> Boxes<E> {
+        Boxes::read(inlined!(|row| Int::load(&self.planes[row])))
+    }
+
+    /// One child's box, in every lane.
+    #[inline(always)]
+    pub fn one_box<L: Lanes>(&self, lane: usize) -> Boxes<L> {
+        Boxes::read(inlined!(|row| Int::splat(self.planes[row][lane])))
+    }
+
     /// The rows of the planes that rays of this octant meet first, and of those that they meet last.
     #[inline(always)]
     pub fn planes_facing(&self, octant: u32) -> [[&Row; 3]; 2] {
@@ -102,7 +118,9 @@ impl Node {
 impl Bvh {
     /// The memory that nodes, leaves and primitive numbers take.
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.rows) + size_of_val(&*self.sphere_numbers)
+        size_of_val(&*self.rows)
+            + size_of_val(&*self.walls.triangles)
+            + size_of_val(&*self.walls.spheres)
     }
 
     /// The nodes and leaves that a random line through the tree's box is expected to meet.
@@ -122,22 +140,10 @@ impl Bvh {
     pub(super) fn node(&self, step: Step) -> &Node {
         bytemuck::from_bytes(bytemuck::cast_slice(&self.rows[step.row()..][..NODE_ROWS]))
     }
-}
 
-/// All eight lanes of some rows.
-#[inline(always)]
-pub fn all_of<E: Octet, R: Record<E>>(rows: &[Row]) -> R {
-    R::read(inlined!(|row| Int::load(&rows[row])))
-}
-
-/// One lane of some rows, in every lane.
-#[inline(always)]
-pub fn one_of<L: Lanes, R: Record<L>>(rows: &[Row], lane: usize) -> R {
-    R::read(inlined!(|row| Int::splat(rows[row][lane % 8])))
-}
-
-/// How many lanes of a node or leaf are in use, from its first row. They come first.
-#[inline(always)]
-pub fn lanes_used(first_row: &Row) -> usize {
-    first_row.iter().take_while(|&&word| f32::from_bits(word).is_finite()).count()
+    #[inline(always)]
+    pub(super) fn leaf<P: Primitive>(&self, step: Step) -> Leaf<'_, P> {
+        let words = self.rows[step.row()..].as_flattened().first_chunk();
+        Leaf::new(words.expect("the step of a leaf"))
+    }
 }

@@ -3,11 +3,10 @@
 //! After Woop, Benthin and Wald (2013): each corner is sheared into the plane across the ray, where
 //! two triangles give their shared edge exactly opposite areas.
 
-use super::Bvh;
 use super::boxes::{Boxes, Span};
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
-use super::tree::{Kind, Row, Step, TRIANGLE_ROWS};
+use super::tree::Kind;
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, inlined, record};
 
@@ -85,25 +84,20 @@ impl Primitive for Triangle {
     const KIND: Kind = Kind::Triangles;
 
     #[inline(always)]
-    fn numbers(bvh: &Bvh, leaf: Step) -> &Row {
-        &bvh.rows[leaf.row() + TRIANGLE_ROWS - 1]
-    }
-
-    #[inline(always)]
     fn bounds<L: Lanes>(Facets { a, b, c }: &Facets<L>) -> Boxes<L> {
         Boxes::padded(a.min(*b).min(*c), a.max(*b).max(*c))
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>, _: &Window<L>) -> Mask<L> {
+    fn may_cross<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>) -> Mask<L> {
         let areas = facet.areas(probe);
         areas.smallest().ge(0.0) | areas.largest().le(0.0)
     }
 
     /// A ray crosses a triangle once, so the one that it resumes from or leaves needs no test.
     #[inline(always)]
-    fn is_behind<L: Lanes>(window: &Window<L>, number: impl FnOnce() -> Int<L>) -> Mask<L> {
-        number().eq(window.after >> 1)
+    fn is_behind<L: Lanes>(window: &Window<L>, number: Int<L>) -> Mask<L> {
+        number.eq(window.after >> 1)
     }
 
     #[inline(always)]
@@ -125,7 +119,7 @@ impl Primitive for Triangle {
         let distance = normal.dot(facet.a - probe.origin) / normal.dot(probe.direction);
         let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
         let Span { enter, leave } = probe.slabs.through(&Self::bounds(facet), whole);
-        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, || number);
+        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, number);
         (
             crosses.select(distance.clamp(enter, leave), f32::NAN.into()),
             leaving.select(number << 1 | 1, number << 1),

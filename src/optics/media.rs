@@ -70,9 +70,8 @@ impl<L: Lanes> Ranks<L> {
     fn lowest(self) -> Int<L> {
         let in_high = self.low.eq(0);
         let word = in_high.select(self.high, self.low);
-        // A power of two, as a float, has its bit's place for an exponent.
-        let exponent = (word & (Int::splat(0) - word)).to_float().bits() >> 23 & 0xff;
-        word.eq(0).select(RANKS.into(), in_high.select(exponent + 32, exponent) - 127)
+        word.eq(0)
+            .select(RANKS.into(), in_high.select(Int::splat(32), 0.into()) + word.lowest_bit())
     }
 }
 

@@ -54,6 +54,20 @@ impl<L: Lanes> Int<L> {
         self.store(&mut lanes);
         lanes
     }
+
+    /// `words[self]` in each lane, of 8 or 16 words. An index past the end gives any of them.
+    /// It permutes, which is many times as fast as a gather.
+    #[inline(always)]
+    pub fn pick(self, words: &[u32]) -> Self {
+        Self(L::pick(words, self.0))
+    }
+
+    /// The place of the lowest set bit. It is negative if there is none.
+    #[inline(always)]
+    pub fn lowest_bit(self) -> Self {
+        // A power of two, as a float, has its bit's place for an exponent.
+        ((self & (Self::splat(0) - self)).to_float().bits() >> 23 & 0xff) - 127
+    }
 }
 
 impl<L: Octet> Int<L> {
@@ -61,6 +75,12 @@ impl<L: Octet> Int<L> {
     #[inline(always)]
     pub fn permute(self, index: Self) -> Self {
         Self(L::permute(self.0, index.0))
+    }
+
+    /// Each lane by its own count, which is under 32.
+    #[inline(always)]
+    pub fn shifted_right(self, by: Self) -> Self {
+        Self(L::shift_each_right(self.0, by.0))
     }
 }
 

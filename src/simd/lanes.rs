@@ -58,16 +58,16 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn select(mask: Self::M, a: Self::F, b: Self::F) -> Self::F;
     fn select_int(mask: Self::M, a: Self::U, b: Self::U) -> Self::U;
     fn mask_bits(mask: Self::M) -> u32;
-    /// Moves the chosen lanes to the front, in order. The rest hold anything.
+    /// Moves the chosen lanes to the front, in order. Each of the rest is zero or a lane of `a`.
     fn compress(a: Self::U, mask: Self::M) -> Self::U;
     /// Interleaves the lanes of `a` and `b`.
     fn zip(a: Self::U, b: Self::U) -> [Self::U; 2];
     /// The even lanes of `a` and `b`, and the odd ones.
     fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
 
-    /// `words[index]` in each lane, for indices under `WIDTH`. Any other gives any of the words.
+    /// `words[index]` in each lane, of 8 or 16 words. An index past the end gives any of them.
     #[inline(always)]
-    fn pick(words: &[u32; MAX_WIDTH], index: Self::U) -> Self::U {
+    fn pick(words: &[u32], index: Self::U) -> Self::U {
         Self::gather(words, index, 0, 1)
     }
 
@@ -84,10 +84,12 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
-/// Exactly eight lanes: one for each child of a node, or each primitive of a leaf.
+/// Exactly eight lanes: one for each child of a node, or each triangle of a leaf.
 pub trait Octet: Lanes {
     /// `a[index % 8]` in each lane.
     fn permute(a: Self::U, index: Self::U) -> Self::U;
+    /// Each lane by its own count, which is under 32.
+    fn shift_each_right(a: Self::U, by: Self::U) -> Self::U;
 }
 
 pub trait Bitwise:

@@ -103,4 +103,9 @@ impl Octet for Portable {
     fn permute(a: u32x8, index: u32x8) -> u32x8 {
         pick(a.to_array(), |lane| index.as_array()[lane] as usize)
     }
+
+    #[inline(always)]
+    fn shift_each_right(a: u32x8, by: u32x8) -> u32x8 {
+        a >> by
+    }
 }

@@ -6,8 +6,7 @@ use super::{Int, Lanes, MAX_WIDTH, One, Record, inlined};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Table {
     words: Vec<u32>,
-    /// The first rows again, by column. A short table is read by permuting these, which is many
-    /// times as fast as a gather.
+    /// The first rows again, by column. A short table is read by picking from these.
     columns: Vec<[u32; MAX_WIDTH]>,
 }
 
@@ -30,11 +29,11 @@ impl Table {
     /// Each lane's row of a table that has one. A row past the end holds anything.
     #[inline(always)]
     pub fn get<L: Lanes, R: Record<L>>(&self, row: Int<L>) -> R {
-        if self.words.len() > L::WIDTH * R::WORDS {
+        if self.words.len() > MAX_WIDTH * R::WORDS {
             return row.row_of(&self.words);
         }
         let columns = &self.columns[..R::WORDS];
-        R::read(inlined!(|column| Int(L::pick(&columns[column], row.0))))
+        R::read(inlined!(|column| row.pick(&columns[column])))
     }
 
     /// One row, in every lane.

@@ -36,6 +36,12 @@ macro_rules! lanes {
         impl $name {
             // SAFETY: see the top of this file.
             const SIMD: $simd = unsafe { $simd::assume_supported() };
+
+            #[inline(always)]
+            fn permute_lanes(a: $u<$simd>, index: $u<$simd>) -> $u<$simd> {
+                // SAFETY: it needs only the instruction set.
+                unsafe { $permute(index.into(), a.into()) }.simd_into(Self::SIMD)
+            }
         }
 
         impl Lanes for $name {
@@ -80,9 +86,13 @@ macro_rules! lanes {
             #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.deinterleave(b).into() }
 
             #[inline(always)]
-            fn pick(words: &[u32; MAX_WIDTH], index: Self::U) -> Self::U {
-                // SAFETY: it needs only the instruction set.
-                unsafe { $permute(index.into(), Self::load(words).into()) }.simd_into(Self::SIMD)
+            fn pick(words: &[u32], index: Self::U) -> Self::U {
+                let mut line = [0; MAX_WIDTH];
+                line[..words.len()].copy_from_slice(words);
+                let index = index & (words.len() as u32 - 1);
+                let low = Self::permute_lanes(Self::load(&line), index);
+                if words.len() <= $width { return low; }
+                index.simd_lt($width).select(low, Self::permute_lanes(Self::load(&line[$width..]), index))
             }
 
             #[inline(always)]
@@ -119,8 +129,12 @@ macro_rules! octets {
         impl Octet for $name {
             #[inline(always)]
             fn permute(a: Self::U, index: Self::U) -> Self::U {
-                // SAFETY: both instruction sets hold AVX2.
-                unsafe { permute_eight(index.into(), a.into()) }.simd_into(Self::SIMD)
+                Self::permute_lanes(a, index)
+            }
+
+            #[inline(always)]
+            fn shift_each_right(a: Self::U, by: Self::U) -> Self::U {
+                a >> by
             }
         }
     )*};

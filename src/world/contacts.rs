@@ -37,7 +37,7 @@ pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
     let samples = (layout.bvh.leaves())
         .fold(Samples::new, |mut samples, leaf| {
             if !progress.cancelled() {
-                leaf.for_each(|number| search.around(number, &mut samples));
+                leaf.iter().for_each(|&number| search.around(number, &mut samples));
             }
             samples
         })

@@ -3,6 +3,7 @@
 use super::collapse::Costs;
 use super::item::{Extent, Item};
 use super::{binned, sweep};
+use crate::accel::primitive::Primitive;
 use crate::accel::tree::Kind;
 use crate::progress::Progress;
 
@@ -15,7 +16,7 @@ const PARALLEL: usize = 2048;
 /// a box around a cloud then get a flat leaf each, which rays inside it do not enter.
 const FEW: usize = 1024;
 
-/// Up to eight primitives of one kind, as a range of that kind's order.
+/// Primitives of one kind, as a range of that kind's order.
 #[derive(Clone, Copy)]
 pub struct Leaf {
     pub kind: Kind,
@@ -46,14 +47,16 @@ impl Binary {
 
 pub struct Splitter<'a> {
     pub kind: Kind,
+    /// The primitives that a leaf holds.
+    pub lanes: usize,
     /// Whether to split down to single primitives, and leave the leaves to the collapse.
     pub fine: bool,
     progress: &'a dyn Progress,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(kind: Kind, count: usize, progress: &'a dyn Progress) -> Self {
-        Self { kind, fine: count <= FEW, progress }
+    pub fn new<P: Primitive>(count: usize, progress: &'a dyn Progress) -> Self {
+        Self { kind: P::KIND, lanes: P::LANES, fine: count <= FEW, progress }
     }
 
     /// Builds over `items`, which start at `first` in their kind's order, and leaves them in the
@@ -66,7 +69,7 @@ impl<'a> Splitter<'a> {
         if parallel && self.progress.cancelled() {
             return sweep::build(self, &mut items[..1], first);
         }
-        let cut = (depth < DEEPEST_SAH).then(|| binned::split(items)).flatten();
+        let cut = (depth < DEEPEST_SAH).then(|| binned::split(items, self.lanes)).flatten();
         let cut = cut.unwrap_or_else(|| binned::split_at_median(items));
         let (left, right) = items.split_at_mut(cut);
         let mut left = || self.split(left, first, depth + 1);

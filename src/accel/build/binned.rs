@@ -1,8 +1,7 @@
 //! Splitting a large range by the surface-area heuristic over bins (Wald 2007).
 
 use super::item::{Extent, Item};
-use super::partition::{CHUNK, partition};
-use rayon::prelude::*;
+use super::partition::{partition, summarise};
 use wide::f32x4;
 
 const BINS: usize = 16;
@@ -56,24 +55,29 @@ impl Bins {
     }
 
     /// The cost of one side of a split as it takes in these bins, one by one.
-    fn growing_costs(&self, axis: usize, bins: impl Iterator<Item = usize>) -> [f32; BINS] {
+    fn growing_costs(
+        &self,
+        axis: usize,
+        bins: impl Iterator<Item = usize>,
+        lanes: u32,
+    ) -> [f32; BINS] {
         let (mut costs, mut extent, mut count) = ([f32::INFINITY; BINS], Extent::EMPTY, 0);
         for bin in bins {
             extent = extent.join(self.extents[axis][bin]);
             count += self.counts[axis][bin];
             if count > 0 {
-                costs[bin] = extent.area() * count.div_ceil(8) as f32;
+                costs[bin] = extent.area() * ((count + lanes - 1) >> lanes.trailing_zeros()) as f32;
             }
         }
         costs
     }
 
     /// The axis, and the first bin on the right.
-    fn cheapest_split(&self) -> Option<(usize, usize)> {
+    fn cheapest_split(&self, lanes: u32) -> Option<(usize, usize)> {
         let (mut least, mut best) = (f32::INFINITY, None);
         for axis in 0..3 {
-            let left = self.growing_costs(axis, 0..BINS - 1);
-            let right = self.growing_costs(axis, (1..BINS).rev());
+            let left = self.growing_costs(axis, 0..BINS - 1, lanes);
+            let right = self.growing_costs(axis, (1..BINS).rev(), lanes);
             for bin in 1..BINS {
                 if left[bin - 1] + right[bin] < least {
                     (least, best) = (left[bin - 1] + right[bin], Some((axis, bin)));
@@ -82,18 +86,6 @@ impl Bins {
         }
         best
     }
-}
-
-/// Sums up the items a chunk at a time, in parallel if there are several.
-fn summarise<T: Send>(
-    items: &[Item],
-    of_chunk: impl Fn(&[Item]) -> T + Sync + Send,
-    merge: impl Fn(T, T) -> T + Sync + Send,
-) -> T {
-    if items.len() <= CHUNK {
-        return of_chunk(items);
-    }
-    items.par_chunks(CHUNK).map(of_chunk).reduce_with(merge).expect("several chunks")
 }
 
 fn middles(items: &[Item]) -> Extent {
@@ -106,10 +98,11 @@ fn middles(items: &[Item]) -> Extent {
 }
 
 /// Partitions the items and returns the size of the first part, unless all centres coincide.
-pub fn split(items: &mut [Item]) -> Option<usize> {
+/// A leaf has `lanes` items, which is a power of two.
+pub fn split(items: &mut [Item], lanes: usize) -> Option<usize> {
     let binning = Binning::over(middles(items));
     let bins = summarise(items, |chunk| Bins::of(chunk, &binning), Bins::merge);
-    let (axis, bin) = bins.cheapest_split()?;
+    let (axis, bin) = bins.cheapest_split(lanes as u32)?;
     let cut = partition(items, |item| (binning.bins(item)[axis % 4] as usize % BINS) < bin);
     Some(cut)
 }
@@ -120,7 +113,7 @@ pub fn split_at_median(items: &mut [Item]) -> usize {
     let spread = (middles.greatest - middles.least).to_array();
     let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
     let along = |item: &Item| item.0.middle().to_array()[axis];
-    let half = (items.len() / 2).next_multiple_of(8);
+    let half = (items.len() / 2).next_multiple_of(16);
     items.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
     half
 }

@@ -46,11 +46,11 @@ fn share([a, b]: &[Binary; 2], slots: usize) -> (f32, usize) {
     options.fold((f32::INFINITY, slots / 2), cheaper)
 }
 
-/// The children of the node that stands for a subtree: at most eight.
-pub fn children(subtree: &Binary) -> Vec<&Binary> {
+/// The children of the node that stands for a subtree: at most `most`, which is 2 to 8.
+pub fn children(subtree: &Binary, most: usize) -> Vec<&Binary> {
     let mut children = Vec::with_capacity(8);
     match &subtree.halves {
-        Some(halves) => spread(halves, 8, &mut children),
+        Some(halves) => spread(halves, most, &mut children),
         None => children.push(subtree),
     }
     children

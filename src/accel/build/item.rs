@@ -1,6 +1,7 @@
 //! The boxes that the builder sorts.
 
 use crate::accel::primitive::Primitive;
+use crate::accel::walls::BoxWords;
 use crate::simd::{One, Record};
 use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
@@ -29,6 +30,12 @@ impl Extent {
     #[inline(always)]
     pub fn middle(self) -> f32x4 {
         self.least + self.greatest
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> BoxWords {
+        let ([a, b, c, _], [x, y, z, _]) = (self.least.to_array(), self.greatest.to_array());
+        [a, b, c, x, y, z].map(f32::to_bits)
     }
 
     /// Half the surface area, of a box that is not empty.

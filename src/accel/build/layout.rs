@@ -1,162 +1,120 @@
-//! Writing the collapsed tree as rows, depth first.
+//! Writing the planned tree as rows, depth first.
 
 use super::binary::{Binary, Leaf};
-use super::collapse::children;
-use super::item::Extent;
+use super::item::{Extent, Item};
+use super::plan::{PARALLEL_DEPTH, Plan};
+use crate::accel::leaf::{LeafWords, leaf_of};
 use crate::accel::pages::Pages;
-use crate::accel::tree::{
-    Kind, NODE_ROWS, Node, Row, SPHERE_ROWS, Step, TRIANGLE_ROWS, TypicalLeaf,
-};
+use crate::accel::primitive::Primitive;
+use crate::accel::tree::{Kind, LEAF_ROWS, NODE_ROWS, Node, Row, Step};
+use crate::accel::walls::{Panel, Walls};
 use crate::accel::{Bvh, Triangle};
 use crate::geometry::Sphere;
 use crate::simd::prefetch;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-/// Subtrees this near the root are planned and written in parallel.
-const PARALLEL_DEPTH: usize = 4;
-
-pub struct Source<'a> {
-    pub triangles: &'a [Triangle],
-    pub spheres: &'a [Sphere],
-    pub triangle_order: &'a [u32],
-    pub sphere_order: &'a [u32],
+/// The shapes of one kind.
+pub struct Source<'a, P> {
+    pub shapes: &'a [P],
+    /// Their indices as the leaves hold them.
+    pub order: Vec<u32>,
+    /// How many of the first in that order are walls.
+    pub walls: usize,
+    pub first_number: u32,
 }
 
-/// A node or leaf of the wide tree, with the room that its subtree needs.
-struct Plan<'a> {
-    subtree: &'a Binary,
-    /// Empty for a leaf.
-    children: Vec<Plan<'a>>,
-    /// Nodes, triangle leaves and sphere leaves, as `Kind` numbers them.
-    counts: [u32; 3],
-    deepest_stack: u32,
-}
+type Sources<'a> = (Source<'a, Triangle>, Source<'a, Sphere>);
 
-impl<'a> Plan<'a> {
-    fn new(subtree: &'a Binary, depth: usize) -> Self {
-        let mut counts = [0; 3];
-        if let Some(leaf) = subtree.leaf.filter(|_| depth > 0) {
-            counts[leaf.kind as usize] = 1;
-            return Self { subtree, children: Vec::new(), counts, deepest_stack: 1 };
+impl<P: Primitive + Pod> Source<'_, P> {
+    fn leaf(&self, Leaf { first, count, .. }: Leaf) -> LeafWords {
+        let order = &self.order[first as usize..];
+        // Leaves are written in order, and their shapes lie anywhere.
+        for &later in order.iter().skip(2 * P::LANES).take(P::LANES) {
+            prefetch(self.shapes.as_ptr().wrapping_add(later as usize).cast());
         }
-        let plan = |child| Self::new(child, depth + 1);
-        let children: Vec<Self> = if depth < PARALLEL_DEPTH {
-            children(subtree).into_par_iter().map(plan).collect()
-        } else {
-            children(subtree).into_iter().map(plan).collect()
-        };
-        counts = std::array::from_fn(|kind| children.iter().map(|child| child.counts[kind]).sum());
-        counts[Kind::Node as usize] += 1;
-        let deepest_child = children.iter().map(|child| child.deepest_stack).max().unwrap_or(1);
-        Self { subtree, counts, deepest_stack: children.len() as u32 - 1 + deepest_child, children }
+        self.holding(&order[..count.into()])
     }
 
-    fn kind(&self) -> Kind {
-        self.subtree.leaf.filter(|_| self.children.is_empty()).map_or(Kind::Node, |leaf| leaf.kind)
+    fn holding(&self, indices: &[u32]) -> LeafWords {
+        leaf_of(indices.iter().map(|&at| (&self.shapes[at as usize], self.first_number + at)))
     }
 
-    /// The leaf at this place in depth-first order.
-    fn leaf(&self, mut place: u32) -> Extent {
-        for child in &self.children {
-            match place.checked_sub(child.leaves()) {
-                Some(later) => place = later,
-                None => return child.leaf(place),
+    fn panels(&self) -> Vec<Panel> {
+        let panel = |indices: &[u32]| {
+            let extents = indices.iter().map(|&at| Item::new(&self.shapes[at as usize], at).0);
+            Panel {
+                bounds: extents.fold(Extent::EMPTY, Extent::join).words(),
+                leaf: self.holding(indices),
+                used: (1 << indices.len()) - 1,
             }
-        }
-        self.subtree.extent
-    }
-
-    fn leaves(&self) -> u32 {
-        self.counts[Kind::Triangles as usize] + self.counts[Kind::Spheres as usize]
-    }
-
-    /// The median over a sample of the leaves.
-    fn typical_leaf(&self) -> TypicalLeaf {
-        const SAMPLE: u64 = 63;
-        let place = |i: u64| (u64::from(self.leaves()) * (2 * i + 1) / (2 * SAMPLE)) as u32;
-        let sample: Vec<Extent> = (0..SAMPLE).map(|i| self.leaf(place(i))).collect();
-        let median = |of: &dyn Fn(Extent) -> f32| {
-            let mut values: Vec<f32> = sample.iter().map(|&extent| of(extent)).collect();
-            *values.select_nth_unstable_by(SAMPLE as usize / 2, f32::total_cmp).1
         };
-        TypicalLeaf {
-            centre: [0, 1, 2].map(|axis| median(&|extent| extent.middle().to_array()[axis] / 2.0)),
-            width: median(&|extent| (extent.area() / 3.0).sqrt()),
-        }
+        self.order[..self.walls].chunks(P::LANES).map(panel).collect()
     }
 }
 
-/// The rows that a subtree is to fill.
-struct Room<'a> {
-    /// By kind: the rows, and the place of the first in the tree.
-    rows: [(&'a mut [Row], usize); 3],
-    sphere_numbers: &'a mut [Row],
-}
+/// The rows that a subtree is to fill. By kind: the rows, and the place of the first in the tree.
+struct Room<'a>([(&'a mut [Row], usize); 3]);
 
 /// The rows of one node or leaf, by kind.
-const ROWS: [usize; 3] = [NODE_ROWS, TRIANGLE_ROWS, SPHERE_ROWS];
+const ROWS: [usize; 3] = [NODE_ROWS, LEAF_ROWS, LEAF_ROWS];
 
-impl<'a> Room<'a> {
+impl Room<'_> {
     fn take(&mut self, counts: [u32; 3]) -> Self {
-        let front =
-            |rows: &mut &'a mut [Row], len| rows.split_off_mut(..len).expect("planned room");
-        let rows = [0, 1, 2].map(|kind| {
-            let ((rows, first), len) = (&mut self.rows[kind], counts[kind] as usize * ROWS[kind]);
+        Self([0, 1, 2].map(|kind| {
+            let ((rows, first), len) = (&mut self.0[kind], counts[kind] as usize * ROWS[kind]);
             *first += len;
-            (front(rows, len), *first - len)
-        });
-        let leaves = counts[Kind::Spheres as usize] as usize;
-        Self { rows, sphere_numbers: front(&mut self.sphere_numbers, leaves) }
+            (rows.split_off_mut(..len).expect("planned room"), *first - len)
+        }))
     }
 }
 
-pub fn lay_out(root: Option<&Binary>, source: &Source) -> Bvh {
-    let plan = root.map(|root| Plan::new(root, 0));
-    let counts = plan.as_ref().map_or([1, 0, 0], |plan| plan.counts);
-    let [nodes, triangles, spheres] = [0, 1, 2].map(|kind| counts[kind] as usize * ROWS[kind]);
-    let mut bvh = Bvh {
-        rows: Pages::zeroed(nodes + triangles + spheres),
-        sphere_numbers: Pages::zeroed(spheres / SPHERE_ROWS),
+pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
+    let plan = Plan::root(walls.as_ref(), rest.as_ref());
+    let [nodes, triangles, spheres] = [0, 1, 2].map(|kind| plan.counts[kind] as usize * ROWS[kind]);
+    let mut rows = Pages::zeroed(nodes + triangles + spheres);
+    let (node_rows, leaf_rows) = rows.split_at_mut(nodes);
+    let (triangle_rows, sphere_rows) = leaf_rows.split_at_mut(triangles);
+    let room = Room([(node_rows, 0), (triangle_rows, nodes), (sphere_rows, nodes + triangles)]);
+    write(&plan, room, sources, 0);
+
+    let mut first_step = Step::ROOT;
+    if walls.is_some() {
+        // Walls hide much, so every ray takes the children in their lanes' order, the rest last.
+        let root: &mut Node = bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut rows[..8]));
+        root.order = std::array::from_fn(|rank| (7 - rank as u32) * 0o1111_1111);
+        first_step = Step(root.children[plan.children.len() - 1]);
+    }
+    let cost: f32 = walls.iter().chain(&rest).map(|tree| tree.costs.whole()).sum();
+    Bvh {
+        rows,
         first_triangle_row: nodes,
         first_sphere_row: nodes + triangles,
-        deepest_stack: plan.as_ref().map_or(1, |plan| plan.deepest_stack as usize),
-        typical_leaf: plan.as_ref().map(Plan::typical_leaf).unwrap_or_default(),
-        sah_cost: root.map_or(0.0, |root| root.costs.whole() / root.extent.area()),
-    };
-    let (node_rows, leaf_rows) = bvh.rows.split_at_mut(nodes);
-    let (triangle_rows, sphere_rows) = leaf_rows.split_at_mut(triangles);
-    match plan {
-        Some(plan) => {
-            let rows = [(node_rows, 0), (triangle_rows, nodes), (sphere_rows, nodes + triangles)];
-            write(&plan, Room { rows, sphere_numbers: &mut bvh.sphere_numbers }, source, 0);
-        }
-        None => node_rows.copy_from_slice(&bytemuck::cast::<_, [Row; NODE_ROWS]>(node(&[]))),
+        walls: Walls {
+            triangles: sources.0.panels(),
+            spheres: sources.1.panels(),
+            rest: rest.map(|rest| (first_step, rest.extent.words())),
+        },
+        deepest_stack: plan.deepest_stack as usize,
+        typical_leaf: plan.typical_leaf(),
+        sah_cost: cost / plan.extent.area(),
     }
-    bvh
 }
 
-fn write(plan: &Plan, mut room: Room, source: &Source, depth: usize) {
-    if let Some(leaf) = plan.subtree.leaf.filter(|_| plan.children.is_empty()) {
-        let rows = &mut *room.rows[leaf.kind as usize].0;
-        if leaf.kind == Kind::Triangles {
-            rows[TRIANGLE_ROWS - 1] =
-                write_leaf(leaf, source.triangles, source.triangle_order, rows);
-        } else {
-            let indices = write_leaf(leaf, source.spheres, source.sphere_order, rows);
-            room.sphere_numbers[0] = indices.map(|index| index + source.triangles.len() as u32);
-        }
-        return;
+fn write(plan: &Plan, mut room: Room, sources: &Sources, depth: usize) {
+    if let Some(leaf) = plan.leaf {
+        let words =
+            if leaf.kind == Kind::Triangles { sources.0.leaf(leaf) } else { sources.1.leaf(leaf) };
+        return room.0[leaf.kind as usize].0.as_flattened_mut().copy_from_slice(&words);
     }
-    let own = room.take([1, 0, 0]);
+    let Room([(own, _), ..]) = room.take([1, 0, 0]);
     let rooms: Vec<Room> = plan.children.iter().map(|child| room.take(child.counts)).collect();
     let placed = |(child, room): (&Plan, &Room)| {
-        (child.subtree.extent, Step::new(child.kind(), room.rows[child.kind() as usize].1))
+        (child.extent, Step::new(child.kind(), room.0[child.kind() as usize].1))
     };
     let children: Vec<_> = plan.children.iter().zip(&rooms).map(placed).collect();
-    let [(rows, _), ..] = own.rows;
-    rows.copy_from_slice(&bytemuck::cast::<_, [Row; NODE_ROWS]>(node(&children)));
-    let write_child = |(child, room)| write(child, room, source, depth + 1);
+    own.copy_from_slice(&bytemuck::cast::<_, [Row; NODE_ROWS]>(node(&children)));
+    let write_child = |(child, room)| write(child, room, sources, depth + 1);
     if depth < PARALLEL_DEPTH {
         plan.children.par_iter().zip(rooms).for_each(write_child);
     } else {
@@ -164,26 +122,8 @@ fn write(plan: &Plan, mut room: Room, source: &Source, depth: usize) {
     }
 }
 
-/// Writes a leaf's shapes, and returns their indices.
-fn write_leaf<P: Pod>(leaf: Leaf, shapes: &[P], order: &[u32], rows: &mut [Row]) -> Row {
-    // Leaves are written in order, and their shapes lie anywhere.
-    for &later in order.iter().skip(leaf.first as usize + 16).take(8) {
-        prefetch(shapes.as_ptr().wrapping_add(later as usize).cast());
-    }
-    let mut indices = [0; 8];
-    rows.fill([f32::NAN.to_bits(); 8]);
-    for (lane, &index) in order[leaf.first as usize..][..leaf.count.into()].iter().enumerate() {
-        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(&shapes[index as usize]));
-        rows.iter_mut().zip(words).for_each(|(row, &word)| row[lane] = word);
-        indices[lane] = index;
-    }
-    indices
-}
-
 fn node(children: &[(Extent, Step)]) -> Node {
     let child = |lane: usize| children.get(lane).copied().unwrap_or((Extent::EMPTY, Step::DONE));
-    let plane =
-        |row: usize, Extent { least, greatest }| [least, greatest][row / 3].to_array()[row % 3];
     let mut order = [0; 8];
     for octant in 0..8 {
         // Children are taken in the order of their centres along the octant's diagonal.
@@ -197,10 +137,9 @@ fn node(children: &[(Extent, Step)]) -> Node {
             order[depths.iter().filter(|&&other| other > depth).count()] |= lane << (3 * octant);
         }
     }
+    let boxes: [_; 8] = std::array::from_fn(|lane| child(lane).0.words());
     Node {
-        planes: std::array::from_fn(|row| {
-            std::array::from_fn(|lane| plane(row, child(lane).0).to_bits())
-        }),
+        planes: std::array::from_fn(|row| boxes.map(|words| words[row])),
         children: std::array::from_fn(|lane| child(lane).1.0),
         order,
     }

@@ -9,7 +9,9 @@ mod collapse;
 mod item;
 mod layout;
 mod partition;
+mod plan;
 mod sweep;
+mod walls;
 
 use super::pages::Pages;
 use super::primitive::Primitive;
@@ -20,6 +22,8 @@ use crate::progress::Progress;
 use binary::{Binary, Splitter};
 use bytemuck::Pod;
 use item::Item;
+use layout::Source;
+use partition::partition;
 use rayon::prelude::*;
 
 impl Bvh {
@@ -40,42 +44,62 @@ impl Bvh {
             let limit = "a tree holds at most 200 million spheres and 200 million triangles";
             return Err(Error::Invalid(limit.into()));
         }
-        // A leaf holds one kind, so each kind gets a subtree. Collapsing mixes them at the top.
-        let ((triangle_tree, triangle_order), (sphere_tree, sphere_order)) =
-            rayon::join(|| subtree(triangles, progress), || subtree(spheres, progress));
+        let (a, b) = rayon::join(|| Items::of(triangles), || Items::of(spheres));
+        let wall_size = walls::least_size([&a.all[..a.valid], &b.all[..b.valid]]);
+        // A leaf holds one kind, so each kind gets subtrees. Collapsing mixes them at the top.
+        let (([a_walls, a_rest], a), ([b_walls, b_rest], b)) = rayon::join(
+            || a.into_trees(triangles, wall_size, progress),
+            || b.into_trees(spheres, wall_size, progress),
+        );
         progress.go_on()?;
-        let root = match (triangle_tree, sphere_tree) {
-            (Some(a), Some(b)) => Some(Binary::over([a, b], None)),
-            (a, b) => a.or(b),
-        };
-        let source = layout::Source {
-            triangles,
-            spheres,
-            triangle_order: &triangle_order,
-            sphere_order: &sphere_order,
-        };
-        Ok(layout::lay_out(root.as_ref(), &source))
+        let b = Source { first_number: triangles.len() as u32, ..b };
+        Ok(layout::lay_out([joined(a_walls, b_walls), joined(a_rest, b_rest)], &(a, b)))
     }
 }
 
-/// The binary tree over one kind, and the order in which its leaves hold the primitives.
-fn subtree<P: Primitive + Pod + Sync>(
-    shapes: &[P],
-    progress: &dyn Progress,
-) -> (Option<Binary>, Vec<u32>) {
-    let mut all = Pages::<Item>::zeroed(shapes.len());
-    let each = all.par_iter_mut().zip(shapes).enumerate().with_min_len(1 << 12);
-    let valid = each
-        .map(|(index, (item, shape))| {
-            *item = Item::new(shape, index as u32);
-            usize::from(item.is_valid())
-        })
-        .sum();
-    if valid < shapes.len() {
-        partition::partition(&mut all, Item::is_valid);
+/// The boxes of one kind of primitive, with the valid ones first.
+struct Items {
+    all: Pages<Item>,
+    valid: usize,
+}
+
+impl Items {
+    fn of<P: Primitive + Pod + Sync>(shapes: &[P]) -> Self {
+        let mut all = Pages::<Item>::zeroed(shapes.len());
+        let each = all.par_iter_mut().zip(shapes).enumerate().with_min_len(1 << 12);
+        let valid = each
+            .map(|(index, (item, shape))| {
+                *item = Item::new(shape, index as u32);
+                usize::from(item.is_valid())
+            })
+            .sum();
+        if valid < shapes.len() {
+            partition(&mut all, Item::is_valid);
+        }
+        Self { all, valid }
     }
-    let items = &mut all[..valid];
-    let splitter = Splitter::new(P::KIND, valid, progress);
-    let tree = (valid > 0).then(|| splitter.split(items, 0, 0));
-    (tree, items.par_iter().with_min_len(1 << 14).map(Item::index).collect())
+
+    /// The binary trees over the walls and over the rest, and the order of their leaves' shapes.
+    fn into_trees<'a, P: Primitive>(
+        mut self,
+        shapes: &'a [P],
+        wall_size: Option<usize>,
+        progress: &dyn Progress,
+    ) -> ([Option<Binary>; 2], Source<'a, P>) {
+        let items = &mut self.all[..self.valid];
+        let walls = wall_size.map_or(0, |size| partition(items, |item| walls::size(item) >= size));
+        let trees = [0..walls, walls..items.len()].map(|range| {
+            let (splitter, first) = (Splitter::new::<P>(range.len(), progress), range.start);
+            (!range.is_empty()).then(|| splitter.split(&mut items[range], first, 0))
+        });
+        let order = items.par_iter().with_min_len(1 << 14).map(Item::index).collect();
+        (trees, Source { shapes, order, walls, first_number: 0 })
+    }
+}
+
+fn joined(a: Option<Binary>, b: Option<Binary>) -> Option<Binary> {
+    match (a, b) {
+        (Some(a), Some(b)) => Some(Binary::over([a, b], None)),
+        (a, b) => a.or(b),
+    }
 }

@@ -1,10 +1,22 @@
-//! Partitioning in place, on all threads.
+//! Passes over the items, on all threads: summing them up, and partitioning them in place.
 
 use super::item::Item;
 use rayon::prelude::*;
 
 /// The items that one task takes.
-pub const CHUNK: usize = 1 << 14;
+const CHUNK: usize = 1 << 14;
+
+/// Sums up the items a chunk at a time, in parallel if there are several.
+pub fn summarise<T: Send>(
+    items: &[Item],
+    of_chunk: impl Fn(&[Item]) -> T + Sync + Send,
+    merge: impl Fn(T, T) -> T + Sync + Send,
+) -> T {
+    if items.len() <= CHUNK {
+        return of_chunk(items);
+    }
+    items.par_chunks(CHUNK).map(of_chunk).reduce_with(merge).expect("several chunks")
+}
 
 /// Moves the items that go left to the front, and counts them.
 pub fn partition(items: &mut [Item], goes_left: impl Fn(&Item) -> bool + Sync) -> usize {

@@ -77,7 +77,7 @@ fn around(items: &[Item; MOST], indices: &[u8]) -> Extent {
 
 impl Sweep<'_> {
     fn split(&mut self, range: Range<usize>) -> Binary {
-        let leaf = (range.len() <= 8).then(|| Leaf {
+        let leaf = (range.len() <= self.splitter.lanes).then(|| Leaf {
             kind: self.splitter.kind,
             first: (self.first + range.start) as u32,
             count: range.len() as u8,
@@ -94,7 +94,7 @@ impl Sweep<'_> {
     /// The axis, and the number of items on the left. Unless the split is fine, one side gets a
     /// whole number of leaves.
     fn cheapest_split(&mut self, range: Range<usize>) -> (usize, usize) {
-        let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { 8 });
+        let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { self.splitter.lanes });
         let mut best = (f32::INFINITY, 0, (count / 2).next_multiple_of(unit));
 
         // The items are taken in runs of a leaf each, with the odd run at one end or the other.

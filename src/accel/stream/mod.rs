@@ -1,10 +1,13 @@
 //! Many rays in flight, each with its own stack, each taking one step a round.
 //!
-//! A step tests one ray against eight boxes or eight primitives. A round takes all the leaf steps,
-//! all the node steps, and then a closer look at the few leaves that promise a hit. So no branch
-//! depends on a ray, and each ray's next step is prefetched most of a round before it is taken.
+//! A step tests one ray against the boxes of a node, the primitives of a leaf, or closely against
+//! one primitive that promises a hit. Each round sorts the rays by their kind of step and takes
+//! each kind in one loop. So no branch depends on a ray, and what a ray needs is prefetched while
+//! those before it take their steps.
 
+mod intake;
 mod order;
+mod roster;
 mod slots;
 mod walk;
 
@@ -14,19 +17,24 @@ use super::ray::Batch;
 use super::work::Tally;
 use super::{Bvh, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::{Lanes, prefetch, set_bits};
-use slots::Slots;
+use crate::simd::Lanes;
+use intake::Intake;
+use roster::{Duty, Roster};
+use slots::{SLOTS, Slots};
 use walk::Walk;
 
 /// The rays in flight, kept from batch to batch.
 pub struct Stream<'a> {
     bvh: &'a Bvh,
     slots: Slots,
+    roster: Roster,
+    intake: Intake,
 }
 
 impl<'a> Stream<'a> {
     pub fn new(bvh: &'a Bvh) -> Box<Self> {
-        Box::new(Self { bvh, slots: Slots::new(bvh) })
+        let (roster, intake) = (Roster::new(), Intake::new(bvh));
+        Box::new(Self { bvh, slots: Slots::new(bvh), roster, intake })
     }
 
     /// Casts the rays of the batch that `pending` lists.
@@ -37,31 +45,23 @@ impl<'a> Stream<'a> {
         mut pending: &[u32],
         tally: &mut impl Tally,
     ) {
-        let Self { bvh, slots } = self;
+        let Self { bvh, slots, roster, intake } = self;
         loop {
-            let [mut nodes, triangles, spheres, mut free] = slots.by_kind::<L>();
-            if free == u64::MAX && pending.is_empty() {
+            roster.call::<L>(slots);
+            Walk::new(bvh, slots, roster).ask_ahead();
+            let free = roster.on(Duty::None);
+            let started = intake.fill::<L>(slots, free, (bvh, batch, &mut pending), tally);
+            if free.len() - started == SLOTS {
                 return;
             }
-            while free.count_ones() >= 8 && !pending.is_empty() {
-                let (group, rest) = pending.split_at(pending.len().min(8));
-                let filled = slots.start::<L::Eight>(batch, group, free);
-                (nodes, free, pending) = (nodes | filled, free & !filled, rest);
-                for &ray in pending.iter().take(8) {
-                    prefetch(batch.rays.as_ptr().wrapping_add(ray as usize).cast());
-                    prefetch(batch.hits.as_ptr().wrapping_add(ray as usize).cast());
-                }
-            }
-            let mut walk = Walk::new(bvh, slots);
-            let near_spheres = walk.open_leaves::<L::Eight, Sphere>(spheres, tally);
-            let near_triangles = walk.open_leaves::<L::Eight, Triangle>(triangles, tally);
-            let promising = near_spheres | near_triangles;
-            let unpopped =
-                walk.open_nodes::<L::Eight>(nodes, (spheres | triangles) & !promising, tally);
-            walk.take_hits::<L>(near_spheres, near_triangles, batch);
-            for at in set_bits(unpopped | promising) {
-                walk.pop(at);
-            }
+            roster.enlist(started);
+            let mut walk = Walk::new(bvh, slots, roster);
+            walk.cross::<L::Eight, Sphere>(Duty::CrossSphere);
+            walk.cross::<L::Eight, Triangle>(Duty::CrossTriangle);
+            walk.settle::<L>(batch);
+            walk.open_leaves::<L, Sphere>(Duty::OpenSpheres, tally);
+            walk.open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally);
+            walk.open_nodes::<L::Eight>(tally);
         }
     }
 }

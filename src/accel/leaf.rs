@@ -1,0 +1,94 @@
+//! Five cache lines of primitives: eight triangles or sixteen spheres.
+//!
+//! A leaf has a row for each word of the shape, and then a row of primitive numbers. Each row has
+//! a lane for each primitive. Unused lanes come last, and are NaN.
+
+use super::boxes::Boxes;
+use super::primitive::Primitive;
+use crate::simd::{Int, Lanes, Mask, Record, inlined};
+use bytemuck::Pod;
+use std::marker::PhantomData;
+
+pub const LEAF_WORDS: usize = 80;
+pub type LeafWords = [u32; LEAF_WORDS];
+
+pub struct Leaf<'a, P> {
+    words: &'a LeafWords,
+    holds: PhantomData<P>,
+}
+
+impl<'a, P: Primitive> Leaf<'a, P> {
+    #[inline(always)]
+    pub fn new(words: &'a LeafWords) -> Self {
+        Self { words, holds: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn is_used(&self, lane: usize) -> bool {
+        !f32::from_bits(self.row(0)[lane]).is_nan()
+    }
+
+    /// The lanes in use.
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        (0..P::LANES).filter(|&lane| self.is_used(lane)).count()
+    }
+
+    #[inline(always)]
+    pub fn numbers(&self) -> &'a [u32] {
+        self.row(P::WORDS)
+    }
+
+    /// A bit for each primitive that passes a test, which is given shapes and their numbers.
+    /// `L` is no wider than the leaf.
+    #[inline(always)]
+    pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, Int<L>) -> Mask<L>) -> u32 {
+        let mut passed = 0;
+        for first in (0..P::LANES).step_by(L::WIDTH) {
+            let shapes = Record::read(inlined!(|row| Int::load(&self.row(row)[first..])));
+            passed |= test(&shapes, Int::load(&self.numbers()[first..])).bits() << first;
+        }
+        passed
+    }
+
+    /// A bit for each primitive whose box passes a test.
+    #[inline(always)]
+    pub fn boxes_passing<L: Lanes>(&self, test: impl Fn(&Boxes<L>) -> Mask<L>) -> u32 {
+        self.passing(inlined!(|shapes, _| test(&P::bounds(shapes))))
+    }
+
+    /// One shape and its number, in every lane.
+    #[inline(always)]
+    pub fn one<L: Lanes>(&self, lane: usize) -> (P::In<L>, Int<L>) {
+        self.read(inlined!(|row| Int::splat(row[lane % P::LANES])))
+    }
+
+    /// Each lane's own choice of shape, and its number.
+    #[inline(always)]
+    pub fn picked<L: Lanes>(&self, lanes: Int<L>) -> (P::In<L>, Int<L>) {
+        self.read(inlined!(|row| lanes.pick(row)))
+    }
+
+    #[inline(always)]
+    fn read<L: Lanes>(&self, from: impl Fn(&[u32]) -> Int<L>) -> (P::In<L>, Int<L>) {
+        (Record::read(inlined!(|row| from(self.row(row)))), from(self.numbers()))
+    }
+
+    #[inline(always)]
+    fn row(&self, row: usize) -> &'a [u32] {
+        &self.words[row * P::LANES..][..P::LANES]
+    }
+}
+
+/// The leaf that holds these shapes, each with its number.
+pub fn leaf_of<'a, P: Primitive + Pod>(shapes: impl Iterator<Item = (&'a P, u32)>) -> LeafWords {
+    let mut leaf = [f32::NAN.to_bits(); LEAF_WORDS];
+    for (lane, (shape, number)) in shapes.enumerate() {
+        let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(shape));
+        for (row, &word) in words.iter().enumerate() {
+            leaf[row * P::LANES + lane] = word;
+        }
+        leaf[P::WORDS * P::LANES + lane] = number;
+    }
+    leaf
+}

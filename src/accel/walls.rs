@@ -1,0 +1,72 @@
+//! The few primitives that are about as large as all the rest together: floors, lamps, the faces
+//! of a box around a cloud.
+//!
+//! Most rays meet one, and many meet nothing else. Testing them a ray to a lane is several times
+//! as fast as walking to them, so the stream does that first, on a copy that fills its leaves.
+
+use super::boxes::Boxes;
+use super::leaf::{Leaf, LeafWords};
+use super::primitive::Primitive;
+use super::probe::{Probe, Window};
+use super::sift::sift;
+use super::tree::Step;
+use super::work::Tally;
+use super::{Query, Triangle};
+use crate::geometry::Sphere;
+use crate::simd::{Lanes, Mask, Record};
+
+/// The words of one box.
+pub type BoxWords = [u32; 6];
+
+#[derive(Default)]
+pub struct Walls {
+    pub triangles: Vec<Panel>,
+    pub spheres: Vec<Panel>,
+    /// The node that holds all other primitives, and its box.
+    pub rest: Option<(Step, BoxWords)>,
+}
+
+/// A leaf of walls.
+pub struct Panel {
+    pub bounds: BoxWords,
+    pub leaf: LeafWords,
+    /// A bit for each lane in use.
+    pub used: u32,
+}
+
+impl Walls {
+    /// Narrows each window by the walls. Returns the rays that must go on to the rest.
+    #[inline(always)]
+    pub fn narrow<L: Lanes>(
+        &self,
+        (probe, window): (&Probe<L>, &mut Window<L>),
+        query: Query,
+        tally: &mut impl Tally,
+    ) -> Mask<L> {
+        narrow_by::<L, Triangle>(&self.triangles, probe, window, tally);
+        narrow_by::<L, Sphere>(&self.spheres, probe, window, tally);
+        let Some((_, bounds)) = &self.rest else { return Mask::splat(false) };
+        entering(bounds, probe, window) & window.searching(query)
+    }
+}
+
+#[inline(always)]
+fn narrow_by<L: Lanes, P: Primitive>(
+    panels: &[Panel],
+    probe: &Probe<L>,
+    window: &mut Window<L>,
+    tally: &mut impl Tally,
+) {
+    for Panel { bounds, leaf, used } in panels {
+        let rays = entering(bounds, probe, window);
+        if rays.any() {
+            sift(&Leaf::<P>::new(leaf), *used, (probe, window, rays), tally);
+        }
+    }
+}
+
+#[inline(always)]
+fn entering<L: Lanes>(bounds: &BoxWords, probe: &Probe<L>, window: &Window<L>) -> Mask<L> {
+    let span = probe.slabs.through(&Boxes::broadcast(bounds), window.span());
+    span.enter.le(span.leave)
+}
