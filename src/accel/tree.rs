@@ -44,8 +44,7 @@ pub struct Node {
 pub const LEAF_ROWS: usize = size_of::<LeafWords>() / size_of::<Row>();
 pub const NODE_ROWS: usize = size_of::<Node>() / size_of::<Row>();
 
-/// The next thing for a ray to do: twice the first row of a node or leaf, plus its kind.
-/// Every node and leaf starts on an even row, which leaves the two low bits free.
+/// The next thing for a ray to do: four times the first row of a node or leaf, plus its kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Step(pub u32);
 
@@ -63,7 +62,7 @@ impl Step {
     pub const KIND_BITS: u32 = 3;
 
     pub fn new(kind: Kind, row: usize) -> Self {
-        Self(u32::try_from(row * 2).expect("a tree within the primitive limit") | kind as u32)
+        Self(u32::try_from(row * 4).expect("a tree within the primitive limit") | kind as u32)
     }
 
     #[inline(always)]
@@ -78,7 +77,7 @@ impl Step {
 
     #[inline(always)]
     pub fn row(self) -> usize {
-        (self.0 & !Self::KIND_BITS) as usize / 2
+        self.0 as usize / 4
     }
 }
 

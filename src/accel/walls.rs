@@ -24,6 +24,8 @@ pub struct Walls {
     pub spheres: Vec<Panel>,
     /// The node that holds all other primitives, and its box.
     pub rest: Option<(Step, BoxWords)>,
+    /// Whether there are triangles in it, and spheres.
+    pub rest_holds: [bool; 2],
 }
 
 /// A leaf of walls.

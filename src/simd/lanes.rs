@@ -98,12 +98,3 @@ pub trait Bitwise:
 }
 
 impl<T: Copy + BitAnd<Output = T> + BitOr<Output = T> + BitXor<Output = T>> Bitwise for T {}
-
-/// Asks for the cache line at `address`, which need not be valid.
-#[inline(always)]
-pub fn prefetch(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    super::x86::prefetch(address);
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
-}

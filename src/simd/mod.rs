@@ -9,6 +9,7 @@
 //! are kernels, since compile time grows much faster than the size of one.
 
 mod float;
+mod hints;
 mod int;
 mod isa;
 mod lanes;
@@ -25,9 +26,10 @@ mod tests;
 mod x86;
 
 pub use float::Float;
+pub use hints::{in_one_register, prefetch};
 pub use int::Int;
 pub use isa::{Isa, Kernel, Machine};
-pub use lanes::{Lanes, MAX_WIDTH, Octet, prefetch};
+pub use lanes::{Lanes, MAX_WIDTH, Octet};
 pub use mask::{Mask, set_bits};
 pub use queue::{QUEUE_CAPACITY, Queue};
 pub use record::Record;

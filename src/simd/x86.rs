@@ -8,10 +8,10 @@ use super::{Lanes, MAX_WIDTH, Octet};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, Level, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd::{mask32x8, mask32x16, u32x8, u32x16};
+use std::arch::x86_64::_mm256_permutevar8x32_epi32;
 use std::arch::x86_64::{
     __m256i, __m512i, _mm256_i32gather_epi32, _mm512_i32gather_epi32, _mm512_permutexvar_epi32,
 };
-use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch, _mm256_permutevar8x32_epi32};
 
 pub fn has_avx2() -> bool {
     Level::new().as_avx2().is_some()
@@ -19,12 +19,6 @@ pub fn has_avx2() -> bool {
 
 pub fn has_avx512() -> bool {
     Level::new().as_avx512().is_some()
-}
-
-#[inline(always)]
-pub fn prefetch(address: *const u8) {
-    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
 #[rustfmt::skip]

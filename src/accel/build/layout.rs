@@ -94,6 +94,10 @@ pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
             triangles: sources.0.panels(),
             spheres: sources.1.panels(),
             rest: rest.map(|rest| (first_step, rest.extent.words())),
+            rest_holds: [
+                sources.0.order.len() > sources.0.walls,
+                sources.1.order.len() > sources.1.walls,
+            ],
         },
         deepest_stack: plan.deepest_stack as usize,
         typical_leaf: plan.typical_leaf(),

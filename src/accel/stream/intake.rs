@@ -32,7 +32,7 @@ pub struct Intake {
 
 impl Intake {
     pub fn new(bvh: &Bvh) -> Self {
-        let far_first = bvh.first_sphere_row == bvh.rows.len();
+        let far_first = !bvh.walls.rest_holds[1];
         Self { quarters: Default::default(), waiting: 0, far_first }
     }
 

@@ -33,7 +33,7 @@ pub struct Stream<'a> {
 
 impl<'a> Stream<'a> {
     pub fn new(bvh: &'a Bvh) -> Box<Self> {
-        let (roster, intake) = (Roster::new(), Intake::new(bvh));
+        let (roster, intake) = (Roster::new(bvh), Intake::new(bvh));
         Box::new(Self { bvh, slots: Slots::new(bvh), roster, intake })
     }
 
@@ -56,11 +56,11 @@ impl<'a> Stream<'a> {
             }
             roster.enlist(started);
             let mut walk = Walk::new(bvh, slots, roster);
-            walk.cross::<L::Eight, Sphere>(Duty::CrossSphere);
             walk.cross::<L::Eight, Triangle>(Duty::CrossTriangle);
+            walk.cross::<L::Eight, Sphere>(Duty::CrossSphere);
             walk.settle::<L>(batch);
-            walk.open_leaves::<L, Sphere>(Duty::OpenSpheres, tally);
             walk.open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally);
+            walk.open_leaves::<L, Sphere>(Duty::OpenSpheres, tally);
             walk.open_nodes::<L::Eight>(tally);
         }
     }

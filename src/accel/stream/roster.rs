@@ -1,6 +1,7 @@
 //! Finding each ray's next step, and listing the slots by what they do.
 
 use super::slots::{SLOTS, Slots};
+use crate::accel::Bvh;
 use crate::accel::tree::{Kind, Step};
 use crate::simd::{Int, Lanes, MAX_WIDTH};
 use std::ops::Range;
@@ -8,20 +9,20 @@ use std::ops::Range;
 /// What a slot does in a round.
 #[derive(Clone, Copy)]
 pub enum Duty {
-    CrossSphere,
     CrossTriangle,
-    OpenSpheres,
+    CrossSphere,
     OpenTriangles,
+    OpenSpheres,
     OpenNode,
     None,
 }
 
 /// For each duty, the kind of its step, plus 4 if the leaf has promising primitives.
 const CODES: [u32; 6] = [
-    Kind::Spheres as u32 + 4,
     Kind::Triangles as u32 + 4,
-    Kind::Spheres as u32,
+    Kind::Spheres as u32 + 4,
     Kind::Triangles as u32,
+    Kind::Spheres as u32,
     Kind::Node as u32,
     Kind::Done as u32,
 ];
@@ -30,11 +31,14 @@ pub struct Roster {
     /// Every slot, duty by duty. All entries, those past the end too, are under `SLOTS`.
     pub slots: [u32; SLOTS + 2 * MAX_WIDTH],
     starts: [usize; CODES.len() + 1],
+    /// By kind, whether a ray can come to such a step.
+    kinds: [bool; 4],
 }
 
 impl Roster {
-    pub fn new() -> Self {
-        Self { slots: [0; _], starts: [0; _] }
+    pub fn new(bvh: &Bvh) -> Self {
+        let [triangles, spheres] = bvh.walls.rest_holds;
+        Self { slots: [0; _], starts: [0; _], kinds: [true, triangles, spheres, true] }
     }
 
     /// Pops the stack of each ray that is through with its step, and sorts the slots.
@@ -54,6 +58,9 @@ impl Roster {
         let mut len = 0;
         for (start, code) in self.starts.iter_mut().zip(CODES) {
             *start = len;
+            if !self.kinds[code as usize % 4] {
+                continue;
+            }
             for at in (0..SLOTS).step_by(L::WIDTH) {
                 let chosen = Int::<L>::load(&codes[at..]).eq(code);
                 let numbers = (Int::lane_numbers() + at as u32).compress(chosen);

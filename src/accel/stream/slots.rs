@@ -19,7 +19,6 @@ pub struct Slot {
     pub order_shift: u32,
     /// Its place in the batch.
     pub ray: u32,
-    
 }
 
 /// Each slot has a stack of `depth` entries with `DONE` at the bottom, which ends its walk.

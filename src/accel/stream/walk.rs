@@ -14,7 +14,9 @@ use crate::accel::tree::{Kind, Node, Row};
 use crate::accel::work::Tally;
 use crate::accel::{Bvh, Hit, Query, Work};
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Octet, Record, inlined, prefetch};
+use crate::simd::{
+    Float, Int, Lanes, MAX_WIDTH, Mask, Octet, Record, in_one_register, inlined, prefetch,
+};
 use std::hint::select_unpredictable;
 
 /// How many places down the roster each step prefetches.
@@ -42,10 +44,16 @@ impl<'a> Walk<'a> {
         Self { rows, roster, slots, tops, steps, promising, depth, waiting, entries }
     }
 
-    /// Prefetches for the steps that have none far enough before them.
+    /// Prefetches the fifth cache line of the leaves that need it, and the other four for the steps
+    /// that have none far enough before them.
     #[inline(always)]
     pub fn ask_ahead(&self) {
-        let first = self.roster.places(Duty::OpenSpheres).start;
+        let (crosses, opens) =
+            (self.roster.places(Duty::CrossSphere), self.roster.places(Duty::OpenTriangles));
+        for place in crosses.start..opens.end {
+            prefetch(self.address(self.steps[self.slot_at(place)], Kind::Node).wrapping_add(256));
+        }
+        let first = opens.start;
         for place in first..first + AHEAD {
             self.ask_for(place);
         }
@@ -58,11 +66,13 @@ impl<'a> Walk<'a> {
             self.ask_for(place + AHEAD);
             let at = self.slot_at(place);
             // SAFETY: the step is that of a node in the tree.
-            let node = unsafe { &*self.address(self.steps[at], Kind::Node).cast::<Node>() };
+            let node = unsafe {
+                &*in_one_register(self.address(self.steps[at], Kind::Node).cast::<Node>())
+            };
             tally.add(|| Work::node(1, node.len(), 8));
 
-            let (slot, top) = (&self.slots[at], self.tops[at]);
-            let [first, last] = planes(node, slot.first_planes);
+            let (slot, top) = (self.slot(at), self.tops[at]);
+            let [first, last] = planes(node, &slot.first_planes);
             let within = Window::<E>::broadcast(&slot.window).span();
             let span = Probe::broadcast(&slot.probe).slabs.between(first, last, within);
             let order = Int::load(&node.order).shifted_right(slot.order_shift.into());
@@ -82,16 +92,12 @@ impl<'a> Walk<'a> {
         for place in self.roster.places(duty) {
             self.ask_for(place + AHEAD);
             let at = self.slot_at(place);
-            let (leaf, slot) = (self.leaf::<P>(at), &self.slots[at]);
+            let (leaf, slot) = (self.leaf::<P>(at), self.slot(at));
             tally.add(|| Work::primitives(leaf.len(), P::LANES));
             let (probe, window) = (Probe::broadcast(&slot.probe), Window::broadcast(&slot.window));
             let promising = leaf.passing::<L>(inlined!(|shapes, numbers| {
                 P::may_cross(shapes, &probe) & !P::is_behind(&window, numbers)
             }));
-            if P::KIND == Kind::Spheres {
-                let line = select_unpredictable(promising != 0, 256, 0);
-                prefetch(self.address(self.steps[at], P::KIND).wrapping_add(line));
-            }
             self.promising[at] = promising;
         }
     }
@@ -101,13 +107,12 @@ impl<'a> Walk<'a> {
     pub fn cross<L: Lanes, P: Primitive>(&mut self, duty: Duty) {
         for place in self.roster.places(duty) {
             let at = self.slot_at(place);
-            let (leaf, promising, slot) =
-                (self.leaf::<P>(at), self.promising[at], &mut self.slots[at]);
+            let (leaf, promising, slot) = (self.leaf::<P>(at), self.promising[at], self.slot(at));
             let (shape, number) = leaf.one::<L>(promising.trailing_zeros() as usize);
             let mut window = Window::broadcast(&slot.window);
             window.narrow(P::cross(&shape, &Probe::broadcast(&slot.probe), &window, number));
-            slot.window[2] = window.far.bits().to_array()[0];
-            slot.window[3] = window.best.to_array()[0];
+            self.slots[at].window[2] = window.far.bits().to_array()[0];
+            self.slots[at].window[3] = window.best.to_array()[0];
             self.promising[at] = promising & promising.wrapping_sub(1);
         }
     }
@@ -116,7 +121,7 @@ impl<'a> Walk<'a> {
     /// make needless.
     #[inline(always)]
     pub fn settle<L: Lanes>(&mut self, batch: &mut Batch) {
-        for place in 0..self.roster.places(Duty::CrossTriangle).end {
+        for place in 0..self.roster.places(Duty::CrossSphere).end {
             let at = self.slot_at(place);
             let Slot { window: [.., distance, crossing], ray, .. } = self.slots[at];
             let (distance, found) = (f32::from_bits(distance), crossing != Hit::MISS.crossing);
@@ -149,7 +154,7 @@ impl<'a> Walk<'a> {
         kept
     }
 
-    /// Prefetches the cache lines that a step tests: five of triangles, and four of all else.
+    /// Prefetches four cache lines of a step.
     #[inline(always)]
     fn ask_for(&self, place: usize) {
         let step = self.steps[self.slot_at(place)];
@@ -157,7 +162,12 @@ impl<'a> Walk<'a> {
         for line in 0..4 {
             prefetch(start.wrapping_add(64 * line));
         }
-        prefetch(start.wrapping_add((step & Kind::Triangles as u32) as usize * 256));
+    }
+
+    #[inline(always)]
+    fn slot(&self, at: usize) -> &Slot {
+        // SAFETY: it is the address of the slot.
+        unsafe { &*in_one_register(&self.slots[at]) }
     }
 
     #[inline(always)]
@@ -183,20 +193,20 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn leaf<P: Primitive>(&self, at: usize) -> Leaf<'a, P> {
         // SAFETY: the slot's step is that of a leaf of this kind.
-        Leaf::new(unsafe { &*self.address(self.steps[at], P::KIND).cast() })
+        Leaf::new(unsafe { &*in_one_register(self.address(self.steps[at], P::KIND).cast()) })
     }
 
     /// Where the rows of a step start if it is of this kind, and else an address in the same line.
     #[inline(always)]
     fn address(&self, step: u32, kind: Kind) -> *const u8 {
-        let start = self.rows.as_ptr().cast::<u8>().wrapping_sub(kind as usize * 16);
-        start.wrapping_add(step as usize * 16)
+        let start = self.rows.as_ptr().cast::<u8>().wrapping_sub(kind as usize * 8);
+        start.wrapping_add(step as usize * 8)
     }
 }
 
 /// The planes that a ray meets first and last, from the offsets of the former.
 #[inline(always)]
-fn planes<E: Octet>(node: &Node, offsets: [u8; 4]) -> [Vector<E>; 2] {
+fn planes<E: Octet>(node: &Node, offsets: &[u8; 4]) -> [Vector<E>; 2] {
     [
         Vector::read(inlined!(|axis| plane(node, offsets[axis].into()))),
         Vector::read(inlined!(|axis| plane(node, 64 * axis + 96 - usize::from(offsets[axis])))),
