@@ -127,6 +127,12 @@ impl Bvh {
         self.sah_cost
     }
 
+    /// Whether it stays in L2, so that neither prefetching nor sorting rays is worth its cost.
+    #[inline(always)]
+    pub(super) fn is_cached(&self) -> bool {
+        size_of_val(&*self.rows) < 1 << 19
+    }
+
     /// Prefetches the first four cache lines of a node or leaf.
     #[inline(always)]
     pub(super) fn ask_for(&self, step: Step) {

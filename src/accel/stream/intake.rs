@@ -11,11 +11,11 @@ use crate::simd::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch, record
 record! {
     /// A `Slot` in each lane.
     struct NewSlots<L> {
+        first_planes: Int<L>,
+        last_planes: Int<L>,
         probe: Probe<L>,
         window: Window<L>,
-        first_planes: Int<L>,
         order_shift: Int<L>,
-        ray: Int<L>,
     }
 }
 
@@ -23,6 +23,8 @@ record! {
 pub struct Intake {
     /// The four quarters of a slot, for each lane.
     quarters: [[Row; MAX_WIDTH]; 4],
+    /// The place in the batch of each lane's ray.
+    places: [u32; MAX_WIDTH],
     /// A bit for each lane that waits for a slot.
     waiting: u32,
     /// On a mesh, what a ray starts on is near and is no obstacle, so any hit is found sooner from
@@ -33,7 +35,7 @@ pub struct Intake {
 impl Intake {
     pub fn new(bvh: &Bvh) -> Self {
         let far_first = !bvh.walls.rest_holds[1];
-        Self { quarters: Default::default(), waiting: 0, far_first }
+        Self { quarters: Default::default(), places: [0; _], waiting: 0, far_first }
     }
 
     /// Starts rays in the `free` slots until those or the `pending` rays run out. Returns how many.
@@ -65,6 +67,7 @@ impl Intake {
             for (quarter, rows) in slot.iter_mut().zip(&self.quarters) {
                 Int::<L::Eight>::load(&rows[lane % MAX_WIDTH]).store(quarter);
             }
+            slots.rays[at] = self.places[lane % MAX_WIDTH];
             (slots.steps[at], slots.tops[at]) = (first_step, (at * slots.depth) as u32);
         }
         free.len()
@@ -79,12 +82,12 @@ impl Intake {
         tally: &mut impl Tally,
     ) {
         L::enabled(inlined!(|| {
-            let (mut places, mut rays) = ([0; MAX_WIDTH], [Ray::default(); MAX_WIDTH]);
+            let (places, mut rays) = (&mut self.places, [Ray::default(); MAX_WIDTH]);
             for lane in 0..L::WIDTH {
                 places[lane] = group[lane.min(group.len() - 1)];
                 rays[lane] = batch.rays[places[lane] as usize];
             }
-            let (probe, mut window) = Probe::<L>::new(&rays, batch.after(Int::load(&places)));
+            let (probe, mut window) = Probe::<L>::new(&rays, batch.after(Int::load(places)));
             let goes_on = bvh.walls.narrow((&probe, &mut window), batch.query, tally);
             let mut hits = [Hit::MISS; MAX_WIDTH];
             window.store(&mut hits);
@@ -99,9 +102,10 @@ impl Intake {
             let down = (octant & 1 | (octant & 2) << 7 | (octant & 4) << 14) * 96;
             let backward = if batch.query == Query::Any && self.far_first { 7 } else { 0 };
             let first_planes = down + u32::from_le_bytes([0, 32, 64, 0]);
-            let (order_shift, ray) = ((octant ^ backward) * 3, Int::load(&places));
+            let last_planes = Int::splat(u32::from_le_bytes([96, 128, 160, 0])) - down;
+            let order_shift = (octant ^ backward) * 3;
             let mut words = [[Int::splat(0); 8]; 4];
-            NewSlots { probe, window, first_planes, order_shift, ray }
+            NewSlots { first_planes, last_planes, probe, window, order_shift }
                 .write(inlined!(|word, lanes| words[word / 8][word % 8] = lanes));
             to_rows(words[0], &mut self.quarters[0]);
             to_rows(words[1], &mut self.quarters[1]);

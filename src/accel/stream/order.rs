@@ -5,9 +5,8 @@ use wide::f32x4;
 
 /// Cells along each axis of the box around the origins.
 const SIDE: usize = 32;
-/// With fewer rays, or a tree that fits in L2, sorting costs more than it saves.
+/// With fewer rays, sorting costs more than it saves.
 const FEWEST_RAYS: usize = 1 << 14;
-const SMALLEST_TREE: usize = 1 << 19;
 
 /// The bits of a coordinate, spread out for a Morton code.
 const SPREAD: [u16; SIDE] = {
@@ -30,7 +29,7 @@ pub struct Orderer {
 impl Orderer {
     /// The `chosen` places in `rays`, in the order in which to cast them.
     pub fn order<'a>(&'a mut self, bvh: &Bvh, rays: &[Ray], chosen: &'a [u32]) -> &'a [u32] {
-        if chosen.len() < FEWEST_RAYS || bvh.bytes() < SMALLEST_TREE {
+        if chosen.len() < FEWEST_RAYS || bvh.is_cached() {
             return chosen;
         }
         let origin = |&ray: &u32| bytemuck::cast::<_, [f32x4; 2]>(rays[ray as usize])[0];

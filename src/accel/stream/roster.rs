@@ -64,7 +64,7 @@ impl Roster {
             for at in (0..SLOTS).step_by(L::WIDTH) {
                 let chosen = Int::<L>::load(&codes[at..]).eq(code);
                 let numbers = (Int::lane_numbers() + at as u32).compress(chosen);
-                numbers.store(&mut self.slots[len.min(SLOTS)..]);
+                numbers.store(&mut self.slots[len..]);
                 len += chosen.count();
             }
         }

@@ -11,20 +11,21 @@ pub const SLOTS: usize = 64;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Slot {
+    /// Bytes 0 to 2 are the offsets in a node of the x, y and z planes that the ray meets first, and
+    /// bytes 4 to 6 of those that it meets last. The walk is short of loads, so they are one word.
+    pub planes: u64,
     pub probe: [u32; 25],
     pub window: [u32; 4],
-    /// The byte offsets in a node of the x, y and z planes that the ray meets first.
-    pub first_planes: [u8; 4],
     /// The shift that picks its octant's order of children.
     pub order_shift: u32,
-    /// Its place in the batch.
-    pub ray: u32,
 }
 
 /// Each slot has a stack of `depth` entries with `DONE` at the bottom, which ends its walk.
 #[repr(C)]
 pub struct Slots {
     pub slots: [Slot; SLOTS],
+    /// Each ray's place in the batch.
+    pub rays: [u32; SLOTS],
     /// The place of the top entry of each stack.
     pub tops: [u32; SLOTS],
     /// Where each ray is: a node or leaf of the tree, or `DONE` if the slot is free.
@@ -45,6 +46,7 @@ impl Slots {
         let depth = ((bvh.deepest_stack + 1 + MAX_WIDTH).div_ceil(16) | 1) * 16;
         Self {
             slots: [Slot::zeroed(); SLOTS],
+            rays: [0; SLOTS],
             tops: [0; SLOTS],
             steps: [Step::DONE.0; SLOTS],
             promising: [0; SLOTS],

@@ -6,6 +6,7 @@
 
 use super::roster::{Duty, Roster};
 use super::slots::{SLOTS, Slot, Slots};
+use crate::accel::boxes::Boxes;
 use crate::accel::leaf::Leaf;
 use crate::accel::primitive::Primitive;
 use crate::accel::probe::{Probe, Window};
@@ -27,10 +28,12 @@ pub struct Walk<'a> {
     rows: &'a [Row],
     roster: &'a Roster,
     slots: &'a mut [Slot; SLOTS],
+    rays: &'a [u32; SLOTS],
     tops: &'a mut [u32; SLOTS],
     steps: &'a [u32; SLOTS],
     promising: &'a mut [u32; SLOTS],
     depth: usize,
+    is_cached: bool,
     waiting: &'a mut [u32],
     entries: &'a mut [u32],
 }
@@ -39,15 +42,30 @@ impl<'a> Walk<'a> {
     /// The slots must have been made for this tree, and the roster called on them.
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, slots: &'a mut Slots, roster: &'a Roster) -> Self {
-        let Slots { slots, tops, steps, promising, depth, waiting, entries } = slots;
-        let (rows, depth) = (&bvh.rows, *depth);
-        Self { rows, roster, slots, tops, steps, promising, depth, waiting, entries }
+        let Slots { slots, rays, tops, steps, promising, depth, waiting, entries } = slots;
+        let (rows, is_cached, depth) = (&bvh.rows, bvh.is_cached(), *depth);
+        Self {
+            rows,
+            roster,
+            slots,
+            rays,
+            tops,
+            steps,
+            promising,
+            depth,
+            is_cached,
+            waiting,
+            entries,
+        }
     }
 
     /// Prefetches the fifth cache line of the leaves that need it, and the other four for the steps
     /// that have none far enough before them.
     #[inline(always)]
     pub fn ask_ahead(&self) {
+        if self.is_cached {
+            return;
+        }
         let (crosses, opens) =
             (self.roster.places(Duty::CrossSphere), self.roster.places(Duty::OpenTriangles));
         for place in crosses.start..opens.end {
@@ -72,16 +90,16 @@ impl<'a> Walk<'a> {
             tally.add(|| Work::node(1, node.len(), 8));
 
             let (slot, top) = (self.slot(at), self.tops[at]);
-            let [first, last] = planes(node, &slot.first_planes);
+            let [first, last] = planes(node, slot.planes);
             let within = Window::<E>::broadcast(&slot.window).span();
             let span = Probe::broadcast(&slot.probe).slabs.between(first, last, within);
             let order = Int::load(&node.order).shifted_right(slot.order_shift.into());
-            let entered = (span.leave - span.enter).bits().permute(order).as_float().ge(0.0);
-            let order = order.compress(entered);
+            let enter = span.enter.bits().permute(order);
+            let entered = enter.as_float().le(span.leave.bits().permute(order).as_float());
             let children = Int::load(&node.children).permute(order);
             let (waiting, entries) = self.stacks_at::<E>(top as usize + 1);
-            children.store(waiting);
-            span.enter.bits().permute(order).store(entries);
+            children.compress(entered).store(waiting);
+            enter.compress(entered).store(entries);
             self.tops[at] = top + entered.count() as u32;
         }
     }
@@ -123,9 +141,9 @@ impl<'a> Walk<'a> {
     pub fn settle<L: Lanes>(&mut self, batch: &mut Batch) {
         for place in 0..self.roster.places(Duty::CrossSphere).end {
             let at = self.slot_at(place);
-            let Slot { window: [.., distance, crossing], ray, .. } = self.slots[at];
+            let [.., distance, crossing] = self.slots[at].window;
             let (distance, found) = (f32::from_bits(distance), crossing != Hit::MISS.crossing);
-            batch.hits[ray as usize] =
+            batch.hits[self.rays[at] as usize] =
                 select_unpredictable(found, Hit { distance, crossing }, Hit::MISS);
             let (bottom, top) = (at * self.depth, self.tops[at] as usize);
             self.tops[at] = match batch.query {
@@ -157,6 +175,9 @@ impl<'a> Walk<'a> {
     /// Prefetches four cache lines of a step.
     #[inline(always)]
     fn ask_for(&self, place: usize) {
+        if self.is_cached {
+            return;
+        }
         let step = self.steps[self.slot_at(place)];
         let start = self.address(step, Kind::Node);
         for line in 0..4 {
@@ -204,17 +225,13 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// The planes that a ray meets first and last, from the offsets of the former.
+/// The planes that a ray meets first, and those that it meets last.
 #[inline(always)]
-fn planes<E: Octet>(node: &Node, offsets: &[u8; 4]) -> [Vector<E>; 2] {
-    [
-        Vector::read(inlined!(|axis| plane(node, offsets[axis].into()))),
-        Vector::read(inlined!(|axis| plane(node, 64 * axis + 96 - usize::from(offsets[axis])))),
-    ]
-}
-
-#[inline(always)]
-fn plane<E: Octet>(node: &Node, offset: usize) -> Int<E> {
-    // SAFETY: the offset is that of an axis's least or greatest planes, which lie 96 bytes apart.
-    Int::load(unsafe { &*std::ptr::from_ref(node).byte_add(offset).cast::<Row>() })
+fn planes<E: Octet>(node: &Node, offsets: u64) -> [Vector<E>; 2] {
+    let (start, offsets) = (std::ptr::from_ref(node).cast::<Row>(), offsets.to_ne_bytes());
+    // SAFETY: each offset is that of a row of `node.planes`.
+    let Boxes { least: first, greatest: last } = Record::read(inlined!(|row| Int::load(unsafe {
+        &*start.byte_add(offsets[row + row / 3].into())
+    })));
+    [first, last]
 }
