@@ -37,10 +37,10 @@ pub struct Caustics {
 pub fn land<L: Lanes>(wave: &mut Wave<L>, landed: &mut Vec<(u32, Photon)>) {
     let world = wave.world;
     for shading in [Shading::Diffuse, Shading::Glossy] {
-        let meetings = wave.meetings(shading);
+        let list = &mut wave.shaded[shading as usize];
         L::enabled(inlined!(|| {
-            for at in meetings.places() {
-                let (live, meeting) = meetings.get(at);
+            for at in list.groups::<L>() {
+                let (live, meeting) = wave.meetings.get(list, at);
                 let (path, side) = (meeting.path, meeting.side(world));
                 let cos = side.view.dot(side.shading);
                 let mut response = (cos / side.view.dot(side.geometric)).clamp(0.0, 4.0);
@@ -58,7 +58,7 @@ pub fn land<L: Lanes>(wave: &mut Wave<L>, landed: &mut Vec<(u32, Photon)>) {
                 }
             }
         }));
-        meetings.clear();
+        list.clear();
     }
 }
 
@@ -109,7 +109,7 @@ impl Caustics {
     /// Adds the caustics to each camera path that has landed.
     pub fn gather<L: Lanes>(&self, wave: &mut Wave<L>) {
         L::enabled(inlined!(|| {
-            for at in wave.landings.places() {
+            for at in wave.landings.groups() {
                 let (live, landing) = wave.landings.get(at);
                 let [least, greatest] = self.reach.map(<[f32; 3]>::from);
                 let near = live

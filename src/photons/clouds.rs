@@ -144,7 +144,8 @@ impl CloudTable {
     pub fn end_photons<L: Lanes>(&self, wave: &mut Wave<L>) {
         let world = wave.world;
         L::enabled(inlined!(|| {
-            wave.bubbles.rework(
+            wave.arrivals.rework(
+                &mut wave.bubbles,
                 0,
                 inlined!(|live, arrival: Arrival<L>| {
                     (live & !self.place(world, arrival.primitive()).is_lit, arrival)

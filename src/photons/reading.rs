@@ -37,7 +37,8 @@ impl Reading<'_> {
     pub fn light_bubbles<L: Lanes>(&self, wave: &mut Wave<L>) {
         let (Some(table), world) = (self.table, wave.world) else { return };
         L::enabled(inlined!(|| {
-            wave.bubbles.rework(
+            wave.arrivals.rework(
+                &mut wave.bubbles,
                 0,
                 inlined!(|live, mut arrival: Arrival<L>| {
                     let (path, place) = (arrival.path, table.place(world, arrival.primitive()));

@@ -6,14 +6,14 @@ use super::emit::Emitter;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::sampling::{Aim, Sampler};
-use crate::simd::{Int, Kernel, Lanes, Mask, QUEUE_CAPACITY, inlined};
-use crate::wavefront::{Counters, Flow, History, Path, Rules, Wave};
+use crate::simd::{Int, Kernel, Lanes, Mask, inlined};
+use crate::wavefront::{Counters, Flow, History, Path, Rules, WAVE_PATHS, Wave};
 use crate::world::Shading;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Photons that a thread takes at a time.
-const BATCH: u32 = QUEUE_CAPACITY as u32 / 8;
+const BATCH: u32 = WAVE_PATHS as u32 / 8;
 
 /// Fewer photons than this take too little time to show.
 const WORTH_REPORTING: u32 = 1 << 20;

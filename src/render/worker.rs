@@ -7,8 +7,8 @@ use crate::film::Window;
 use crate::photons::Reading;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
-use crate::simd::{Float, Int, Kernel, Lanes, Mask, QUEUE_CAPACITY, inlined};
-use crate::wavefront::{Cast, Counters, Entry, Flow, Path, Rules, Stage, Wave};
+use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined};
+use crate::wavefront::{Cast, Counters, Entry, Flow, Path, Rules, Stage, WAVE_PATHS, Wave};
 use crate::world::Shading;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -93,7 +93,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
             self.develop_finished_strips();
         }
         // Whole groups of lanes keep the camera's packets together.
-        while self.wave.room() >= QUEUE_CAPACITY / 16
+        while self.wave.room() >= WAVE_PATHS / 16
             && (!self.unstarted.is_empty() || self.take_strip())
         {
             let count = self.unstarted.len().min(self.wave.room() / 16 * 16);
@@ -169,7 +169,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
 
 fn is_in_flight<L: Lanes>(wave: &Wave<L>, bank: usize) -> bool {
     L::enabled(inlined!(|| {
-        for at in wave.paths.places() {
+        for at in wave.paths.groups() {
             let (live, path) = wave.paths.get(at);
             if (live & (path.slot >> STRIP_SAMPLES.ilog2()).eq(bank as u32)).any() {
                 return true;

@@ -40,6 +40,8 @@ impl<L: Lanes> Int<L> {
 
     /// Moves the chosen lanes to the front, in order. The rest hold anything.
     #[inline(always)] pub fn compress(self, mask: Mask<L>) -> Self { Self(L::compress(self.0, mask.0)) }
+    /// `self[index % WIDTH]` in each lane.
+    #[inline(always)] pub fn permute(self, index: Self) -> Self { Self(L::permute(self.0, index.0)) }
     /// Interleaves the lanes of the two.
     #[inline(always)] pub fn zip(self, other: Self) -> [Self; 2] { let [a, b] = L::zip(self.0, other.0); [Self(a), Self(b)] }
     /// The even lanes of the two, and the odd ones.
@@ -59,7 +61,16 @@ impl<L: Lanes> Int<L> {
     /// It permutes, which is many times as fast as a gather.
     #[inline(always)]
     pub fn pick(self, words: &[u32]) -> Self {
-        Self(L::pick(words, self.0))
+        let (mut line, index) = ([0; MAX_WIDTH], self & (words.len() as u32 - 1));
+        if L::WIDTH == 1 {
+            return index.look_up(words);
+        }
+        line[..words.len()].copy_from_slice(words);
+        let low = Self::load(&line).permute(index);
+        if words.len() <= L::WIDTH {
+            return low;
+        }
+        index.lt(L::WIDTH as u32).select(low, Self::load(&line[L::WIDTH..]).permute(index))
     }
 
     /// The place of the lowest set bit. It is negative if there is none.
@@ -71,12 +82,6 @@ impl<L: Lanes> Int<L> {
 }
 
 impl<L: Octet> Int<L> {
-    /// `self[index % 8]` in each lane.
-    #[inline(always)]
-    pub fn permute(self, index: Self) -> Self {
-        Self(L::permute(self.0, index.0))
-    }
-
     /// Each lane by its own count, which is under 32.
     #[inline(always)]
     pub fn shifted_right(self, by: Self) -> Self {

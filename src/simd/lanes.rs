@@ -60,16 +60,12 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     fn mask_bits(mask: Self::M) -> u32;
     /// Moves the chosen lanes to the front, in order. Each of the rest is zero or a lane of `a`.
     fn compress(a: Self::U, mask: Self::M) -> Self::U;
+    /// `a[index % WIDTH]` in each lane.
+    fn permute(a: Self::U, index: Self::U) -> Self::U;
     /// Interleaves the lanes of `a` and `b`.
     fn zip(a: Self::U, b: Self::U) -> [Self::U; 2];
     /// The even lanes of `a` and `b`, and the odd ones.
     fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
-
-    /// `words[index]` in each lane, of 8 or 16 words. An index past the end gives any of them.
-    #[inline(always)]
-    fn pick(words: &[u32], index: Self::U) -> Self::U {
-        Self::gather(words, index, 0, 1)
-    }
 
     /// `words[first + offset]` in each lane, for an `offset` under `span`. Where `span` words from
     /// `first` would run past the end, the last `span` are read.
@@ -86,8 +82,6 @@ pub trait Lanes: Copy + Send + Sync + 'static {
 
 /// Exactly eight lanes: one for each child of a node, or each triangle of a leaf.
 pub trait Octet: Lanes {
-    /// `a[index % 8]` in each lane.
-    fn permute(a: Self::U, index: Self::U) -> Self::U;
     /// Each lane by its own count, which is under 32.
     fn shift_each_right(a: Self::U, by: Self::U) -> Self::U;
 }

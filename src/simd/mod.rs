@@ -31,7 +31,7 @@ pub use int::Int;
 pub use isa::{Isa, Kernel, Machine};
 pub use lanes::{Lanes, MAX_WIDTH, Octet};
 pub use mask::{Mask, set_bits};
-pub use queue::{QUEUE_CAPACITY, Queue};
+pub use queue::{Places, Pool, Queue};
 pub use record::Record;
 pub(crate) use record::record;
 pub use rows::{from_rows, to_rows};

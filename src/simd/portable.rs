@@ -86,6 +86,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn permute(a: u32x8, index: u32x8) -> u32x8 {
+        pick(a.to_array(), |lane| index.as_array()[lane] as usize)
+    }
+
+    #[inline(always)]
     fn zip(a: u32x8, b: u32x8) -> [u32x8; 2] {
         let both: [u32; 16] = cast([a, b]);
         [pick(both, |lane| lane / 2 + lane % 2 * 8), pick(both, |lane| 4 + lane / 2 + lane % 2 * 8)]
@@ -99,11 +104,6 @@ impl Lanes for Portable {
 }
 
 impl Octet for Portable {
-    #[inline(always)]
-    fn permute(a: u32x8, index: u32x8) -> u32x8 {
-        pick(a.to_array(), |lane| index.as_array()[lane] as usize)
-    }
-
     #[inline(always)]
     fn shift_each_right(a: u32x8, by: u32x8) -> u32x8 {
         a >> by

@@ -1,40 +1,90 @@
-//! A list of records, stored as a structure of arrays.
+//! Lists of records, stored a register's worth at a time as structures of arrays.
+//!
+//! Records are stored as they were made, idle lanes and all, and packed as they are read. So one
+//! copy serves several lists, and a reader pays only for the words that it uses.
 
-use super::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch};
-use bytemuck::{Pod, Zeroable};
+use super::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined};
+use std::iter::StepBy;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-/// The most records that a queue holds.
-pub const QUEUE_CAPACITY: usize = 1024;
-/// Words from one column to the next. The excess takes the last store, and keeps the columns out
-/// of each other's cache sets.
-const STRIDE: usize = QUEUE_CAPACITY + MAX_WIDTH;
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([u32; MAX_WIDTH]);
-
-/// Records go in from any lanes and come out packed, so that each stage runs with full lanes.
-pub struct Queue<L: Lanes, R> {
-    columns: Vec<Line>,
-    /// The words of the record that is being pushed.
-    staged: Vec<Int<L>>,
-    len: usize,
+/// Blocks of records, with one in each lane. A record's place is its block's number times the
+/// width, plus its lane.
+pub struct Pool<L: Lanes, R> {
+    words: Vec<Int<L>>,
+    blocks: usize,
     holds: PhantomData<fn() -> R>,
 }
 
-impl<L: Lanes, R: Record<L>> Default for Queue<L, R> {
+/// Some places in a pool, in rising order.
+#[derive(Default)]
+pub struct Places {
+    /// Room for the widest store follows the last.
+    places: Vec<u32>,
+    len: usize,
+}
+
+impl<L: Lanes, R> Default for Pool<L, R> {
     fn default() -> Self {
-        let columns = vec![Line::zeroed(); R::WORDS * STRIDE / MAX_WIDTH];
-        Self { columns, staged: vec![Int::splat(0); R::WORDS], len: 0, holds: PhantomData }
+        Self { words: Vec::new(), blocks: 0, holds: PhantomData }
     }
 }
 
-impl<L: Lanes, R: Record<L>> Queue<L, R> {
-    /// The words from a record's place in the first column to its place in the last.
-    const SPAN: usize = (R::WORDS - 1) * STRIDE + L::WIDTH;
+impl<L: Lanes, R: Record<L>> Pool<L, R> {
+    pub fn clear(&mut self) {
+        self.blocks = 0;
+    }
 
+    /// Stores a block, and returns the place of each lane.
+    #[inline(always)]
+    pub fn put(&mut self, record: R) -> Int<L> {
+        let first = self.blocks * R::WORDS;
+        if first == self.words.len() {
+            grow(&mut self.words, 4 * R::WORDS, Int::splat(0));
+        }
+        let block = &mut self.words[first..][..R::WORDS];
+        record.write(inlined!(|word, lanes| block[word] = lanes));
+        self.blocks += 1;
+        Int::lane_numbers() + ((self.blocks - 1) * L::WIDTH) as u32
+    }
+
+    /// The records of a list from its entry `at` on, and which lanes hold one.
+    #[inline(always)]
+    pub fn get(&self, list: &Places, at: usize) -> (Mask<L>, R) {
+        let (count, places) = (L::WIDTH.min(list.len - at), &list.places[at..][..L::WIDTH]);
+        let (live, wanted) = (Mask::first(count), Int::<L>::load(places));
+        let (mut record, mut done) = (R::zeroed(), 0);
+        while done < count {
+            let number = places[done] as usize / L::WIDTH;
+            let block = &self.words[number * R::WORDS..][..R::WORDS];
+            let here = (wanted >> L::WIDTH.ilog2()).eq(number as u32);
+            record = here.select(R::read(inlined!(|word| block[word].permute(wanted))), record);
+            done += (here & live).count();
+        }
+        (live, record)
+    }
+
+    /// Replaces a list's records from entry `first` on by the lanes that `change` chooses and makes.
+    #[inline(always)]
+    pub fn rework(
+        &mut self,
+        list: &mut Places,
+        first: usize,
+        mut change: impl FnMut(Mask<L>, R) -> (Mask<L>, R),
+    ) {
+        let (end, mut kept) = (list.len, first);
+        for at in (first..end).step_by(L::WIDTH) {
+            let (live, record) = self.get(list, at);
+            let (chosen, record) = change(live, record);
+            list.len = kept;
+            list.push(chosen, self.put(record));
+            kept = std::mem::replace(&mut list.len, end);
+        }
+        list.len = kept;
+    }
+}
+
+impl Places {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -49,52 +99,66 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
 
     /// Appends the chosen lanes.
     #[inline(always)]
-    pub fn push(&mut self, chosen: Mask<L>, record: R) {
-        if chosen.any() {
-            let staged = &mut self.staged[..R::WORDS];
-            record.write(inlined!(|column, lanes| staged[column] = lanes));
-            append(bytemuck::cast_slice_mut(&mut self.columns), self.len, staged, chosen);
-            self.len += chosen.count();
+    pub fn push<L: Lanes>(&mut self, chosen: Mask<L>, places: Int<L>) {
+        if self.places.len() < self.len + 2 * MAX_WIDTH {
+            grow(&mut self.places, 8 * MAX_WIDTH, 0);
         }
+        places.compress(chosen).store(&mut self.places[self.len..]);
+        self.len += chosen.count();
     }
 
-    /// The records from `at` on, and which lanes hold one. The other lanes hold stale records.
+    /// Every entry to call [`Pool::get`] with.
     #[inline(always)]
-    pub fn get(&self, at: usize) -> (Mask<L>, R) {
-        (Mask::first(self.len - at), self.read(at))
-    }
-
-    /// Replaces the records from `first` on by the lanes that `change` chooses and makes.
-    #[inline(always)]
-    pub fn rework(&mut self, first: usize, mut change: impl FnMut(Mask<L>, R) -> (Mask<L>, R)) {
-        let end = std::mem::replace(&mut self.len, first);
-        for at in (first..end).step_by(L::WIDTH) {
-            let (chosen, record) = change(Mask::first(end - at), self.read(at));
-            self.push(chosen, record);
-        }
-    }
-
-    #[inline(always)]
-    fn read(&self, at: usize) -> R {
-        let words: &[u32] = bytemuck::cast_slice(&self.columns);
-        let words = &words[at..][..Self::SPAN];
-        R::read(inlined!(|column| Int::load(&words[column * STRIDE..])))
-    }
-
-    /// Every place to call [`Self::get`] with.
-    #[inline(always)]
-    pub fn places(&self) -> std::iter::StepBy<Range<usize>> {
+    pub fn groups<L: Lanes>(&self) -> StepBy<Range<usize>> {
         (0..self.len).step_by(L::WIDTH)
     }
 }
 
-/// A loop that all records share: unrolling it for each is no faster, and slow to compile.
-fn append<L: Lanes>(columns: &mut [u32], len: usize, words: &[Int<L>], chosen: Mask<L>) {
-    L::enabled(inlined!(|| {
-        for (column, lanes) in columns.chunks_exact_mut(STRIDE).zip(words) {
-            // The hardware follows fewer streams than there are columns.
-            prefetch(column.as_ptr().wrapping_add(len + 2 * MAX_WIDTH).cast());
-            lanes.compress(chosen).store(&mut column[len..]);
+#[cold]
+fn grow<T: Copy>(items: &mut Vec<T>, by: usize, filler: T) {
+    items.resize(items.len() + by, filler);
+}
+
+/// A pool with one list.
+pub struct Queue<L: Lanes, R> {
+    pool: Pool<L, R>,
+    list: Places,
+}
+
+impl<L: Lanes, R> Default for Queue<L, R> {
+    fn default() -> Self {
+        Self { pool: Pool::default(), list: Places::default() }
+    }
+}
+
+#[rustfmt::skip]
+impl<L: Lanes, R: Record<L>> Queue<L, R> {
+    pub fn len(&self) -> usize { self.list.len() }
+    pub fn is_empty(&self) -> bool { self.list.is_empty() }
+    #[inline(always)] pub fn groups(&self) -> StepBy<Range<usize>> { self.list.groups::<L>() }
+    #[inline(always)] pub fn get(&self, at: usize) -> (Mask<L>, R) { self.pool.get(&self.list, at) }
+}
+
+impl<L: Lanes, R: Record<L>> Queue<L, R> {
+    pub fn clear(&mut self) {
+        self.pool.clear();
+        self.list.clear();
+    }
+
+    /// Appends the chosen lanes.
+    #[inline(always)]
+    pub fn push(&mut self, chosen: Mask<L>, record: R) {
+        if chosen.any() {
+            self.list.push(chosen, self.pool.put(record));
         }
-    }));
+    }
+
+    /// As [`Pool::rework`].
+    #[inline(always)]
+    pub fn rework(&mut self, first: usize, change: impl FnMut(Mask<L>, R) -> (Mask<L>, R)) {
+        self.pool.rework(&mut self.list, first, change);
+        if self.is_empty() {
+            self.clear();
+        }
+    }
 }

@@ -63,6 +63,7 @@ impl<Twin: Lanes, const FUSED: bool> Lanes for Scalar<Twin, FUSED> {
     #[inline(always)] fn select_int(mask: bool, a: Self::U, b: Self::U) -> Self::U { if mask { a } else { b } }
     #[inline(always)] fn mask_bits(mask: bool) -> u32 { mask.into() }
     #[inline(always)] fn compress(a: Self::U, _: bool) -> Self::U { a }
+    #[inline(always)] fn permute(a: Self::U, _: Self::U) -> Self::U { a }
     #[inline(always)] fn zip(a: Self::U, b: Self::U) -> [Self::U; 2] { [a, b] }
     #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { [a, b] }
 }

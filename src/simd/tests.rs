@@ -75,7 +75,7 @@ lanes_test!(a_queue_packs_the_chosen_lanes_in_order, {
         queue.push(numbers.has(5), numbers);
     }
     let lanes_of = |(live, numbers): (Mask<L>, Int<L>)| numbers.to_array()[..live.count()].to_vec();
-    let kept: Vec<u32> = queue.places().flat_map(|at| lanes_of(queue.get(at))).collect();
+    let kept: Vec<u32> = queue.groups().flat_map(|at| lanes_of(queue.get(at))).collect();
     assert_eq!(kept, (0..96).filter(|n| n & 5 != 0).collect::<Vec<_>>());
 });
 

@@ -4,7 +4,7 @@
 //! `simd` can name them, and `Machine` hands them to a kernel only after it has checked.
 #![allow(unsafe_code)]
 
-use super::{Lanes, MAX_WIDTH, Octet};
+use super::{Lanes, Octet};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, Level, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd::{mask32x8, mask32x16, u32x8, u32x16};
@@ -30,12 +30,6 @@ macro_rules! lanes {
         impl $name {
             // SAFETY: see the top of this file.
             const SIMD: $simd = unsafe { $simd::assume_supported() };
-
-            #[inline(always)]
-            fn permute_lanes(a: $u<$simd>, index: $u<$simd>) -> $u<$simd> {
-                // SAFETY: it needs only the instruction set.
-                unsafe { $permute(index.into(), a.into()) }.simd_into(Self::SIMD)
-            }
         }
 
         impl Lanes for $name {
@@ -80,13 +74,9 @@ macro_rules! lanes {
             #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.deinterleave(b).into() }
 
             #[inline(always)]
-            fn pick(words: &[u32], index: Self::U) -> Self::U {
-                let mut line = [0; MAX_WIDTH];
-                line[..words.len()].copy_from_slice(words);
-                let index = index & (words.len() as u32 - 1);
-                let low = Self::permute_lanes(Self::load(&line), index);
-                if words.len() <= $width { return low; }
-                index.simd_lt($width).select(low, Self::permute_lanes(Self::load(&line[$width..]), index))
+            fn permute(a: Self::U, index: Self::U) -> Self::U {
+                // SAFETY: it needs only the instruction set.
+                unsafe { $permute(index.into(), a.into()) }.simd_into(Self::SIMD)
             }
 
             #[inline(always)]
@@ -121,10 +111,7 @@ unsafe fn permute_eight(index: __m256i, words: __m256i) -> __m256i {
 macro_rules! octets {
     ($($name:ident),*) => {$(
         impl Octet for $name {
-            #[inline(always)]
-            fn permute(a: Self::U, index: Self::U) -> Self::U {
-                Self::permute_lanes(a, index)
-            }
+
 
             #[inline(always)]
             fn shift_each_right(a: Self::U, by: Self::U) -> Self::U {

@@ -10,8 +10,8 @@ impl<L: Lanes> Wave<'_, L> {
     /// The paths that it appends have the crossing of their bubble as their leg's `after`.
     pub fn scatter_at_bubbles(&mut self) {
         L::enabled(inlined!(|| {
-            for at in self.bubbles.places() {
-                let (live, arrival) = self.bubbles.get(at);
+            for at in self.bubbles.groups::<L>() {
+                let (live, arrival) = self.arrivals.get(&self.bubbles, at);
                 self.pass_through(arrival, live);
             }
         }));

@@ -57,8 +57,8 @@ impl<L: Lanes> Cluster<L> {
 impl<L: Lanes> Wave<'_, L> {
     pub(super) fn cross(&mut self, cast: Cast) {
         L::enabled(inlined!(|| {
-            for at in self.surfaces.places() {
-                let (live, arrival) = self.surfaces.get(at);
+            for at in self.surfaces.groups::<L>() {
+                let (live, arrival) = self.arrivals.get(&self.surfaces, at);
                 let (cluster, open) = self.open(arrival, live);
                 self.settle(cluster, live, open, cast);
             }
@@ -97,13 +97,13 @@ impl<L: Lanes> Wave<'_, L> {
 
     fn look_ahead(&mut self, cast: Cast) {
         L::enabled(inlined!(|| {
-            for at in self.clusters[0].places() {
+            for at in self.clusters[0].groups() {
                 self.tracer.set(at, self.clusters[0].get(at).1.ahead());
             }
         }));
         self.counters.rays += self.tracer.cast(self.clusters[0].len(), Query::Closest);
         L::enabled(inlined!(|| {
-            for at in self.clusters[0].places() {
+            for at in self.clusters[0].groups() {
                 let (live, mut cluster) = self.clusters[0].get(at);
                 let (hit, distance, crossing) = self.tracer.hits(at);
                 let mut open = live & hit;
@@ -139,8 +139,9 @@ impl<L: Lanes> Wave<'_, L> {
             self.paths.push(passes, Path { leg, media: meeting.media_beyond, ..path });
         }
         if cast == Cast::Path {
-            for (shading, queue) in Shading::ALL.iter().zip(&mut self.meetings) {
-                queue.push(closed & !passes & surface.shading.eq(*shading as u32), meeting);
+            let places = self.meetings.put(meeting);
+            for (shading, list) in Shading::ALL.iter().zip(&mut self.shaded) {
+                list.push(closed & !passes & surface.shading.eq(*shading as u32), places);
             }
         }
     }

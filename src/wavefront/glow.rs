@@ -1,6 +1,6 @@
 //! The light that camera paths run into: emitters, suns and the sky.
 
-use super::{History, Wave};
+use super::{Arrival, History, Wave};
 use crate::math::Rgb;
 use crate::sampling::warp;
 use crate::simd::{Float, Int, Lanes, inlined};
@@ -22,21 +22,22 @@ impl<L: Lanes> Wave<'_, L> {
 
     fn collect_from_afar(&mut self) {
         L::enabled(inlined!(|| {
-            for at in self.escaped.places() {
-                let (live, escape) = self.escaped.get(at);
+            for at in self.escaped.groups::<L>() {
+                let (live, Arrival { path, .. }) = self.arrivals.get(&self.escaped, at);
                 let mut light = Rgb::from(0.0);
                 for number in 0..self.world.lights.distant {
-                    let (radiance, density) = self.world.distant_light(number, escape.direction);
+                    let (radiance, density) = self.world.distant_light(number, path.leg.direction);
                     let by_photons =
-                        self.flow.leaves_to_photons(Int::splat(number as u32), escape.history);
+                        self.flow.leaves_to_photons(Int::splat(number as u32), path.history);
                     light = by_photons
-                        .select(light, radiance.mul_add(share(escape.density, density), light));
+                        .select(light, radiance.mul_add(share(path.density, density), light));
                 }
-                self.ledger.add(live, escape.slot, light * escape.weight);
+                let light = light * path.weight(self.world);
+                self.ledger.add(live, path.slot, light);
                 self.ledger.guide(
-                    live & !escape.history.has(History::GUIDED),
-                    escape.slot,
-                    light * escape.weight,
+                    live & !path.history.has(History::GUIDED),
+                    path.slot,
+                    light,
                     0.0.into(),
                 );
             }
@@ -46,8 +47,9 @@ impl<L: Lanes> Wave<'_, L> {
     fn collect_from_emitters(&mut self) {
         L::enabled(inlined!(|| {
             let world = self.world;
-            for at in self.meetings(Shading::Emissive).places() {
-                let (live, meeting) = self.meetings(Shading::Emissive).get(at);
+            let emitting = &self.shaded[Shading::Emissive as usize];
+            for at in emitting.groups::<L>() {
+                let (live, meeting) = self.meetings.get(emitting, at);
                 let (path, number) = (meeting.path, world.surface(meeting.spot.member).source);
                 let by_photons = self.flow.leaves_to_photons(number, path.history);
                 let shines = live & meeting.from_front & !number.lt(0) & !by_photons;

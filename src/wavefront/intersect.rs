@@ -1,8 +1,8 @@
 //! Casting the rays of a queue.
 
-use super::{Leg, Path, Wave};
+use super::{Leg, Path, WAVE_PATHS, Wave};
 use crate::accel::{Caster, Hit, Query, Ray};
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, QUEUE_CAPACITY, inlined, to_rows};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, inlined, to_rows};
 
 /// Why a ray is cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     pub fn new(caster: Caster<'a>) -> Self {
-        const ROOM: usize = QUEUE_CAPACITY + MAX_WIDTH;
+        const ROOM: usize = WAVE_PATHS + MAX_WIDTH;
         Self {
             caster,
             rays: vec![Ray::default(); ROOM],
@@ -93,7 +93,7 @@ impl<L: Lanes> Wave<'_, L> {
         let any_will_do = cast == Cast::Shadow && self.world.media.is_empty();
         self.cast_paths(if any_will_do { Query::Any } else { Query::Closest });
         if let Some(journal) = &mut self.tracer.journal {
-            for at in self.paths.places() {
+            for at in self.paths.groups() {
                 let (live, Path { slot, bounces, .. }) = self.paths.get(at);
                 journal.extend(live.lanes().map(|lane| Entry {
                     slot: slot.to_array()[lane],
@@ -108,7 +108,7 @@ impl<L: Lanes> Wave<'_, L> {
 
     pub(super) fn cast_paths(&mut self, query: Query) {
         L::enabled(inlined!(|| {
-            for at in self.paths.places() {
+            for at in self.paths.groups() {
                 self.tracer.set(at, self.paths.get(at).1.leg);
             }
         }));

@@ -27,12 +27,15 @@ pub use touch::touch;
 
 use crate::accel::{Backend, Caster};
 use crate::sampling::Aim;
-use crate::simd::{Kernel, Lanes, Machine, QUEUE_CAPACITY, Queue};
+use crate::simd::{Kernel, Lanes, Machine, Places, Pool, Queue};
 use crate::world::{Shading, World};
 use cross::Cluster;
 use intersect::Tracer;
-use path::Escape;
+
 use std::time::Instant;
+
+/// The most paths in a wave. More would leave L2, and fewer would leave the stream's slots idle.
+pub const WAVE_PATHS: usize = 1024;
 
 /// What holds for every path of a render.
 #[derive(Clone, Copy)]
@@ -78,15 +81,17 @@ pub struct Wave<'a, L: Lanes> {
 
     /// Paths that wait for their next ray.
     pub paths: Queue<L, Path<L>>,
-    escaped: Queue<L, Escape<L>>,
-    /// Paths that enter a lone sphere.
-    pub bubbles: Queue<L, Arrival<L>>,
-    /// Paths at any other surface.
-    surfaces: Queue<L, Arrival<L>>,
+    /// Those paths with the hits of their rays, and which of them met nothing, enter a lone sphere,
+    /// and are at any other surface.
+    pub arrivals: Pool<L, Arrival<L>>,
+    escaped: Places,
+    pub bubbles: Places,
+    surfaces: Places,
     /// Paths that look ahead for flush surfaces, in this round and the next.
     clusters: [Queue<L, Cluster<L>>; 2],
-    /// True hits, by [`Shading`].
-    meetings: [Queue<L, Meeting<L>>; Shading::ALL.len()],
+    /// True hits, and which of them have each [`Shading`].
+    pub meetings: Pool<L, Meeting<L>>,
+    pub shaded: [Places; Shading::ALL.len()],
     shadows: Queue<L, Path<L>>,
     /// Where paths have met a diffuse lobe, for photons to light.
     pub landings: Queue<L, Landing<L>>,
@@ -106,11 +111,13 @@ impl<'a, L: Lanes> Wave<'a, L> {
             starting: Queue::default(),
 
             paths: Queue::default(),
-            escaped: Queue::default(),
-            bubbles: Queue::default(),
-            surfaces: Queue::default(),
+            arrivals: Pool::default(),
+            escaped: Places::default(),
+            bubbles: Places::default(),
+            surfaces: Places::default(),
             clusters: Default::default(),
-            meetings: Default::default(),
+            meetings: Pool::default(),
+            shaded: Default::default(),
             shadows: Queue::default(),
             landings: Queue::default(),
         }
@@ -118,22 +125,18 @@ impl<'a, L: Lanes> Wave<'a, L> {
 
     /// How many more paths may start.
     pub fn room(&self) -> usize {
-        QUEUE_CAPACITY - self.paths.len() - self.starting.len()
+        WAVE_PATHS - self.paths.len() - self.starting.len()
     }
 
     /// Takes each path along its ray. It goes on waiting after a false hit, and otherwise ends up
     /// escaped, at a bubble or at a meeting.
     pub fn advance(&mut self) {
-        self.escaped.clear();
+        self.meetings.clear();
         self.stage(Stage::Intersect, |wave| wave.intersect(Cast::Path));
         self.stage(Stage::Media, |wave| {
             wave.sort(Cast::Path);
             wave.cross(Cast::Path);
         });
-    }
-
-    pub fn meetings(&mut self, shading: Shading) -> &mut Queue<L, Meeting<L>> {
-        &mut self.meetings[shading as usize]
     }
 
     /// Runs `work`, and charges its time to a stage.

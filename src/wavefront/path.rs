@@ -87,17 +87,6 @@ record! {
 }
 
 record! {
-    /// A ray that met nothing.
-    pub struct Escape<L> {
-        pub direction: Vector<L>,
-        pub weight: Rgb<L>,
-        pub slot: Int<L>,
-        pub history: Int<L>,
-        pub density: Float<L>,
-    }
-}
-
-record! {
     /// A camera path on an opaque surface with a diffuse lobe.
     pub struct Landing<L> {
         pub point: Vector<L>,

@@ -81,13 +81,13 @@ impl<L: Lanes> Wave<'_, L> {
             }
             Shading::Emissive => {}
         }
-        self.meetings(shading).clear();
+        self.shaded[shading as usize].clear();
     }
 
     fn scatter_with<B: Bsdf<L>>(&mut self, shading: Shading, bsdf_at: impl Fn(&Meeting<L>) -> B) {
         L::enabled(inlined!(|| {
-            for at in self.meetings(shading).places() {
-                let (live, meeting) = self.meetings(shading).get(at);
+            for at in self.shaded[shading as usize].groups::<L>() {
+                let (live, meeting) = self.meetings.get(&self.shaded[shading as usize], at);
                 self.bounce(&meeting, &bsdf_at(&meeting), shading, live);
             }
         }));

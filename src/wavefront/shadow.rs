@@ -1,6 +1,6 @@
 //! Light sampling: making shadow rays, and following them through false hits to the light.
 
-use super::{Cast, Flow, History, Leg, Meeting, Path, Wave};
+use super::{Arrival, Cast, Flow, History, Leg, Meeting, Path, Wave};
 use crate::optics::Bsdf;
 use crate::sampling::{Draw, warp};
 use crate::simd::{Int, Lanes, Mask, inlined};
@@ -55,7 +55,6 @@ impl<L: Lanes> Wave<'_, L> {
     pub fn cast_shadows(&mut self) {
         std::mem::swap(&mut self.paths, &mut self.shadows);
         while !self.paths.is_empty() {
-            self.escaped.clear();
             self.intersect(Cast::Shadow);
             self.sort(Cast::Shadow);
             if self.world.media.is_empty() {
@@ -63,9 +62,9 @@ impl<L: Lanes> Wave<'_, L> {
             }
             self.cross(Cast::Shadow);
             L::enabled(inlined!(|| {
-                for at in self.escaped.places() {
-                    let (live, escape) = self.escaped.get(at);
-                    self.ledger.add(live, escape.slot, escape.weight);
+                for at in self.escaped.groups::<L>() {
+                    let (live, Arrival { path, .. }) = self.arrivals.get(&self.escaped, at);
+                    self.ledger.add(live, path.slot, path.weight(self.world));
                 }
             }));
         }

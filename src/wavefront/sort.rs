@@ -1,6 +1,5 @@
 //! Absorbing along each ray, and sorting the paths by what they met.
 
-use super::path::Escape;
 use super::{Arrival, Cast, Wave};
 use crate::simd::{Lanes, Mask, inlined};
 use crate::world::World;
@@ -8,8 +7,10 @@ use crate::world::World;
 impl<L: Lanes> Wave<'_, L> {
     pub(super) fn sort(&mut self, cast: Cast) {
         let world = self.world;
+        self.arrivals.clear();
+        self.escaped.clear();
         L::enabled(inlined!(|| {
-            for at in self.paths.places() {
+            for at in self.paths.groups() {
                 for hit in self.tracer.later_hits::<L>(at) {
                     world.primitives.ask_for(hit.crossing >> 1);
                 }
@@ -19,21 +20,17 @@ impl<L: Lanes> Wave<'_, L> {
                 path.throughput = world.media.absorb(path.throughput, path.media.winner, travelled);
 
                 let (escapes, hit) = (live & !hit, live & hit);
-                if escapes.any() {
-                    let never_left = escapes & path.media.winner.gt(0) & !path.leg.far.is_finite();
-                    self.counters.medium_errors += never_left.count() as u64;
-                    let (slot, history, density) = (path.slot, path.history, path.density);
-                    let (direction, weight) = (path.leg.direction, path.weight(world));
-                    self.escaped
-                        .push(escapes, Escape { direction, weight, slot, history, density });
-                }
+                let never_left = escapes & path.media.winner.gt(0) & !path.leg.far.is_finite();
+                self.counters.medium_errors += never_left.count() as u64;
+                let arrival = Arrival { path, distance, crossing };
+                let places = self.arrivals.put(arrival);
+                self.escaped.push(escapes, places);
                 if hit.any() {
-                    let arrival = Arrival { path, distance, crossing };
-                    let is_bubble = hit & enters_bubble(world, &arrival, hit);
+                    let is_bubble = enters_bubble(world, &arrival, hit);
                     if cast == Cast::Path {
-                        self.bubbles.push(is_bubble, arrival);
+                        self.bubbles.push(is_bubble, places);
                     }
-                    self.surfaces.push(hit & !is_bubble, arrival);
+                    self.surfaces.push(hit & !is_bubble, places);
                 }
             }
         }));
