@@ -28,6 +28,7 @@ mod wide_rays;
 mod work;
 
 pub use caster::{Backend, Caster};
+pub use pages::Pages;
 pub use ray::{Hit, Query, Ray};
 pub use sphere::Balls;
 pub use tree::Bvh;

@@ -1,7 +1,9 @@
+//! Large arrays that are read at random.
 #![allow(unsafe_code)]
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
+
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 

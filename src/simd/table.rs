@@ -1,6 +1,6 @@
 //! Read-only rows that each lane looks up by its own index.
 
-use super::{Int, Lanes, MAX_WIDTH, One, Record, inlined};
+use super::{Int, Lanes, MAX_WIDTH, One, Record, from_rows, inlined};
 
 /// Records of one type, one after another. They are written with one lane and read with any.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,6 +56,19 @@ impl<L: Lanes> Int<L> {
     #[inline(always)]
     pub fn row_of<R: Record<L>>(self, words: &[u32]) -> R {
         let first = self * R::WORDS as u32;
-        R::read(inlined!(|word| Int(L::gather(words, first.0, word, R::WORDS))))
+        // A gather takes about as long as loading and turning four words of each row.
+        let turned = if (4..=10).contains(&R::WORDS) && L::WIDTH > 1 { R::WORDS.min(8) } else { 0 };
+        let (mut rows, last) = ([[0; 8]; MAX_WIDTH], words.len() - R::WORDS);
+        for (row, &first) in rows.iter_mut().zip(&first.to_array()[..L::WIDTH]) {
+            row[..turned].copy_from_slice(&words[last.min(first as usize)..][..turned]);
+        }
+        let columns = from_rows(&rows);
+        R::read(inlined!(|word| {
+            if word < turned {
+                columns[word]
+            } else {
+                Int(L::gather(words, first.0, word, R::WORDS))
+            }
+        }))
     }
 }

@@ -1,7 +1,7 @@
 //! The objects of a scene, flattened into numbered primitives.
 
 use super::primitives::{MEMBER_BITS, Primitives};
-use crate::accel::Bvh;
+use crate::accel::{Bvh, Pages};
 use crate::error::{Error, Result};
 use crate::geometry::{Mesh, Sphere, SphereList};
 use crate::math::{Bounds, single};
@@ -69,31 +69,39 @@ pub(super) fn flatten(
             "a scene holds at most 8 million objects, copies included".into(),
         ));
     }
-    let triangles_of = |object: &Object| match &object.shape {
-        Shape::Mesh { mesh, .. } => mesh.triangles.len(),
-        Shape::Spheres(_) => 0,
+    let counts = objects.iter().map(|object| match &object.shape {
+        Shape::Mesh { mesh, .. } => (mesh.triangles.len(), 0),
+        Shape::Spheres(list) => (0, list.spheres.len()),
+    });
+    let (triangles, spheres) = counts.fold((0, 0), |all, more| (all.0 + more.0, all.1 + more.1));
+    let mut all = Primitives {
+        triangles: Pages::zeroed(triangles),
+        spheres: Pages::zeroed(spheres),
+        tags: Pages::zeroed(triangles + spheres),
     };
-    let first_sphere: usize = objects.iter().map(triangles_of).sum();
-    let (mut members, mut all) = (Vec::new(), Primitives::default());
+    let (mut members, mut next_triangle, mut next_sphere) = (Vec::new(), 0, triangles);
     for Object { name, shape, material, host, .. } in objects {
         let Bounds { min, max } = shape.bounds();
         let bounds = Bounds { min: min - origin, max: max - origin };
         let (numbers, shells, largest_solid) = match shape {
             Shape::Mesh { mesh, shells } => {
-                let first = all.triangles.len();
-                let corners =
-                    |triangle| mesh.corners(triangle).map(|corner| single(corner - origin));
-                all.triangles.par_extend((0..mesh.triangles.len()).into_par_iter().map(corners));
+                let numbers = take(&mut next_triangle, mesh.triangles.len());
+                let places = all.triangles[numbers.clone()].par_iter_mut().enumerate();
+                places.for_each(|(at, place)| {
+                    *place = mesh.corners(at).map(|corner| single(corner - origin))
+                });
                 let largest = largest_shell(&mesh, &shells);
-                (first..all.triangles.len(), shells, largest)
+                (numbers, shells, largest)
             }
             Shape::Spheres(list) => {
-                let first = first_sphere + all.spheres.len();
+                let numbers = take(&mut next_sphere, list.spheres.len());
+                let places = all.spheres[numbers.start - triangles..].par_iter_mut();
+                places
+                    .zip(&list.spheres)
+                    .for_each(|(place, s)| *place = recentred(&list, s, origin));
                 let widest = list.spheres.iter().map(|sphere| sphere.radius).fold(0.0, f32::max);
-                all.spheres
-                    .par_extend(list.spheres.par_iter().map(|s| recentred(&list, s, origin)));
                 let volume = f64::from(widest).powi(3) * 4.0 / 3.0 * std::f64::consts::PI;
-                (first..first_sphere + all.spheres.len(), Vec::new(), volume)
+                (numbers, Vec::new(), volume)
             }
         };
         let dielectric = materials[material].dielectric();
@@ -113,11 +121,17 @@ pub(super) fn flatten(
             largest_solid,
         });
     }
-    all.tags = vec![0; all.count()];
+
     for (index, Member { numbers, .. }) in (0..).zip(&members) {
         all.tags[numbers.start as usize..numbers.end as usize].fill(index);
     }
     Ok((members, all))
+}
+
+/// The next `count` numbers.
+fn take(next: &mut usize, count: usize) -> Range<usize> {
+    *next += count;
+    *next - count..*next
 }
 
 fn recentred(list: &SphereList, sphere: &Sphere, origin: DVec3) -> Sphere {

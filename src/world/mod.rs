@@ -66,7 +66,7 @@ impl World {
         let contacts = contacts::find(layout, progress)?;
         let nesting = nesting::find(layout, &contacts.samples, progress)?;
         let ranking = ranking::rank(&members, &materials, &nesting)?;
-        primitives.tags = contacts.tags;
+        primitives.tags.copy_from_slice(&contacts.tags);
         progress.report("building the tree", 2, 2);
 
         let stage =

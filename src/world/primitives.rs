@@ -1,16 +1,16 @@
 //! The triangles and spheres of a world by number, and what is known of each.
 
-use crate::accel::{Balls, Facets, Triangle};
+use crate::accel::{Balls, Facets, Pages, Triangle};
 use crate::geometry::Sphere;
 use crate::simd::{Float, Int, Lanes, Mask, prefetch};
 
 /// Triangles are numbered from 0, and spheres after them.
-#[derive(Default)]
+
 pub struct Primitives {
-    pub triangles: Vec<Triangle>,
-    pub spheres: Vec<Sphere>,
+    pub triangles: Pages<Triangle>,
+    pub spheres: Pages<Sphere>,
     /// The bits of a [`Tag`] for each primitive.
-    pub(super) tags: Vec<u32>,
+    pub(super) tags: Pages<u32>,
 }
 
 /// Bits 0 to 22 are the member. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
