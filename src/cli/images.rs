@@ -3,8 +3,10 @@
 use super::console::Console;
 use super::options::Finishing;
 use crate::error::{Error, Result};
-use crate::film::{Film, Look};
-use crate::output::{self, Denoiser, Exr, Identity, write_atomically, write_png};
+use crate::film::{Film, Look, Rows};
+use crate::output::{self, Denoiser, Exr, Identity, write_promptly, write_rows_as_png};
+use rayon::prelude::*;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -34,8 +36,8 @@ pub struct Images {
 struct Target {
     path: PathBuf,
     format: Format,
-    /// Whether the last save reached `path`.
-    written: bool,
+    /// The samples of the last save, if it reached `path`.
+    holds: Option<Range<u32>>,
     /// Where the image is instead.
     refuge: Option<PathBuf>,
 }
@@ -52,8 +54,7 @@ impl Images {
     pub fn add(&mut self, path: &Path) -> Result<()> {
         let format = Format::of(path)?;
         output::check_writable(path)?;
-        self.targets.push(Target { path: path.to_owned(), format, written: false, refuge: None });
-        // An EXR holds the samples themselves, so it is the first to be made safe.
+        self.targets.push(Target { path: path.to_owned(), format, holds: None, refuge: None });
         self.targets.sort_by_key(|target| target.format != Format::Exr);
         Ok(())
     }
@@ -69,7 +70,7 @@ impl Images {
 
     /// Where the last save went.
     pub fn saved(&self) -> Vec<String> {
-        let places = self.targets.iter().filter_map(|target| match target.written {
+        let places = self.targets.iter().filter_map(|target| match target.holds.is_some() {
             true => Some(&target.path),
             false => target.refuge.as_ref(),
         });
@@ -78,7 +79,7 @@ impl Images {
 
     /// Saves the film as it is. A failure is a warning, since a later save may do better.
     pub fn refresh(&mut self, film: &Film, identity: &Identity, console: &Console) {
-        let faults = self.save(Exr { film, identity: Some(identity), denoised: None });
+        let faults = self.save(Exr { film, identity: Some(identity), denoised: None }, console);
         console.warn(faults);
     }
 
@@ -91,28 +92,36 @@ impl Images {
     ) -> Result<()> {
         let denoised = self.denoiser.as_ref().map(|with| with.denoise(film, console)).transpose();
         let picture = denoised.as_ref().ok().and_then(Option::as_ref);
-        let faults = self.save(Exr { film, identity, denoised: picture });
+        let faults = self.save(Exr { film, identity, denoised: picture }, console);
         if faults.is_empty() { denoised.map(drop) } else { Err(Error::Failed(faults.join("\n"))) }
     }
 
     /// Returns what went wrong, a line for each file.
-    fn save(&mut self, exr: Exr) -> Vec<String> {
-        let look = self.look;
+    fn save(&mut self, exr: Exr, console: &Console) -> Vec<String> {
+        let (look, samples) = (self.look, exr.film.samples());
+        let shown = exr.denoised.map_or(exr.film as &dyn Rows, |picture| picture);
         let write = |format, path: &Path| {
-            write_atomically(path, |out| match (format, exr.denoised) {
-                (Format::Exr, _) => exr.write(out),
-                (Format::Png, Some(denoised)) => write_png(denoised, look, out),
-                (Format::Png, None) => write_png(&exr.film.picture(), look, out),
+            write_promptly(path, console, |out| match format {
+                Format::Exr => exr.write(out),
+                Format::Png => write_rows_as_png(shown, look, out),
             })
         };
-        self.targets.iter_mut().filter_map(|target| target.save(write).err()).collect()
+        let is_stale = |target: &&mut Target| {
+            exr.denoised.is_some() || target.holds != Some(samples.clone()) || !target.path.exists()
+        };
+        let stale = self.targets.par_iter_mut().filter(is_stale);
+        stale.filter_map(|target| target.save(samples.clone(), write).err()).collect()
     }
 }
 
 impl Target {
-    fn save(&mut self, write: impl Fn(Format, &Path) -> Result<()>) -> Result<(), String> {
+    fn save(
+        &mut self,
+        samples: Range<u32>,
+        write: impl Fn(Format, &Path) -> Result<()>,
+    ) -> Result<(), String> {
         let outcome = write(self.format, &self.path);
-        self.written = outcome.is_ok();
+        self.holds = outcome.is_ok().then_some(samples);
         let Err(why) = outcome else {
             self.move_refuge(None);
             return Ok(());

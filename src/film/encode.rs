@@ -1,53 +1,75 @@
 //! Eight-bit sRGB, dithered so that smooth skies and floors show no bands.
 
 use super::Look;
-use crate::optics::Picture;
+use super::plane::Plane;
+use crate::optics::{Colour, Picture};
 use rayon::prelude::*;
+use std::sync::LazyLock;
 
-/// The picture as red, green and blue bytes, row by row from the top.
-pub fn to_srgb8(picture: &Picture, look: Look) -> Vec<u8> {
-    let (curve, levels) = (look.curve(), Levels::new());
-    let width = picture.width.max(1) as usize;
-    let mut bytes = vec![[0; 3]; picture.pixels.len()];
-    let rows = bytes.par_chunks_mut(width).zip(picture.pixels.par_chunks(width));
-    rows.enumerate().for_each(|(y, (bytes, pixels))| {
-        for (x, (bytes, &pixel)) in bytes.iter_mut().zip(pixels).enumerate() {
+/// An image that is read a row at a time, so that a film need not become a whole picture first.
+pub trait Rows: Sync {
+    /// The width and height.
+    fn extent(&self) -> [u32; 2];
+
+    /// Fills `row`, which is as wide as the image, with the radiance of row `y` from the top.
+    fn read_row(&self, y: usize, row: &mut [Colour]);
+}
+
+impl Rows for Picture {
+    fn extent(&self) -> [u32; 2] {
+        [self.width, self.height]
+    }
+
+    fn read_row(&self, y: usize, row: &mut [Colour]) {
+        row.copy_from_slice(&self.pixels[y * row.len()..][..row.len()]);
+    }
+}
+
+/// The image as red, green and blue bytes, row by row from the top.
+pub fn to_srgb8(image: &dyn Rows, look: Look) -> Plane<u8> {
+    let (curve, levels) = (look.curve(), &LEVELS[..=STEPS]);
+    let [width, height] = image.extent().map(|side| side as usize);
+    let mut bytes = Plane::zeroed(3 * width * height);
+    let rows = bytes.par_chunks_mut(3 * width.max(1)).enumerate();
+    let buffer = || vec![[0.0; 3]; width];
+    rows.for_each_init(buffer, |row, (y, bytes)| {
+        image.read_row(y, row);
+        row.iter_mut().for_each(|pixel| *pixel = curve(*pixel));
+        for value in row.as_flattened_mut() {
+            *value = value.sqrt() * STEPS as f32 + ROUNDER;
+        }
+        for (x, (bytes, steps)) in bytes.as_chunks_mut().0.iter_mut().zip(&*row).enumerate() {
             let threshold = dither(x as u32, y as u32);
-            *bytes = curve(pixel).map(|value| (levels.of(value) + threshold) as u8);
+            *bytes = steps
+                .map(|step| ((levels[step.to_bits() as usize & STEPS] + threshold) >> 8) as u8);
         }
     });
-    bytes.into_flattened()
+    bytes
 }
 
-/// A threshold in [0, 1) from Roberts's R2 sequence, which spreads evenly over any patch. Added
+/// A threshold, in 256ths, from Roberts's R2 sequence, which spreads evenly over any patch. Added
 /// before rounding down it keeps the mean level, and leaves black and white pure.
-fn dither(x: u32, y: u32) -> f32 {
+fn dither(x: u32, y: u32) -> u16 {
     let phase = x.wrapping_mul(0xc13f_a9a9).wrapping_add(y.wrapping_mul(0x91e1_0da5));
-    (phase >> 24) as f32 / 256.0
+    (phase >> 24) as u16
 }
 
-/// The sRGB curve from 0 to 255, tabulated over the square root of the linear value, in which it
-/// is nearly straight. A power for each channel would take longer than the rest of saving a PNG.
-struct Levels([f32; Self::STEPS + 1]);
+/// All ones, so that it is a mask too.
+const STEPS: usize = (1 << 14) - 1;
+/// Adding it leaves the nearest integer in a float's low bits. Unlike a cast, that vectorises.
+const ROUNDER: f32 = (1 << 23) as f32;
 
-impl Levels {
-    const STEPS: usize = 1024;
-
-    fn new() -> Self {
-        Self(std::array::from_fn(|step| {
-            let root = step as f64 / Self::STEPS as f64;
-            let linear = root * root;
-            let curved = 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055;
-            (255.0 * if linear <= 0.003_130_8 { 12.92 * linear } else { curved }) as f32
-        }))
-    }
-
-    fn of(&self, linear: f32) -> f32 {
-        let place = linear.sqrt() * Self::STEPS as f32;
-        let step = (place as usize).min(Self::STEPS - 1);
-        self.0[step] + (place - step as f32) * (self.0[step + 1] - self.0[step])
-    }
-}
+/// The sRGB curve in 256ths of a level, tabulated over the square root of the linear value, in
+/// which it is nearly straight. A power for each channel would take longer than the rest of saving.
+static LEVELS: LazyLock<Vec<u16>> = LazyLock::new(|| {
+    let level = |step| {
+        let linear = (step as f64 / STEPS as f64).powi(2);
+        let curved = 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055;
+        let shown = if linear <= 0.003_130_8 { 12.92 * linear } else { curved };
+        (255.0 * 256.0 * shown).round() as u16
+    };
+    (0..=STEPS).map(level).collect()
+});
 
 #[cfg(test)]
 mod tests {
@@ -56,7 +78,7 @@ mod tests {
 
     fn flat(value: f32) -> Vec<u8> {
         let picture = Picture { width: 64, height: 64, pixels: vec![[value; 3]; 64 * 64] };
-        to_srgb8(&picture, Look { exposure: 0.0, tone_map: ToneMap::Srgb })
+        to_srgb8(&picture, Look { exposure: 0.0, tone_map: ToneMap::Srgb }).to_vec()
     }
 
     #[test]

@@ -3,7 +3,7 @@
 //! Means are quotients, never products with a reciprocal: a mean read from a file and multiplied
 //! by its count then divides back to the same bits.
 
-use super::{Film, Guide};
+use super::{Film, Guide, Rows};
 use crate::optics::{Colour, Picture};
 use rayon::prelude::*;
 
@@ -28,5 +28,18 @@ impl Film {
         let sums = self.guides.as_ref().map_or_else(Guide::default, |guides| guides[pixel]);
         let mean = |sum| sum / self.weight() as f32;
         Guide { albedo: sums.albedo.map(mean), normal: sums.normal.map(mean) }
+    }
+}
+
+impl Rows for Film {
+    fn extent(&self) -> [u32; 2] {
+        [self.window.width, self.window.height]
+    }
+
+    fn read_row(&self, y: usize, row: &mut [Colour]) {
+        let (sums, weight) = (&self.radiance[y * row.len()..], self.weight());
+        for (mean, sum) in row.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
+            *mean = (sum / weight) as f32;
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 mod encode;
 mod means;
+mod plane;
 mod sums;
 mod tone;
 
-pub use encode::to_srgb8;
+pub use encode::{Rows, to_srgb8};
 pub use sums::{Film, Guide, MAX_SAMPLES, MAX_SIDE, Window};
 pub use tone::{Look, ToneMap};

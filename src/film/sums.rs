@@ -1,4 +1,6 @@
+use super::plane::Plane;
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use std::fmt;
 use std::ops::Range;
 
@@ -63,7 +65,8 @@ impl fmt::Display for Window {
 }
 
 /// What a denoiser is told of a pixel, summed over its samples.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Guide {
     pub albedo: [f32; 3],
     pub normal: [f32; 3],
@@ -78,9 +81,9 @@ pub struct Film {
     /// The sample indices that every pixel holds.
     pub(crate) samples: Range<u32>,
     /// Summed radiance, row by row over the window.
-    pub(crate) radiance: Vec<[f64; 3]>,
+    pub(crate) radiance: Plane<[f64; 3]>,
     /// Laid out as `radiance`, if the film keeps guides.
-    pub(crate) guides: Option<Vec<Guide>>,
+    pub(crate) guides: Option<Plane<Guide>>,
 }
 
 impl Film {
@@ -91,14 +94,29 @@ impl Film {
     /// `first_sample`.
     pub fn new(size: [u32; 2], window: Window, first_sample: u32) -> Result<Self> {
         window.check_inside(size)?;
-        let radiance = vec![[0.0; 3]; window.area()];
+        let radiance = Plane::zeroed(window.area());
         Ok(Self { size, window, samples: first_sample..first_sample, radiance, guides: None })
     }
 
     /// Makes an empty film keep the albedo and normals that guide a denoiser.
     #[must_use]
     pub fn with_guides(self) -> Self {
-        Self { guides: Some(vec![Guide::default(); self.window.area()]), ..self }
+        Self { guides: Some(Plane::zeroed(self.window.area())), ..self }
+    }
+
+    /// A clone that can be cancelled.
+    pub(crate) fn copy(&self, progress: &dyn Progress) -> Result<Self> {
+        if self.samples.is_empty() {
+            let blank = Self::new(self.size, self.window, self.samples.start)?;
+            return Ok(if self.guides.is_some() { blank.with_guides() } else { blank });
+        }
+        let guides = self.guides.as_ref().map(|guides| guides.copy(progress)).transpose()?;
+        Ok(Self {
+            radiance: self.radiance.copy(progress)?,
+            guides,
+            samples: self.samples(),
+            ..*self
+        })
     }
 
     /// The width and height of the whole image.

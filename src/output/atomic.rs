@@ -1,33 +1,87 @@
 //! Writes after which a path holds the old file or the new one, never half of either.
 
 use crate::error::{Error, Result};
+use crate::progress::Progress;
 use std::fs::{self, File};
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
+
+/// The bytes between two waits for the disk. A wait cannot be interrupted, so each is kept short.
+const SYNC_BYTES: usize = 32 << 20;
 
 /// Has `fill` write a hidden file beside `path`, and renames it once it is on the disk.
 pub fn write_atomically(
     path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+    fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
+) -> Result<()> {
+    write_promptly(path, &(), fill)
+}
+
+/// As [`write_atomically`], but once `progress` is cancelled it finishes without waiting for the
+/// disk. Only a crash of the whole system could tell the difference.
+pub fn write_promptly(
+    path: &Path,
+    progress: &dyn Progress,
+    fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let target = resolved(path);
         let draft = draft_for(&target)?;
-        let mut out = BufWriter::with_capacity(1 << 20, draft.as_file());
+        let file = draft.as_file();
+        let mut out = BufWriter::with_capacity(1 << 20, Draft { file, progress, unsynced: 0 });
         fill(&mut out)?;
-        out.into_inner()?.sync_all()?;
+        out.into_inner().map_err(io::IntoInnerError::into_error)?.sync()?;
         draft.persist(target)?;
         Ok(())
     };
     write().map_err(|why| Error::Failed(format!("cannot write {}: {why}", path.display())))
 }
 
+/// A file that goes to the disk as it is written.
+pub struct Draft<'a> {
+    file: &'a File,
+    progress: &'a dyn Progress,
+    unsynced: usize,
+}
+
+impl Draft<'_> {
+    /// The file itself, to set its permissions.
+    pub fn file(&self) -> &File {
+        self.file
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
+        self.unsynced = 0;
+        if self.progress.cancelled() { Ok(()) } else { self.file.sync_all() }
+    }
+}
+
+impl Write for Draft<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.unsynced >= SYNC_BYTES {
+            self.sync()?;
+        }
+        let written = self.file.write(&bytes[..bytes.len().min(SYNC_BYTES)])?;
+        self.unsynced += written;
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+impl Seek for Draft<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
 /// Finds out, before any work is spent, whether [`write_atomically`] could write `path`.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let probe = draft_for(&resolved(path)).and_then(|draft| {
-        io::Write::write_all(&mut draft.as_file(), b"a full disk has room for an empty file")
-    });
+    let probe = draft_for(&resolved(path))
+        .and_then(|draft| draft.as_file().write_all(b"a full disk has room for an empty file"));
     probe.map_err(|why| Error::in_file(path, format!("cannot be written: {why}")))
 }
 

@@ -87,10 +87,12 @@ impl Denoiser {
         let mut picture = film.picture();
         let mut guides: Vec<(&CStr, Vec<Colour>)> = Vec::new();
         if film.guides.is_some() {
+            progress.go_on()?;
             let means = (0..film.window.area()).into_par_iter().map(|at| film.mean_guide(at));
             let (albedo, normal) = means.map(|guide| (guide.albedo, guide.normal)).unzip();
             guides.extend([(c"albedo", albedo), (c"normal", normal)]);
         }
+        progress.go_on()?;
         let (api, width, height) = (&self.api, picture.width as usize, picture.height as usize);
         let colour = picture.pixels.as_mut_ptr();
         let guides = guides.iter_mut().map(|(name, pixels)| (*name, pixels.as_mut_ptr()));

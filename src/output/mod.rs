@@ -9,8 +9,8 @@ mod png;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use atomic::{check_not_an_input, check_writable, write_atomically};
+pub use atomic::{check_not_an_input, check_writable, write_atomically, write_promptly};
 pub use denoise::Denoiser;
 pub use exr::{Exr, Part};
 pub use identity::{Fingerprint, Identity};
-pub use png::write_png;
+pub use png::{write_png, write_rows_as_png};

@@ -1,4 +1,4 @@
-use crate::film::{Look, to_srgb8};
+use crate::film::{Look, Rows, to_srgb8};
 use crate::optics::Picture;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder};
@@ -9,10 +9,17 @@ const THOROUGH_PIXELS: usize = 1 << 20;
 
 /// Writes a picture as a dithered 8-bit sRGB PNG.
 pub fn write_png(picture: &Picture, look: Look, out: &mut dyn Write) -> io::Result<()> {
-    let thorough = picture.pixels.len() <= THOROUGH_PIXELS;
-    let effort = if thorough { CompressionType::Default } else { CompressionType::Fast };
-    let bytes = to_srgb8(picture, look);
-    PngEncoder::new_with_quality(out, effort, FilterType::Adaptive)
-        .write_image(&bytes, picture.width, picture.height, ExtendedColorType::Rgb8)
+    write_rows_as_png(picture, look, out)
+}
+
+/// As [`write_png`], for a film too.
+pub fn write_rows_as_png(image: &dyn Rows, look: Look, out: &mut dyn Write) -> io::Result<()> {
+    let [width, height] = image.extent();
+    let (effort, filter) = match width as usize * height as usize {
+        ..=THOROUGH_PIXELS => (CompressionType::Default, FilterType::Adaptive),
+        _ => (CompressionType::Fast, FilterType::Up),
+    };
+    PngEncoder::new_with_quality(out, effort, filter)
+        .write_image(&to_srgb8(image, look), width, height, ExtendedColorType::Rgb8)
         .map_err(io::Error::other)
 }

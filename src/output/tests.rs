@@ -17,16 +17,19 @@ pub(crate) fn identity() -> Identity {
 
 /// A film whose every sample is a hash of its pixel and index.
 pub(crate) fn film(window: Window, samples: Range<u32>) -> Film {
-    let mut film = Film::new(SIZE, window, samples.start).unwrap();
+    let mut film = Film::new(SIZE, window, samples.start).unwrap().with_guides();
     let pixels = window.rows().flat_map(|y| window.columns().map(move |x| (x, y)));
     let sum = |key: [u32; 3]| -> f64 {
         let hash = |index| xxh3_64(format!("{key:?} {index}").as_bytes());
         samples.clone().map(|index| hash(index) as f64 / u64::MAX as f64).sum()
     };
-    film.radiance = pixels.map(|(x, y)| [0, 1, 2].map(|channel| sum([x, y, channel]))).collect();
+    for (sums, (x, y)) in film.radiance.iter_mut().zip(pixels) {
+        *sums = [0, 1, 2].map(|channel| sum([x, y, channel]));
+    }
     let sums = |means: [f32; 3]| means.map(|mean| mean * samples.len() as f32);
     let guide = Guide { albedo: sums([0.25, 0.5, 1.0]), normal: sums([0.0, -1.0, 0.125]) };
-    Film { guides: Some(vec![guide; window.area()]), samples, ..film }
+    film.guides.as_mut().unwrap().fill(guide);
+    Film { samples, ..film }
 }
 
 pub(crate) fn save(path: &Path, film: &Film, identity: &Identity) {

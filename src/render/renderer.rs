@@ -67,7 +67,7 @@ impl<'w> Renderer<'w> {
         end: u32,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let mut grown = film.clone();
+        let mut grown = film.copy(progress)?;
         self.grow(&mut grown, end, progress, None)?;
         *film = grown;
         Ok(())

@@ -79,7 +79,7 @@ impl Args {
         let _saving = interrupt::defer();
         for (name, text) in scripts {
             write_atomically(&self.output.join(name), |out| {
-                make_executable(out.get_ref())?;
+                make_executable(out.get_ref().file())?;
                 out.write_all(text.as_bytes())
             })?;
         }

@@ -17,7 +17,7 @@ use std::ops::Range;
 const ATTRIBUTE: &str = "frazil";
 const VERSION: u32 = 1;
 /// The blocks, each one row, that are packed or unpacked side by side.
-const BATCH: usize = 128;
+const BATCH: usize = 32;
 
 /// What a file must say of itself to be resumed or merged.
 #[derive(Serialize, Deserialize)]

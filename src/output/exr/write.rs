@@ -1,5 +1,5 @@
 use super::{ATTRIBUTE, BATCH, CHANNELS, Label, Layer, VERSION, meaning};
-use crate::film::Film;
+use crate::film::{Film, Guide, Rows};
 use crate::optics::Picture;
 use crate::output::Identity;
 use exr::block::writer::ChunksWriter;
@@ -8,8 +8,13 @@ use exr::meta::BlockDescription;
 use exr::meta::header::Header;
 use exr::prelude::{AttributeValue, ChannelDescription, Compression, IntegerBounds, LineOrder};
 use exr::prelude::{SampleType, f16};
+use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
+
+/// Past this many pixels even run lengths would keep an interrupted render waiting. Deflate takes
+/// many times as long again, and gains little on noisy floats.
+const COMPRESSED_PIXELS: usize = 1 << 22;
 
 /// The contents of an EXR file.
 #[derive(Clone, Copy)]
@@ -24,20 +29,26 @@ pub struct Exr<'a> {
 
 impl Exr<'_> {
     /// Writes the file.
-    pub fn write(&self, out: impl Write + Seek) -> io::Result<()> {
+    pub fn write(&self, out: impl Write + Seek + Send) -> io::Result<()> {
         let headers = [self.header()?].into_iter().collect();
         let written = exr::block::write(out, headers, true, |meta, writer| {
             let blocks: Vec<_> = enumerate_ordered_header_block_indices(&meta.headers).collect();
-            for batch in blocks.chunks(BATCH) {
-                let packed = batch.par_iter().map(|&(number, index)| {
+            let pack = |batch: &[(usize, BlockIndex)]| -> exr::error::Result<Vec<_>> {
+                let chunks = batch.par_iter().map(|&(number, index)| {
                     let block = self.row(&meta.headers[0].channels.list, index);
                     Ok((number, block.compress_to_chunk(&meta.headers)?))
                 });
-                for (number, chunk) in packed.collect::<exr::error::Result<Vec<_>>>()? {
-                    writer.write_chunk(number, chunk)?;
-                }
+                chunks.collect()
+            };
+            let mut write = |chunks: Vec<_>| {
+                chunks.into_iter().try_for_each(|(number, chunk)| writer.write_chunk(number, chunk))
+            };
+            let mut packed = Vec::new();
+            for batch in blocks.chunks(BATCH) {
+                let (written, next) = rayon::join(|| write(packed), || pack(batch));
+                packed = written.and(next)?;
             }
-            Ok(())
+            write(packed)
         });
         written.map_err(io::Error::other)
     }
@@ -48,10 +59,11 @@ impl Exr<'_> {
             Some(ChannelDescription::named(name, self.sample_type(layer)?))
         });
         let extent = |width: u32, height: u32| (width as usize, height as usize);
-        // Deflate takes many times as long as run lengths, and gains little on noisy floats.
+        let is_small = window.area() <= COMPRESSED_PIXELS;
+        let compression = if is_small { Compression::RLE } else { Compression::Uncompressed };
         let mut header =
             Header::new("".into(), extent(window.width, window.height), channels.collect())
-                .with_encoding(Compression::RLE, BlockDescription::ScanLines, LineOrder::Increasing)
+                .with_encoding(compression, BlockDescription::ScanLines, LineOrder::Increasing)
                 .with_display_window(IntegerBounds::from_dimensions(extent(size[0], size[1])))
                 .with_position((window.x as i32, window.y as i32).into());
         let attributes = &mut header.own_attributes;
@@ -76,21 +88,35 @@ impl Exr<'_> {
 
     /// A block holds one row: each channel in turn, in native byte order.
     fn row(&self, channels: &[ChannelDescription], index: BlockIndex) -> UncompressedBlock {
-        let (film, width) = (self.film, index.pixel_size.width());
-        let pixels = index.pixel_position.y() * width..(index.pixel_position.y() + 1) * width;
-        let means: Vec<_> = pixels.clone().map(|pixel| film.mean(pixel)).collect();
-        let guides: Vec<_> = pixels.clone().map(|pixel| film.mean_guide(pixel)).collect();
-        let shown = self.denoised.map_or(&means[..], |picture| &picture.pixels[pixels]);
-        let half = |value| f16::from_f32(value).to_ne_bytes();
+        let (y, width) = (index.pixel_position.y(), index.pixel_size.width());
+        let mut means = vec![[0.0; 3]; width];
+        self.film.read_row(y, &mut means);
+        let shown =
+            self.denoised.map_or(&means[..], |picture| &picture.pixels[y * width..][..width]);
+        let guides = self.film.guides.as_ref().map_or(&[][..], |all| &all[y * width..][..width]);
+        let weight = self.film.weight() as f32;
+
+        let (mut floats, mut halves) = (vec![0.0; width], vec![f16::ZERO; width]);
         let mut data = Vec::with_capacity(width * channels.len() * size_of::<f32>());
         for (layer, at) in channels.iter().filter_map(meaning) {
             match layer {
-                Layer::Colour => data.extend(shown.iter().flat_map(|c| c[at].to_ne_bytes())),
-                Layer::Noisy => data.extend(means.iter().flat_map(|c| c[at].to_ne_bytes())),
-                Layer::Albedo => data.extend(guides.iter().flat_map(|g| half(g.albedo[at]))),
-                Layer::Normal => data.extend(guides.iter().flat_map(|g| half(g.normal[at]))),
+                Layer::Colour => gather(&mut floats, shown, |colour| colour[at]),
+                Layer::Noisy => gather(&mut floats, &means, |colour| colour[at]),
+                Layer::Albedo => gather(&mut floats, guides, |sum: &Guide| sum.albedo[at]),
+                Layer::Normal => gather(&mut floats, guides, |sum: &Guide| sum.normal[at]),
+            }
+            if matches!(layer, Layer::Albedo | Layer::Normal) {
+                floats.iter_mut().for_each(|sum| *sum /= weight);
+                halves.convert_from_f32_slice(&floats);
+                data.extend_from_slice(bytemuck::cast_slice(halves.reinterpret_cast()));
+            } else {
+                data.extend_from_slice(bytemuck::cast_slice(&floats));
             }
         }
         UncompressedBlock { index, data }
     }
+}
+
+fn gather<T>(channel: &mut [f32], pixels: &[T], component: impl Fn(&T) -> f32) {
+    channel.iter_mut().zip(pixels).for_each(|(value, pixel)| *value = component(pixel));
 }

@@ -137,7 +137,7 @@ impl Agreement {
     /// Compares two finished films, and raises `errors` to the differences between them.
     pub(super) fn add_pixels(&mut self, expected: &Film, found: &Film, errors: &mut [[f64; 3]]) {
         let window = expected.window;
-        for (at, (a, b)) in (0..).zip(expected.radiance.iter().zip(&found.radiance)) {
+        for (at, (a, b)) in (0..).zip(expected.radiance.iter().zip(found.radiance.iter())) {
             if bytes_of(a) != bytes_of(b) {
                 self.differing_pixels += 1;
                 self.first_pixel

@@ -36,7 +36,7 @@ impl Likeness {
     pub(super) fn of(between: [Contender; 2], films: &[Film; 2]) -> Self {
         let [width, height] = films[0].size.map(|side| side as usize);
         let mut regions = [[(0.0, 0.0); 3]; TILES * TILES + 1];
-        for (at, (a, b)) in films[0].radiance.iter().zip(&films[1].radiance).enumerate() {
+        for (at, (a, b)) in films[0].radiance.iter().zip(films[1].radiance.iter()).enumerate() {
             let tile = at / width * TILES / height * TILES + at % width * TILES / width;
             for channel in (0..3).filter(|&i| (a[i] - b[i]).abs() > ROUNDING * a[i].max(b[i])) {
                 for region in [tile, TILES * TILES] {
