@@ -37,48 +37,10 @@ pub struct Args {
     #[arg(long)]
     counters: bool,
 
-    /// Time only these backends, beside scalar [default: all]
-    #[arg(
-        long,
-        value_enum,
-        ignore_case = true,
-        value_delimiter = ',',
-        help_heading = "Contestants"
-    )]
-    backend: Vec<Backend>,
-    /// Time only these instruction sets, and hold Embree to the best of them [default: all]
-    #[arg(
-        long,
-        value_enum,
-        ignore_case = true,
-        value_delimiter = ',',
-        help_heading = "Contestants"
-    )]
-    isa: Vec<Isa>,
-    /// Embree 4's library, or its folder [default: search for it]
-    #[arg(long, value_name = "PATH", help_heading = "Contestants")]
-    embree: Option<PathBuf>,
-
-    /// Timed turns for each contestant
-    #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Workload")]
-    #[arg(value_parser = value_parser!(u16).range(2..=1000))]
-    rounds: u16,
-    /// Rays of each kind in a turn, for each thread
-    #[arg(long, value_name = "N", default_value_t = 1 << 16, help_heading = "Workload")]
-    #[arg(value_parser = value_parser!(u32).range(1024..=MOST_RAYS as i64))]
-    rays: u32,
-    /// Paths in a turn at rendering, for each thread
-    #[arg(long, value_name = "N", default_value_t = 1 << 14, help_heading = "Workload")]
-    #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
-    paths: u32,
-    /// Time a cube of ice with each of these numbers of bubbles
-    #[arg(long, value_name = "N,N...", value_delimiter = ',', help_heading = "Workload")]
-    #[arg(value_parser = value_parser!(u32).range(1..=MAX_PRIMITIVES as i64))]
-    sweep_bubbles: Vec<u32>,
-    /// Time each scene on each of these numbers of threads
-    #[arg(long, value_name = "N,N...", value_delimiter = ',', help_heading = "Workload")]
-    #[arg(default_value = "1", value_parser = value_parser!(u16).range(1..))]
-    sweep_threads: Vec<u16>,
+    #[command(flatten)]
+    contestants: Contestants,
+    #[command(flatten)]
+    workload: Workload,
 
     /// Show each change since these saved results, and whether it is significant
     #[arg(long, value_name = "OLD.json", help_heading = "Comparing")]
@@ -87,6 +49,45 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT", requires = "baseline", help_heading = "Comparing")]
     #[arg(num_args = 0..=1, default_missing_value = "5", value_parser = share)]
     fail_on_regression: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Contestants")]
+struct Contestants {
+    /// Time only these backends, beside scalar [default: all]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    backend: Vec<Backend>,
+    /// Time only these instruction sets, and hold Embree to the best of them [default: all]
+    #[arg(long, value_enum, ignore_case = true, value_delimiter = ',')]
+    isa: Vec<Isa>,
+    /// Embree 4's library, or its folder [default: search for it]
+    #[arg(long, value_name = "PATH")]
+    embree: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Workload")]
+struct Workload {
+    /// Timed turns for each contestant
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(value_parser = value_parser!(u16).range(2..=1000))]
+    rounds: u16,
+    /// Rays of each kind in a turn, for each thread
+    #[arg(long, value_name = "N", default_value_t = 1 << 16)]
+    #[arg(value_parser = value_parser!(u32).range(1024..=MOST_RAYS as i64))]
+    rays: u32,
+    /// Paths in a turn at rendering, for each thread
+    #[arg(long, value_name = "N", default_value_t = 1 << 14)]
+    #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
+    paths: u32,
+    /// Time a cube of ice with each of these numbers of bubbles
+    #[arg(long, value_name = "N,N...", value_delimiter = ',')]
+    #[arg(value_parser = value_parser!(u32).range(1..=MAX_PRIMITIVES as i64))]
+    sweep_bubbles: Vec<u32>,
+    /// Time each scene on each of these numbers of threads
+    #[arg(long, value_name = "N,N...", value_delimiter = ',')]
+    #[arg(default_value = "1", value_parser = value_parser!(u16).range(1..))]
+    sweep_threads: Vec<u16>,
 }
 
 #[derive(Serialize)]
@@ -120,7 +121,9 @@ impl Args {
     }
 
     fn plan(&self, heat_map: bool, console: &Console) -> Result<Plan> {
-        let mut threads: Vec<usize> = self.sweep_threads.iter().copied().map(Into::into).collect();
+        let Self { contestants, workload, .. } = self;
+        let mut threads: Vec<usize> =
+            workload.sweep_threads.iter().copied().map(Into::into).collect();
         threads.sort_unstable();
         threads.dedup();
         let (most, allowed) = (threads[threads.len() - 1], rayon::current_num_threads());
@@ -129,17 +132,17 @@ impl Args {
                 "the sweep reaches {most} threads, and the limit is {allowed}: add --threads {most}"
             )));
         }
-        if most * self.rays as usize > MOST_RAYS {
+        if most * workload.rays as usize > MOST_RAYS {
             let rays = MOST_RAYS / most;
             return Err(Error::Invalid(format!("on {most} threads, --rays can be at most {rays}")));
         }
-        let embree = match Embree::load(self.embree.clone()) {
-            Err(why) if self.embree.is_some() => return Err(why),
+        let embree = match Embree::load(contestants.embree.clone()) {
+            Err(why) if contestants.embree.is_some() => return Err(why),
             found => found.inspect_err(|why| console.note(why)).ok(),
         };
         let mut subjects = Vec::new();
         let named = self.scenes.iter().cloned().map(Subject::Source);
-        for subject in named.chain(self.sweep_bubbles.iter().copied().map(Subject::Bubbles)) {
+        for subject in named.chain(workload.sweep_bubbles.iter().copied().map(Subject::Bubbles)) {
             if !subjects.contains(&subject) {
                 subjects.push(subject);
             }
@@ -147,12 +150,12 @@ impl Args {
         Ok(Plan {
             subjects: if subjects.is_empty() { Subject::standard() } else { subjects },
             threads,
-            backends: self.backend.clone(),
-            isas: self.isa.clone(),
+            backends: contestants.backend.clone(),
+            isas: contestants.isa.clone(),
             embree,
-            rounds: self.rounds.into(),
-            rays: self.rays as usize,
-            paths: self.paths as usize,
+            rounds: workload.rounds.into(),
+            rays: workload.rays as usize,
+            paths: workload.paths as usize,
             heat_map,
             outputs: self.output.clone(),
         })

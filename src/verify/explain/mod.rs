@@ -1,6 +1,8 @@
 //! One ray's way through a scene, surface by surface, in words and as a drawing.
 
+mod aim;
 mod drawing;
+mod passage;
 mod slice;
 mod walk;
 mod walker;

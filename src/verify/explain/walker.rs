@@ -1,22 +1,19 @@
 //! Following a ray with the renderer's own stages, in a wave of one path.
 //!
 //! The wave decides what is hit, which surfaces are flush, and which medium wins. The walker only
-//! takes the refracted branch where a render would draw lots, and puts names to what happened.
+//! puts names to what happened.
 
+use super::aim::first_leg;
+use super::passage::{Passage, ior};
 use super::{Aim, Ending, Outcome, Presence, Step, Walk};
 use crate::accel::{Backend, Caster, Hit, Query, Ray};
-use crate::error::{Error, Result};
-use crate::math::{Vector, double, single};
-use crate::optics::{Bsdf, Fresnel, Smooth};
-use crate::render::Lens;
+use crate::error::Result;
+use crate::math::{Vector, double};
 use crate::simd::{Isa, Machine, Mask, One, Record};
-use crate::wavefront::{Flow, Leg, Meeting, Path, Rules, Wave, touch};
-use crate::world::{MediumSummary, Shading, Surface, World};
+use crate::wavefront::{Flow, Leg, Path, Rules, Wave};
+use crate::world::{MediumSummary, Surface, World};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
-
-/// The largest coordinate of a scene.
-const FARTHEST: f64 = 1e12;
 
 struct Walker<'a> {
     world: &'a World,
@@ -28,18 +25,6 @@ struct Walker<'a> {
     /// The length of the path up to the origin of its present ray.
     travelled: f64,
     steps: Vec<Step>,
-}
-
-/// What the wave made of one interface.
-struct Passage {
-    /// The path as it goes on.
-    onward: Path<One>,
-    outcome: Outcome,
-    /// The winner on the far side.
-    beyond: u32,
-    reflectance: f32,
-    /// The interface takes in the crossings up to this distance along the arriving ray.
-    reach: f32,
 }
 
 /// Follows a ray through true and false hits, until it leaves the scene, meets something opaque,
@@ -72,30 +57,6 @@ pub fn explain(world: &World, aim: Aim, most_steps: usize) -> Result<Walk> {
     Ok(Walk { from: from.into(), direction: direction.into(), media, steps: walker.steps, ending })
 }
 
-fn first_leg(world: &World, aim: Aim) -> Result<Leg<One>> {
-    let fault = match aim {
-        Aim::Pixel { pixel: [x, y], size: [width, height] } if x >= width || y >= height => {
-            format!("the pixel {x},{y} is outside the {width}x{height} image; both count from 0")
-        }
-        Aim::Pixel { pixel, size } => {
-            let middle = pixel.map(|place| (place as f32 + 0.5).into());
-            return Ok(Lens::new(world, size).through(middle, 0.0.into()));
-        }
-        Aim::Line { from, toward } if !from.iter().chain(&toward).all(|x| x.abs() <= FARTHEST) => {
-            format!("a coordinate must be a number from -{FARTHEST:e} to {FARTHEST:e}")
-        }
-        Aim::Line { from, toward } => {
-            let direction = (DVec3::from(toward) - DVec3::from(from)).normalized();
-            if direction.mag().is_finite() {
-                let origin = single(DVec3::from(from) - world.origin);
-                return Ok(Leg::new(origin.into(), single(direction).into()));
-            }
-            "the ray has no direction: aim it toward another point than its start".into()
-        }
-    };
-    Err(Error::Invalid(fault))
-}
-
 fn wide(vector: Vector<One>) -> DVec3 {
     double(vector.lane(0))
 }
@@ -116,7 +77,8 @@ impl Walker<'_> {
         let (path, errors) = (self.wave.paths.get(0).1, self.wave.counters.medium_errors);
         self.wave.advance();
         let mut leg = path.leg;
-        let Some((passage, first)) = self.passage().zip(self.next_crossing(&mut leg)) else {
+        let passage = Passage::take(&mut self.wave, self.world);
+        let Some((passage, first)) = passage.zip(self.next_crossing(&mut leg)) else {
             return Some(Ending::Escaped);
         };
         let mut crossings = vec![first];
@@ -132,77 +94,6 @@ impl Walker<'_> {
         }
         self.wave.paths.push(Mask::splat(true), passage.onward);
         (passage.outcome == Outcome::Stopped).then_some(Ending::Stopped)
-    }
-
-    /// Takes the path from the queue into which the wave has sorted it, unless it escaped.
-    fn passage(&mut self) -> Option<Passage> {
-        if !self.wave.paths.is_empty() {
-            let onward = self.wave.paths.get(0).1;
-            self.wave.paths.clear();
-            let (beyond, reach) = (onward.media.winner.get(), onward.leg.near.get());
-            return Some(Passage {
-                onward,
-                outcome: Outcome::Straight,
-                beyond,
-                reflectance: 0.0,
-                reach,
-            });
-        }
-        let meeting = self.at_bubble().or_else(|| {
-            Shading::ALL.into_iter().find_map(|shading| {
-                let queue = self.wave.meetings(shading);
-                let meeting = (!queue.is_empty()).then(|| queue.get(0).1);
-                queue.clear();
-                meeting
-            })
-        })?;
-        Some(self.transmit(&meeting))
-    }
-
-    /// A render crosses a lone sphere in closed form, which comes to the same as its two surfaces.
-    fn at_bubble(&mut self) -> Option<Meeting<One>> {
-        let (live, arrival) = (!self.wave.bubbles.is_empty()).then(|| self.wave.bubbles.get(0))?;
-        self.wave.bubbles.clear();
-        let (world, path) = (self.world, arrival.path);
-        let touch = touch(world, &path.leg, (arrival.distance, arrival.crossing), live);
-        let medium = world.surface(touch.spot.member).medium;
-        let (media_beyond, _) = path.media.cross(&world.media, medium, live);
-        Some(Meeting {
-            path,
-            spot: touch.spot,
-            from_front: live,
-            beyond: touch.beyond,
-            media_beyond,
-        })
-    }
-
-    fn transmit(&self, meeting: &Meeting<One>) -> Passage {
-        let Meeting { path, .. } = *meeting;
-        let (here, beyond) = (path.media.winner.get(), meeting.media_beyond.winner.get());
-        let reach = (meeting.beyond - path.leg.origin).dot(path.leg.direction).get();
-        if self.world.surface(meeting.spot.member).medium.get() == 0 {
-            return Passage {
-                onward: path,
-                outcome: Outcome::Stopped,
-                beyond: here,
-                reflectance: 0.0,
-                reach,
-            };
-        }
-        let (side, ratio) = (meeting.side(self.world), (self.ior(beyond) / self.ior(here)).into());
-        let reflectance =
-            Fresnel::new(side.view.dot(side.shading).max(0.0), ratio).reflectance.get();
-        // The highest random number refracts whenever any can.
-        let away = Smooth { side, ratio }.scatter(1f32.next_down().into(), [0.0.into(); 2]);
-        let outcome =
-            if away.across.any() { Outcome::Refracted } else { Outcome::TotallyReflected };
-        Passage {
-            onward: meeting.onward(away.direction, away.across),
-            outcome,
-            beyond,
-            reflectance,
-            reach,
-        }
     }
 
     fn write(
@@ -222,7 +113,7 @@ impl Walker<'_> {
         let interface = self.steps.last().map_or(1, |step| step.interface + 1);
         for (place, &hit) in crossings.iter().enumerate() {
             let (leads, member) = (place == leading, self.member(hit));
-            let ior_after = self.ior(if place < leading { here } else { after });
+            let ior_after = ior(self.world, if place < leading { here } else { after });
             self.steps.push(Step {
                 distance: self.travelled + f64::from(hit.distance),
                 point: (wide(path.leg.at(hit.distance.into())) + self.world.origin).into(),
@@ -231,9 +122,9 @@ impl Walker<'_> {
                 shaded: leads && is_true && !medium_error,
                 interface,
                 outcome: if leads { passage.outcome } else { Outcome::Straight },
-                ior_before: self.ior(if place <= leading { here } else { after }),
+                ior_before: ior(self.world, if place <= leading { here } else { after }),
                 ior_after,
-                ior_beyond: if leads { self.ior(passage.beyond) } else { ior_after },
+                ior_beyond: if leads { ior(self.world, passage.beyond) } else { ior_after },
                 reflectance: if leads { passage.reflectance } else { 0.0 },
                 direction: wide(passage.onward.leg.direction).into(),
                 media: self.media(),
@@ -275,9 +166,5 @@ impl Walker<'_> {
 
     fn surface(&self, hit: Hit) -> Surface<One> {
         self.world.surface((self.member(hit) as u32).into())
-    }
-
-    fn ior(&self, medium: u32) -> f32 {
-        self.world.media.get::<One>(medium.into()).ior.get()
     }
 }

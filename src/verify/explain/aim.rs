@@ -1,0 +1,37 @@
+//! From what the user aimed at to the first ray.
+
+use super::Aim;
+use crate::error::{Error, Result};
+use crate::math::single;
+use crate::render::Lens;
+use crate::simd::One;
+use crate::wavefront::Leg;
+use crate::world::World;
+use ultraviolet::DVec3;
+
+/// The largest coordinate of a scene.
+const FARTHEST: f64 = 1e12;
+
+pub fn first_leg(world: &World, aim: Aim) -> Result<Leg<One>> {
+    let fault = match aim {
+        Aim::Pixel { pixel: [x, y], size: [width, height] } if x >= width || y >= height => {
+            format!("the pixel {x},{y} is outside the {width}x{height} image; both count from 0")
+        }
+        Aim::Pixel { pixel, size } => {
+            let middle = pixel.map(|place| (place as f32 + 0.5).into());
+            return Ok(Lens::new(world, size).through(middle, 0.0.into()));
+        }
+        Aim::Line { from, toward } if !from.iter().chain(&toward).all(|x| x.abs() <= FARTHEST) => {
+            format!("a coordinate must be a number from -{FARTHEST:e} to {FARTHEST:e}")
+        }
+        Aim::Line { from, toward } => {
+            let direction = (DVec3::from(toward) - DVec3::from(from)).normalized();
+            if direction.mag().is_finite() {
+                let origin = single(DVec3::from(from) - world.origin);
+                return Ok(Leg::new(origin.into(), single(direction).into()));
+            }
+            "the ray has no direction: aim it toward another point than its start".into()
+        }
+    };
+    Err(Error::Invalid(fault))
+}

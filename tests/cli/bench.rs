@@ -1,0 +1,19 @@
+use crate::desk::{Desk, ends_with, stderr};
+use serde_json::json;
+
+const BENCH: &str = "bench ball.toml --backend stream --isa portable --rays 1024 --paths 256";
+
+#[test]
+fn bench_fails_against_a_faster_baseline_and_passes_against_a_slower_one() {
+    let desk = Desk::new();
+    let mut baseline = desk.run(BENCH);
+    for (turn, status) in [(1e-15, 1), (1e6, 0)] {
+        for row in baseline["cases"][0]["measurements"].as_array_mut().unwrap() {
+            row["seconds"] = json!([turn, 1.01 * turn, 0.99 * turn]);
+        }
+        desk.write("old.json", baseline.to_string());
+        let line = format!("{BENCH} --baseline old.json --fail-on-regression");
+        let log = stderr(&ends_with(status, &mut desk.command(&line)));
+        assert_eq!(log.contains("slower than the baseline"), status == 1, "{log}");
+    }
+}
