@@ -4,11 +4,17 @@ use super::console::Console;
 use super::options::Finishing;
 use crate::error::{Error, Result};
 use crate::film::{Film, Look, Rows};
-use crate::output::{self, Denoiser, Exr, Identity, write_promptly, write_rows_as_png};
+use crate::output::{self, Denoiser, Exr, Haste, Identity, write_promptly, write_rows_as_png};
 use rayon::prelude::*;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+/// Whether saving a film takes longer than an interrupt may wait. Such a film is saved after every
+/// pass, and an interrupt gives up a save under way as it does a pass.
+pub fn is_slow_to_save(film: &Film) -> bool {
+    film.window().area() > 1 << 21
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -36,8 +42,10 @@ pub struct Images {
 struct Target {
     path: PathBuf,
     format: Format,
-    /// The samples of the last save, if it reached `path`.
-    holds: Option<Range<u32>>,
+    /// The samples of the last save.
+    samples: Option<Range<u32>>,
+    /// Whether that save reached `path`.
+    written: bool,
     /// Where the image is instead.
     refuge: Option<PathBuf>,
 }
@@ -54,7 +62,13 @@ impl Images {
     pub fn add(&mut self, path: &Path) -> Result<()> {
         let format = Format::of(path)?;
         output::check_writable(path)?;
-        self.targets.push(Target { path: path.to_owned(), format, holds: None, refuge: None });
+        self.targets.push(Target {
+            path: path.to_owned(),
+            format,
+            samples: None,
+            written: false,
+            refuge: None,
+        });
         self.targets.sort_by_key(|target| target.format != Format::Exr);
         Ok(())
     }
@@ -70,11 +84,16 @@ impl Images {
 
     /// Where the last save went.
     pub fn saved(&self) -> Vec<String> {
-        let places = self.targets.iter().filter_map(|target| match target.holds.is_some() {
+        let places = self.targets.iter().filter_map(|target| match target.written {
             true => Some(&target.path),
             false => target.refuge.as_ref(),
         });
         places.map(|path| path.display().to_string()).collect()
+    }
+
+    /// The samples of the last save that was not given up, in the first file that has had one.
+    pub fn samples(&self) -> Option<Range<u32>> {
+        self.targets.iter().find_map(|target| target.samples.clone())
     }
 
     /// Saves the film as it is. A failure is a warning, since a later save may do better.
@@ -90,27 +109,43 @@ impl Images {
         identity: Option<&Identity>,
         console: &Console,
     ) -> Result<()> {
+        if self.denoiser.is_some() && is_slow_to_save(film) {
+            let faults = self.save(Exr { film, identity, denoised: None }, console);
+            console.warn(faults);
+        }
         let denoised = self.denoiser.as_ref().map(|with| with.denoise(film, console)).transpose();
         let picture = denoised.as_ref().ok().and_then(Option::as_ref);
         let faults = self.save(Exr { film, identity, denoised: picture }, console);
-        if faults.is_empty() { denoised.map(drop) } else { Err(Error::Failed(faults.join("\n"))) }
+        if !faults.is_empty() {
+            return Err(Error::Failed(faults.join("\n")));
+        }
+        let given_up = self.targets.iter().any(|target| target.samples != Some(film.samples()));
+        if given_up { Err(Error::Cancelled) } else { denoised.map(drop) }
     }
 
     /// Returns what went wrong, a line for each file.
     fn save(&mut self, exr: Exr, console: &Console) -> Vec<String> {
         let (look, samples) = (self.look, exr.film.samples());
         let shown = exr.denoised.map_or(exr.film as &dyn Rows, |picture| picture);
-        let write = |format, path: &Path| {
-            write_promptly(path, console, |out| match format {
-                Format::Exr => exr.write(out),
-                Format::Png => write_rows_as_png(shown, look, out),
-            })
+        let save = |target: &mut Target| {
+            let is_intact = target.written && target.path.exists();
+            if is_intact && target.samples == Some(samples.clone()) && exr.denoised.is_none() {
+                return None;
+            }
+            // Where an earlier save failed or is gone, this one is all that there will be.
+            let can_be_spared =
+                is_slow_to_save(exr.film) && (is_intact || target.samples.is_none());
+            let haste =
+                if can_be_spared { Haste::Abandon(console) } else { Haste::Finish(console) };
+            let write = |format, path: &Path| {
+                write_promptly(path, haste, |out| match format {
+                    Format::Exr => exr.write(out),
+                    Format::Png => write_rows_as_png(shown, look, &haste, out),
+                })
+            };
+            target.save(samples.clone(), write).err()
         };
-        let is_stale = |target: &&mut Target| {
-            exr.denoised.is_some() || target.holds != Some(samples.clone()) || !target.path.exists()
-        };
-        let stale = self.targets.par_iter_mut().filter(is_stale);
-        stale.filter_map(|target| target.save(samples.clone(), write).err()).collect()
+        self.targets.par_iter_mut().filter_map(save).collect()
     }
 }
 
@@ -121,7 +156,10 @@ impl Target {
         write: impl Fn(Format, &Path) -> Result<()>,
     ) -> Result<(), String> {
         let outcome = write(self.format, &self.path);
-        self.holds = outcome.is_ok().then_some(samples);
+        if matches!(outcome, Err(Error::Cancelled)) {
+            return Ok(());
+        }
+        (self.samples, self.written) = (Some(samples), outcome.is_ok());
         let Err(why) = outcome else {
             self.move_refuge(None);
             return Ok(());

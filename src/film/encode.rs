@@ -2,7 +2,9 @@
 
 use super::Look;
 use super::plane::Plane;
+use crate::error::Result;
 use crate::optics::{Colour, Picture};
+use crate::progress::Progress;
 use rayon::prelude::*;
 use std::sync::LazyLock;
 
@@ -26,13 +28,13 @@ impl Rows for Picture {
 }
 
 /// The image as red, green and blue bytes, row by row from the top.
-pub fn to_srgb8(image: &dyn Rows, look: Look) -> Plane<u8> {
+pub fn to_srgb8(image: &dyn Rows, look: Look, progress: &dyn Progress) -> Result<Plane<u8>> {
     let (curve, levels) = (look.curve(), &LEVELS[..=STEPS]);
     let [width, height] = image.extent().map(|side| side as usize);
     let mut bytes = Plane::zeroed(3 * width * height);
     let rows = bytes.par_chunks_mut(3 * width.max(1)).enumerate();
     let buffer = || vec![[0.0; 3]; width];
-    rows.for_each_init(buffer, |row, (y, bytes)| {
+    rows.try_for_each_init(buffer, |row, (y, bytes)| {
         image.read_row(y, row);
         row.iter_mut().for_each(|pixel| *pixel = curve(*pixel));
         for value in row.as_flattened_mut() {
@@ -43,8 +45,9 @@ pub fn to_srgb8(image: &dyn Rows, look: Look) -> Plane<u8> {
             *bytes = steps
                 .map(|step| ((levels[step.to_bits() as usize & STEPS] + threshold) >> 8) as u8);
         }
-    });
-    bytes
+        progress.go_on()
+    })?;
+    Ok(bytes)
 }
 
 /// A threshold, in 256ths, from Roberts's R2 sequence, which spreads evenly over any patch. Added
@@ -78,7 +81,7 @@ mod tests {
 
     fn flat(value: f32) -> Vec<u8> {
         let picture = Picture { width: 64, height: 64, pixels: vec![[value; 3]; 64 * 64] };
-        to_srgb8(&picture, Look { exposure: 0.0, tone_map: ToneMap::Srgb }).to_vec()
+        to_srgb8(&picture, Look { exposure: 0.0, tone_map: ToneMap::Srgb }, &()).unwrap().to_vec()
     }
 
     #[test]

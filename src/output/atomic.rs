@@ -15,33 +15,50 @@ pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
-    write_promptly(path, &(), fill)
+    write_promptly(path, Haste::Finish(&()), fill)
 }
 
-/// As [`write_atomically`], but once `progress` is cancelled it finishes without waiting for the
-/// disk. Only a crash of the whole system could tell the difference.
+/// What a write does once its `Progress` is cancelled.
+#[derive(Clone, Copy)]
+pub enum Haste<'a> {
+    /// It goes on without waiting for the disk. Only a crash of the system could tell.
+    Finish(&'a dyn Progress),
+    /// It ends with [`Error::Cancelled`], and the old file stays.
+    Abandon(&'a dyn Progress),
+}
+
+impl Progress for Haste<'_> {
+    fn cancelled(&self) -> bool {
+        matches!(self, Self::Abandon(progress) if progress.cancelled())
+    }
+}
+
+/// As [`write_atomically`], for a write that an interrupt should not wait long for.
 pub fn write_promptly(
     path: &Path,
-    progress: &dyn Progress,
+    haste: Haste,
     fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let target = resolved(path);
         let draft = draft_for(&target)?;
         let file = draft.as_file();
-        let mut out = BufWriter::with_capacity(1 << 20, Draft { file, progress, unsynced: 0 });
+        let mut out = BufWriter::with_capacity(1 << 20, Draft { file, haste, unsynced: 0 });
         fill(&mut out)?;
         out.into_inner().map_err(io::IntoInnerError::into_error)?.sync()?;
         draft.persist(target)?;
         Ok(())
     };
-    write().map_err(|why| Error::Failed(format!("cannot write {}: {why}", path.display())))
+    write().map_err(|why| match haste.cancelled() {
+        true => Error::Cancelled,
+        false => Error::Failed(format!("cannot write {}: {why}", path.display())),
+    })
 }
 
 /// A file that goes to the disk as it is written.
 pub struct Draft<'a> {
     file: &'a File,
-    progress: &'a dyn Progress,
+    haste: Haste<'a>,
     unsynced: usize,
 }
 
@@ -53,12 +70,18 @@ impl Draft<'_> {
 
     fn sync(&mut self) -> io::Result<()> {
         self.unsynced = 0;
-        if self.progress.cancelled() { Ok(()) } else { self.file.sync_all() }
+        let (Haste::Finish(progress) | Haste::Abandon(progress)) = self.haste;
+        if progress.cancelled() { self.go_on() } else { self.file.sync_all() }
+    }
+
+    fn go_on(&self) -> io::Result<()> {
+        if self.haste.cancelled() { Err(io::Error::other(Error::Cancelled)) } else { Ok(()) }
     }
 }
 
 impl Write for Draft<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.go_on()?;
         if self.unsynced >= SYNC_BYTES {
             self.sync()?;
         }

@@ -9,7 +9,7 @@ mod png;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use atomic::{check_not_an_input, check_writable, write_atomically, write_promptly};
+pub use atomic::{Haste, check_not_an_input, check_writable, write_atomically, write_promptly};
 pub use denoise::Denoiser;
 pub use exr::{Exr, Part};
 pub use identity::{Fingerprint, Identity};

@@ -123,6 +123,25 @@ fn a_write_that_fails_halfway_leaves_the_old_file_and_nothing_else() {
 }
 
 #[test]
+fn a_cancelled_write_keeps_the_old_file_or_finishes_the_new_one_as_asked() {
+    struct Stopped;
+    impl crate::progress::Progress for Stopped {
+        fn cancelled(&self) -> bool {
+            true
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a");
+    fs::write(&path, "old").unwrap();
+    for (haste, kept) in [(Haste::Abandon(&Stopped), b"old"), (Haste::Finish(&Stopped), b"new")] {
+        let outcome = write_promptly(&path, haste, |out| out.write_all(b"new"));
+        assert_eq!(outcome.is_ok(), kept == b"new");
+        assert_eq!(fs::read(&path).unwrap(), kept);
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
+}
+
+#[test]
 fn a_new_file_has_the_permissions_of_any_other() {
     let folder = tempfile::tempdir().unwrap();
     let [ours, plain] = ["ours", "plain"].map(|name| folder.path().join(name));

@@ -12,8 +12,8 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
 
-/// Past this many pixels even run lengths would keep an interrupted render waiting. Deflate takes
-/// many times as long again, and gains little on noisy floats.
+/// Past this many pixels even run lengths add seconds to each save. Deflate takes many times as
+/// long again, and gains little on noisy floats.
 const COMPRESSED_PIXELS: usize = 1 << 22;
 
 /// The contents of an EXR file.

@@ -101,6 +101,7 @@ impl Args {
             photon_map,
         };
         let mut film = first_film(saved, &identity, window, &samples, console)?;
+        let resumed = film.samples();
 
         let _unsaved = interrupt::defer();
         let deadline = self.extent.time.and_then(|time| started.checked_add(time));
@@ -112,12 +113,16 @@ impl Args {
         }
         let stopped_early = film.samples().end < samples.end;
         let finished = outputs.finish(&film, &identity, stopped_early, console);
+        let kept = outputs.saved_samples().unwrap_or(resumed);
+        if kept.is_empty() {
+            return finished;
+        }
         let summary = Summary {
             scene: name,
             size: film.size(),
             crop: window,
-            samples: film.samples(),
-            spp: film.samples().len(),
+            spp: kept.len(),
+            samples: kept,
             counters: renderer.counters(),
             load_seconds,
             build_seconds,
@@ -125,7 +130,9 @@ impl Args {
             backend: tracing.backend,
             isa: tracing.isa,
             threads: rayon::current_num_threads(),
-            interrupted: matches!(rendered, Err(Error::Cancelled)),
+            interrupted: [&rendered, &finished]
+                .iter()
+                .any(|step| matches!(step, Err(Error::Cancelled))),
             outputs: outputs.saved(),
         };
         console.warn(summary.warnings());

@@ -1,11 +1,12 @@
 //! The images of a render, and the EXR that lets a PNG be resumed.
 
 use crate::cli::console::Console;
-use crate::cli::images::{Format, Images};
+use crate::cli::images::{Format, Images, is_slow_to_save};
 use crate::cli::options::Finishing;
 use crate::error::Result;
 use crate::film::Film;
 use crate::output::{Identity, Part, check_not_an_input};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -54,7 +55,7 @@ impl Outputs {
     }
 
     pub fn refresh(&mut self, film: &Film, identity: &Identity, console: &Console) {
-        if self.started.elapsed() >= WORTH_KEEPING {
+        if is_slow_to_save(film) || self.started.elapsed() >= WORTH_KEEPING {
             self.keep_companion(console);
         }
         self.images.refresh(film, identity, console);
@@ -75,6 +76,10 @@ impl Outputs {
 
     pub fn saved(&self) -> Vec<String> {
         self.images.saved()
+    }
+
+    pub fn saved_samples(&self) -> Option<Range<u32>> {
+        self.images.samples()
     }
 
     fn keep_companion(&mut self, console: &Console) {

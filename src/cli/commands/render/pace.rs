@@ -1,6 +1,6 @@
 //! How many samples the next pass takes, and when to save. Times are in seconds.
 
-/// A pass of about this long keeps the meter moving, and an interrupt loses no more.
+/// A pass of about this long keeps the meter moving. An interrupt loses the pass under way.
 const PASS: f64 = 1.5;
 /// Passes of this many samples are the most efficient, and worth waiting up to `LONG_PASS` for.
 const FULL_PASS: u32 = 16;
@@ -17,6 +17,8 @@ const WORK_PER_SAVE: f64 = 20.0;
 pub struct Pace {
     /// The time spent in passes.
     pub worked: f64,
+    /// Passes then grow as long as the gaps between saves would be.
+    pub saves_every_pass: bool,
     /// The samples and time of the last pass.
     last_pass: Option<(u32, f64)>,
     /// The time worked at the last save, and the time that the save took.
@@ -39,7 +41,11 @@ impl Pace {
         let fit =
             |time: f64| (time.min(CAUTION * left) / took.max(1e-9) * f64::from(samples)) as u32;
         let patient = fit(self.worked.min(LONG_PASS)).min(FULL_PASS);
-        let count = fit(PASS).max(patient).clamp(1, samples * FULL_PASS);
+        let worth_a_save = match self.saves_every_pass {
+            true => fit(self.worked.min(self.last_save.1 * WORK_PER_SAVE).min(SAVE_GAPS.1)),
+            false => 0,
+        };
+        let count = fit(PASS).max(patient).max(worth_a_save).clamp(1, samples * FULL_PASS);
         let end = start + count;
         if count >= FULL_PASS { end - end % FULL_PASS } else { end }
     }
@@ -47,6 +53,9 @@ impl Pace {
     /// Saves come often while the picture changes fast, and thin out as it settles.
     pub fn save_is_due(&self) -> bool {
         let (worked_then, took) = self.last_save;
+        if self.saves_every_pass {
+            return self.worked > worked_then;
+        }
         let gap = (worked_then / 2.0).max(took * WORK_PER_SAVE).clamp(SAVE_GAPS.0, SAVE_GAPS.1);
         self.worked - worked_then >= gap
     }
@@ -85,6 +94,20 @@ mod tests {
             let (passes, _) = an_hour(sample_time, 0.1);
             assert_eq!((passes[0], passes[20] % 16), (1, 0), "{sample_time}");
         }
+    }
+
+    #[test]
+    fn where_every_pass_is_saved_saving_stays_a_small_share() {
+        let (mut pace, mut start, mut saves) =
+            (Pace { saves_every_pass: true, ..Pace::default() }, 0, 0.0);
+        while pace.worked < 3600.0 {
+            let count = pace.next_end(start, f64::INFINITY) - start;
+            pace.passed(count, f64::from(count) * 0.5);
+            assert!(pace.save_is_due() && count <= 80, "{count}");
+            pace.saved(2.0);
+            (start, saves) = (start + count, saves + 2.0);
+        }
+        assert!(saves < 0.07 * pace.worked, "{saves}");
     }
 
     #[test]

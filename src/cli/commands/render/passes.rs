@@ -2,6 +2,7 @@
 
 use super::pace::Pace;
 use crate::cli::console::{Console, Status, units};
+use crate::cli::images::is_slow_to_save;
 use crate::error::{Error, Result};
 use crate::film::Film;
 use crate::progress::Progress;
@@ -56,6 +57,7 @@ impl<'a> Passes<'a> {
         mut save: impl FnMut(&Film),
     ) -> Result<()> {
         let (first, rays_before) = (film.samples().end, renderer.counters().rays);
+        self.pace.saves_every_pass = is_slow_to_save(film);
         while film.samples().end < self.goal.end && (self.left() > 0.0 || film.samples().is_empty())
         {
             if self.pace.save_is_due() {
