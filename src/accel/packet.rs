@@ -34,7 +34,6 @@ impl<L: Lanes> Packet<'_, L> {
             let step = Step(stack[top]);
             if step.kind() == Kind::Node {
                 let node = self.bvh.node(step);
-
                 let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
                 let met = self
                     .spans_in(node, octant, far, tally)
@@ -44,7 +43,6 @@ impl<L: Lanes> Packet<'_, L> {
                     .ge(0.0);
                 Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
                 top += met.count();
-
                 // The child after the next has that one's whole visit to arrive in.
                 self.bvh.ask_for(Step(stack[top.max(2) - 2]));
                 continue;

@@ -31,7 +31,6 @@ use crate::simd::{Kernel, Lanes, Machine, Places, Pool, Queue};
 use crate::world::{Shading, World};
 use cross::Cluster;
 use intersect::Tracer;
-
 use std::time::Instant;
 
 /// The most paths in a wave. More would leave L2, and fewer would leave the stream's slots idle.
@@ -78,7 +77,6 @@ pub struct Wave<'a, L: Lanes> {
 
     /// New paths that do not yet know their media.
     starting: Queue<L, Path<L>>,
-
     /// Paths that wait for their next ray.
     pub paths: Queue<L, Path<L>>,
     /// Those paths with the hits of their rays, and which of them met nothing, enter a lone sphere,
@@ -109,7 +107,6 @@ impl<'a, L: Lanes> Wave<'a, L> {
             timed: false,
             ledger: Ledger::default(),
             starting: Queue::default(),
-
             paths: Queue::default(),
             arrivals: Pool::default(),
             escaped: Places::default(),

@@ -5,7 +5,6 @@ use crate::geometry::Sphere;
 use crate::simd::{Float, Int, Lanes, Mask, prefetch};
 
 /// Triangles are numbered from 0, and spheres after them.
-
 pub struct Primitives {
     pub triangles: Pages<Triangle>,
     pub spheres: Pages<Sphere>,

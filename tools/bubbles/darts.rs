@@ -25,14 +25,17 @@ enum Source<'a> {
     /// density where it fell. Thinning like this leaves no trace of the cells in the cloud.
     Cells { ceilings: Vec<f64>, darts_a_ceiling: f64, key: Key },
     /// `thrown` is in order of cell.
-    Chords { chords: Chords<'a>, thrown: Vec<(u32, Sphere)> },
+    Chords { chords: Box<Chords<'a>>, thrown: Vec<(u32, Sphere)> },
 }
 
 impl<'a> Darts<'a> {
     pub fn new(plan: &'a Plan<'a>, progress: &dyn Progress) -> Result<Self> {
         let grid = plan.grid;
         let source = if plan.recipe.profile == Profile::Chords {
-            Source::Chords { chords: Chords::new(grid.wall, progress)?, thrown: Vec::new() }
+            Source::Chords {
+                chords: Box::new(Chords::new(grid.wall, progress)?),
+                thrown: Vec::new(),
+            }
         } else {
             let ceilings = grid.cells.iter().map(|cell| plan.density(cell.ceiling)).collect();
             Source::Cells { ceilings, darts_a_ceiling: 0.0, key: plan.key }

@@ -35,9 +35,9 @@ impl Passage {
         }
         let meeting = at_bubble(wave, world).or_else(|| {
             Shading::ALL.into_iter().find_map(|shading| {
-                let queue = wave.meetings(shading);
-                let meeting = (!queue.is_empty()).then(|| queue.get(0).1);
-                queue.clear();
+                let list = &mut wave.shaded[shading as usize];
+                let meeting = (!list.is_empty()).then(|| wave.meetings.get(list, 0).1);
+                list.clear();
                 meeting
             })
         })?;
@@ -47,7 +47,8 @@ impl Passage {
 
 /// A render crosses a lone sphere in closed form, which comes to the same as its two surfaces.
 fn at_bubble(wave: &mut Wave<One>, world: &World) -> Option<Meeting<One>> {
-    let (live, arrival) = (!wave.bubbles.is_empty()).then(|| wave.bubbles.get(0))?;
+    let (live, arrival) =
+        (!wave.bubbles.is_empty()).then(|| wave.arrivals.get(&wave.bubbles, 0))?;
     wave.bubbles.clear();
     let path = arrival.path;
     let touch = touch(world, &path.leg, (arrival.distance, arrival.crossing), live);
