@@ -1,4 +1,5 @@
-//! Five cache lines of primitives: eight triangles or sixteen spheres.
+//! A few primitives side by side. In the tree they fill five cache lines: eight triangles or
+//! sixteen spheres.
 //!
 //! A leaf has a row for each word of the shape, and then a row of primitive numbers. Each row has
 //! a lane for each primitive. Unused lanes come last, and are NaN.
@@ -13,14 +14,20 @@ pub const LEAF_WORDS: usize = 80;
 pub type LeafWords = [u32; LEAF_WORDS];
 
 pub struct Leaf<'a, P> {
-    words: &'a LeafWords,
+    words: &'a [u32],
     holds: PhantomData<P>,
 }
 
 impl<'a, P: Primitive> Leaf<'a, P> {
+    /// The words make rows of 8 or 16 lanes.
     #[inline(always)]
-    pub fn new(words: &'a LeafWords) -> Self {
+    pub fn new(words: &'a [u32]) -> Self {
         Self { words, holds: PhantomData }
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> usize {
+        self.words.len() / (P::WORDS + 1)
     }
 
     #[inline(always)]
@@ -31,7 +38,7 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     /// The lanes in use.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        (0..P::LANES).filter(|&lane| self.is_used(lane)).count()
+        (0..self.lanes()).filter(|&lane| self.is_used(lane)).count()
     }
 
     #[inline(always)]
@@ -44,7 +51,7 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     #[inline(always)]
     pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, Int<L>) -> Mask<L>) -> u32 {
         let mut passed = 0;
-        for first in (0..P::LANES).step_by(L::WIDTH) {
+        for first in (0..self.lanes()).step_by(L::WIDTH) {
             let shapes = Record::read(inlined!(|row| Int::load(&self.row(row)[first..])));
             passed |= test(&shapes, Int::load(&self.numbers()[first..])).bits() << first;
         }
@@ -60,7 +67,7 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     /// One shape and its number, in every lane.
     #[inline(always)]
     pub fn one<L: Lanes>(&self, lane: usize) -> (P::In<L>, Int<L>) {
-        self.read(inlined!(|row| Int::splat(row[lane % P::LANES])))
+        self.read(inlined!(|row| Int::splat(row[lane % self.lanes()])))
     }
 
     /// Each lane's own choice of shape, and its number.
@@ -76,19 +83,22 @@ impl<'a, P: Primitive> Leaf<'a, P> {
 
     #[inline(always)]
     fn row(&self, row: usize) -> &'a [u32] {
-        &self.words[row * P::LANES..][..P::LANES]
+        &self.words[row * self.lanes()..][..self.lanes()]
     }
 }
 
-/// The leaf that holds these shapes, each with its number.
-pub fn leaf_of<'a, P: Primitive + Pod>(shapes: impl Iterator<Item = (&'a P, u32)>) -> LeafWords {
-    let mut leaf = [f32::NAN.to_bits(); LEAF_WORDS];
+/// Fills the words of a leaf with these shapes, each with its number.
+pub fn write_leaf<'a, P: Primitive + Pod>(
+    leaf: &mut [u32],
+    shapes: impl Iterator<Item = (&'a P, u32)>,
+) {
+    let lanes = leaf.len() / (P::WORDS + 1);
+    leaf.fill(f32::NAN.to_bits());
     for (lane, (shape, number)) in shapes.enumerate() {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(shape));
         for (row, &word) in words.iter().enumerate() {
-            leaf[row * P::LANES + lane] = word;
+            leaf[row * lanes + lane] = word;
         }
-        leaf[P::WORDS * P::LANES + lane] = number;
+        leaf[P::WORDS * lanes + lane] = number;
     }
-    leaf
 }

@@ -20,13 +20,14 @@ pub fn sift<L: Lanes, P: Primitive>(
 ) -> bool {
     let mut near = Int::<L>::splat(0);
     for lane in set_bits(chosen.into()) {
-        let (shape, _) = leaf.one(lane);
+        let (shape, number) = leaf.one(lane);
         tally.add(|| {
             let span = probe.slabs.through(&P::bounds(&shape), window.span());
             let useful = span.enter.le(span.leave).count();
             Work { primitives: L::WIDTH as u64, ..Work::primitives(useful, L::WIDTH) }
         });
-        near = P::may_cross(&shape, probe).select(near | 1 << lane, near);
+        let promising = P::may_cross(&shape, probe) & !P::is_behind(window, number);
+        near = promising.select(near | 1 << lane, near);
     }
     near = rays.select(near, 0.into());
     let came_near = near.has(!0).any();

@@ -148,7 +148,6 @@ impl Bvh {
 
     #[inline(always)]
     pub(super) fn leaf<P: Primitive>(&self, step: Step) -> Leaf<'_, P> {
-        let words = self.rows[step.row()..].as_flattened().first_chunk();
-        Leaf::new(words.expect("the step of a leaf"))
+        Leaf::new(self.rows[step.row()..][..LEAF_ROWS].as_flattened())
     }
 }

@@ -2,10 +2,10 @@
 //! of a box around a cloud.
 //!
 //! Most rays meet one, and many meet nothing else. Testing them a ray to a lane is several times
-//! as fast as walking to them, so the stream does that first, on a copy that fills its leaves.
+//! as fast as walking to them, so the stream does that first, on a copy in larger leaves.
 
 use super::boxes::Boxes;
-use super::leaf::{Leaf, LeafWords};
+use super::leaf::Leaf;
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::sift::sift;
@@ -28,12 +28,21 @@ pub struct Walls {
     pub rest_holds: [bool; 2],
 }
 
-/// A leaf of walls.
+/// A leaf of walls that belong together. The smallest come first, as they hide the larger.
 pub struct Panel {
     pub bounds: BoxWords,
-    pub leaf: LeafWords,
+    pub leaf: Vec<u32>,
     /// A bit for each lane in use.
     pub used: u32,
+}
+
+impl Panel {
+    /// Enough for the twelve triangles of a box, of which a ray then tests only two in full.
+    pub const LANES: usize = 16;
+
+    pub const fn words<P: Primitive>() -> usize {
+        Self::LANES * (P::WORDS + 1)
+    }
 }
 
 impl Walls {
@@ -45,8 +54,8 @@ impl Walls {
         query: Query,
         tally: &mut impl Tally,
     ) -> Mask<L> {
-        narrow_by::<L, Triangle>(&self.triangles, probe, window, tally);
-        narrow_by::<L, Sphere>(&self.spheres, probe, window, tally);
+        narrow_by::<L, Triangle>(&self.triangles, (probe, window), query, tally);
+        narrow_by::<L, Sphere>(&self.spheres, (probe, window), query, tally);
         let Some((_, bounds)) = &self.rest else { return Mask::splat(false) };
         entering(bounds, probe, window) & window.searching(query)
     }
@@ -55,14 +64,15 @@ impl Walls {
 #[inline(always)]
 fn narrow_by<L: Lanes, P: Primitive>(
     panels: &[Panel],
-    probe: &Probe<L>,
-    window: &mut Window<L>,
+    (probe, window): (&Probe<L>, &mut Window<L>),
+    query: Query,
     tally: &mut impl Tally,
 ) {
     for Panel { bounds, leaf, used } in panels {
-        let rays = entering(bounds, probe, window);
+        let rays = entering(bounds, probe, window) & window.searching(query);
         if rays.any() {
-            sift(&Leaf::<P>::new(leaf), *used, (probe, window, rays), tally);
+            let leaf = Leaf::<P>::new(&leaf[..Panel::words::<P>()]);
+            sift(&leaf, *used, (probe, window, rays), tally);
         }
     }
 }

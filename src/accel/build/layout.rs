@@ -1,57 +1,17 @@
 //! Writing the planned tree as rows, depth first.
 
-use super::binary::{Binary, Leaf};
-use super::item::{Extent, Item};
+use super::binary::Binary;
+use super::item::Extent;
 use super::plan::{PARALLEL_DEPTH, Plan};
-use crate::accel::leaf::{LeafWords, leaf_of};
+use super::source::Source;
 use crate::accel::pages::Pages;
-use crate::accel::primitive::Primitive;
 use crate::accel::tree::{Kind, LEAF_ROWS, NODE_ROWS, Node, Row, Step};
-use crate::accel::walls::{Panel, Walls};
+use crate::accel::walls::Walls;
 use crate::accel::{Bvh, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::prefetch;
-use bytemuck::Pod;
 use rayon::prelude::*;
 
-/// The shapes of one kind.
-pub struct Source<'a, P> {
-    pub shapes: &'a [P],
-    /// Their indices as the leaves hold them.
-    pub order: Vec<u32>,
-    /// How many of the first in that order are walls.
-    pub walls: usize,
-    pub first_number: u32,
-}
-
 type Sources<'a> = (Source<'a, Triangle>, Source<'a, Sphere>);
-
-impl<P: Primitive + Pod> Source<'_, P> {
-    fn leaf(&self, Leaf { first, count, .. }: Leaf) -> LeafWords {
-        let order = &self.order[first as usize..];
-        // Leaves are written in order, and their shapes lie anywhere.
-        for &later in order.iter().skip(2 * P::LANES).take(P::LANES) {
-            prefetch(self.shapes.as_ptr().wrapping_add(later as usize).cast());
-        }
-        self.holding(&order[..count.into()])
-    }
-
-    fn holding(&self, indices: &[u32]) -> LeafWords {
-        leaf_of(indices.iter().map(|&at| (&self.shapes[at as usize], self.first_number + at)))
-    }
-
-    fn panels(&self) -> Vec<Panel> {
-        let panel = |indices: &[u32]| {
-            let extents = indices.iter().map(|&at| Item::new(&self.shapes[at as usize], at).0);
-            Panel {
-                bounds: extents.fold(Extent::EMPTY, Extent::join).words(),
-                leaf: self.holding(indices),
-                used: (1 << indices.len()) - 1,
-            }
-        };
-        self.order[..self.walls].chunks(P::LANES).map(panel).collect()
-    }
-}
 
 /// The rows that a subtree is to fill. By kind: the rows, and the place of the first in the tree.
 struct Room<'a>([(&'a mut [Row], usize); 3]);
@@ -94,10 +54,7 @@ pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
             triangles: sources.0.panels(),
             spheres: sources.1.panels(),
             rest: rest.map(|rest| (first_step, rest.extent.words())),
-            rest_holds: [
-                sources.0.order.len() > sources.0.walls,
-                sources.1.order.len() > sources.1.walls,
-            ],
+            rest_holds: [sources.0.has_more_than_walls(), sources.1.has_more_than_walls()],
         },
         deepest_stack: plan.deepest_stack as usize,
         typical_leaf: plan.typical_leaf(),
@@ -108,8 +65,11 @@ pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
 fn write(plan: &Plan, mut room: Room, sources: &Sources, depth: usize) {
     if let Some(leaf) = plan.leaf {
         let words =
-            if leaf.kind == Kind::Triangles { sources.0.leaf(leaf) } else { sources.1.leaf(leaf) };
-        return room.0[leaf.kind as usize].0.as_flattened_mut().copy_from_slice(&words);
+            bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(room.0[leaf.kind as usize].0));
+        return match leaf.kind {
+            Kind::Triangles => sources.0.write(leaf, words),
+            _ => sources.1.write(leaf, words),
+        };
     }
     let Room([(own, _), ..]) = room.take([1, 0, 0]);
     let rooms: Vec<Room> = plan.children.iter().map(|child| room.take(child.counts)).collect();

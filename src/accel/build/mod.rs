@@ -10,6 +10,7 @@ mod item;
 mod layout;
 mod partition;
 mod plan;
+mod source;
 mod sweep;
 mod walls;
 
@@ -22,9 +23,9 @@ use crate::progress::Progress;
 use binary::{Binary, Splitter};
 use bytemuck::Pod;
 use item::Item;
-use layout::Source;
 use partition::partition;
 use rayon::prelude::*;
+use source::Source;
 
 impl Bvh {
     /// Builds a tree on the current rayon pool. Triangles are numbered from 0, and spheres after
@@ -93,7 +94,8 @@ impl Items {
             (!range.is_empty()).then(|| splitter.split(&mut items[range], first, 0))
         });
         let order = items.par_iter().with_min_len(1 << 14).map(Item::index).collect();
-        (trees, Source { shapes, order, walls, first_number: 0 })
+        let panels = trees[0].as_ref().map(walls::panels).unwrap_or_default();
+        (trees, Source { shapes, order, panels, first_number: 0 })
     }
 }
 

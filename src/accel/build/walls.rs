@@ -1,12 +1,18 @@
-//! Telling the walls from the rest.
+//! Telling the walls from the rest, and grouping them.
 
+use super::binary::{Binary, Leaf};
 use super::item::{Extent, Item};
 use super::partition::summarise;
+use crate::accel::walls::Panel;
+use std::ops::Range;
 
 /// The most walls. Each costs every ray about a twentieth of a step.
 const MOST: u32 = 64;
 /// A wall has at least this share of the area of the box around the rest.
 const LEAST_SHARE: f32 = 1.0 / 16.0;
+
+/// Walls get a panel of their own if their box has less than this share of the area around them.
+const APART: f32 = 0.25;
 
 /// Items by the exponent of their area: their count and the box around them.
 struct Sizes([(u32, Extent); 256]);
@@ -47,4 +53,21 @@ pub fn least_size(kinds: [&[Item]; 2]) -> Option<usize> {
         (larger, rest) = (larger - count, Some(rest.map_or(extent, |rest| rest.join(extent))));
     }
     None
+}
+
+/// Cuts the walls' tree into panels, the smallest first. Each is a box and a range of the items.
+pub fn panels(walls: &Binary) -> Vec<(Extent, Range<usize>)> {
+    let Some(halves) = &walls.halves else {
+        let range = |leaf: Leaf| leaf.first as usize..leaf.first as usize + usize::from(leaf.count);
+        return walls.leaf.map(|leaf| (walls.extent, range(leaf))).into_iter().collect();
+    };
+    let mut parts: Vec<_> = halves.iter().flat_map(panels).collect();
+    if let [(a, first), (b, second)] = &parts[..]
+        && first.len() + second.len() <= Panel::LANES
+        && a.area().min(b.area()) >= APART * walls.extent.area()
+    {
+        return vec![(walls.extent, first.start..second.end)];
+    }
+    parts.sort_by(|a, b| a.0.area().total_cmp(&b.0.area()));
+    parts
 }

@@ -7,7 +7,7 @@
 use super::roster::{Duty, Roster};
 use super::slots::{SLOTS, Slot, Slots};
 use crate::accel::boxes::Boxes;
-use crate::accel::leaf::Leaf;
+use crate::accel::leaf::{Leaf, LeafWords};
 use crate::accel::primitive::Primitive;
 use crate::accel::probe::{Probe, Window};
 use crate::accel::ray::Batch;
@@ -214,7 +214,9 @@ impl<'a> Walk<'a> {
     #[inline(always)]
     fn leaf<P: Primitive>(&self, at: usize) -> Leaf<'a, P> {
         // SAFETY: the slot's step is that of a leaf of this kind.
-        Leaf::new(unsafe { &*in_one_register(self.address(self.steps[at], P::KIND).cast()) })
+        Leaf::new(unsafe {
+            &*in_one_register(self.address(self.steps[at], P::KIND).cast::<LeafWords>())
+        })
     }
 
     /// Where the rows of a step start if it is of this kind, and else an address in the same line.
