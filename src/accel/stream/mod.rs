@@ -56,9 +56,8 @@ impl<'a> Stream<'a> {
             }
             roster.enlist(started);
             let mut walk = Walk::new(bvh, slots, roster);
-            walk.cross::<L::Eight, Triangle>(Duty::CrossTriangle);
-            walk.cross::<L::Eight, Sphere>(Duty::CrossSphere);
-            walk.settle::<L>(batch);
+            walk.cross::<L, Triangle>(Duty::CrossTriangle, batch);
+            walk.cross::<L, Sphere>(Duty::CrossSphere, batch);
             walk.open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally);
             walk.open_leaves::<L, Sphere>(Duty::OpenSpheres, tally);
             walk.open_nodes::<L::Eight>(tally);

@@ -77,6 +77,16 @@ impl Roster {
         self.starts[duty as usize]..self.starts[duty as usize + 1]
     }
 
+    /// The places of the slots that cross in this round. While others have work, they wait until
+    /// they fill eight lanes.
+    #[inline(always)]
+    pub fn ready_to_cross(&self, duty: Duty) -> Range<usize> {
+        let places = self.places(duty);
+        let opening = self.starts[Duty::None as usize] - self.starts[Duty::OpenTriangles as usize];
+        let waiting = if opening >= SLOTS / 4 { places.len() % 8 } else { 0 };
+        places.start..places.end - waiting
+    }
+
     #[inline(always)]
     pub fn on(&self, duty: Duty) -> &[u32] {
         &self.slots[self.places(duty)]

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::roster::{Duty, Roster};
-use super::slots::{SLOTS, Slot, Slots};
+use super::slots::{Flock, SLOTS, Slot, Slots};
 use crate::accel::boxes::Boxes;
 use crate::accel::leaf::{Leaf, LeafWords};
 use crate::accel::primitive::Primitive;
@@ -16,9 +16,9 @@ use crate::accel::work::Tally;
 use crate::accel::{Bvh, Hit, Query, Work};
 use crate::math::Vector;
 use crate::simd::{
-    Float, Int, Lanes, MAX_WIDTH, Mask, Octet, Record, in_one_register, inlined, prefetch,
+    Float, Int, Lanes, MAX_WIDTH, Mask, Octet, Record, from_rows, in_one_register, inlined,
+    prefetch,
 };
-use std::hint::select_unpredictable;
 
 /// How many places down the roster each step prefetches.
 const AHEAD: usize = 12;
@@ -120,37 +120,52 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Narrows each ray's window by one of its promising primitives.
+    /// Narrows each ray's window by one of its promising primitives, a ray to a lane.
     #[inline(always)]
-    pub fn cross<L: Lanes, P: Primitive>(&mut self, duty: Duty) {
-        for place in self.roster.places(duty) {
-            let at = self.slot_at(place);
-            let (leaf, promising, slot) = (self.leaf::<P>(at), self.promising[at], self.slot(at));
-            let (shape, number) = leaf.one::<L>(promising.trailing_zeros() as usize);
-            let mut window = Window::broadcast(&slot.window);
-            window.narrow(P::cross(&shape, &Probe::broadcast(&slot.probe), &window, number));
-            self.slots[at].window[2] = window.far.bits().to_array()[0];
-            self.slots[at].window[3] = window.best.to_array()[0];
-            self.promising[at] = promising & promising.wrapping_sub(1);
+    pub fn cross<L: Lanes, P: Primitive>(&mut self, duty: Duty, batch: &mut Batch) {
+        let places = self.roster.ready_to_cross(duty);
+        for first in places.clone().step_by(8) {
+            let (mut group, mut quarters) = ([0; 8], [[Row::default(); 8]; 4]);
+            let (mut shape, mut number) = (P::In::<L::Eight>::zeroed(), Int::splat(0));
+            for lane in 0..8 {
+                let at = self.slot_at((first + lane).min(places.end - 1));
+                let slot: &[Row; 4] = bytemuck::cast_ref(self.slot(at));
+                (0..4).for_each(|quarter| quarters[quarter][lane] = slot[quarter]);
+                let own = self.leaf::<P>(at).one(self.promising[at].trailing_zeros() as usize);
+                let here = Int::lane_numbers().eq(lane as u32);
+                (shape, number) = (here.select(own.0, shape), here.select(own.1, number));
+                group[lane] = at;
+            }
+            let [a, b, c, d] = &quarters;
+            let words = [from_rows(a), from_rows(b), from_rows(c), from_rows(d)];
+            let Flock { probe, mut window, .. } =
+                Flock::read(inlined!(|word| words[word / 8][word % 8]));
+            let closer = window.narrow(P::cross(&shape, &probe, &window, number));
+            let count = 8.min(places.end - first);
+            for &at in &group[..count] {
+                self.promising[at % SLOTS] &= self.promising[at % SLOTS].wrapping_sub(1);
+            }
+            let (distances, crossings) = (window.far.to_array(), window.best.to_array());
+            for lane in (closer & Mask::first(count)).lanes() {
+                let hit = Hit { distance: distances[lane], crossing: crossings[lane] };
+                self.settle::<L>(group[lane % 8] % SLOTS, hit, batch);
+            }
         }
     }
 
-    /// Reports the hits of the rays that have crossed a primitive, and drops the steps that those
-    /// make needless.
+    /// Reports a ray's best hit so far, and drops the steps that it makes needless.
     #[inline(always)]
-    pub fn settle<L: Lanes>(&mut self, batch: &mut Batch) {
-        for place in 0..self.roster.places(Duty::CrossSphere).end {
-            let at = self.slot_at(place);
-            let [.., distance, crossing] = self.slots[at].window;
-            let (distance, found) = (f32::from_bits(distance), crossing != Hit::MISS.crossing);
-            batch.hits[self.rays[at] as usize] =
-                select_unpredictable(found, Hit { distance, crossing }, Hit::MISS);
-            let (bottom, top) = (at * self.depth, self.tops[at] as usize);
-            self.tops[at] = match batch.query {
-                Query::Closest => self.drop_beyond::<L>(bottom + 1, top + 1, distance) - 1,
-                Query::Any => select_unpredictable(found, bottom, top),
-            } as u32;
-        }
+    fn settle<L: Lanes>(&mut self, at: usize, hit: Hit, batch: &mut Batch) {
+        batch.hits[self.rays[at] as usize] = hit;
+        self.slots[at].window[2..].copy_from_slice(&[hit.distance.to_bits(), hit.crossing]);
+        let (bottom, top) = (at * self.depth, self.tops[at] as usize);
+        self.tops[at] = match batch.query {
+            Query::Closest => self.drop_beyond::<L>(bottom + 1, top + 1, hit.distance) - 1,
+            Query::Any => {
+                self.promising[at] = 0;
+                bottom
+            }
+        } as u32;
     }
 
     /// Removes the steps in a range of places that lie beyond a distance, and returns its new end.
