@@ -17,7 +17,7 @@ use super::ray::Batch;
 use super::work::Tally;
 use super::{Bvh, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, inlined};
 use intake::Intake;
 use roster::{Duty, Roster};
 use slots::{SLOTS, Slots};
@@ -55,12 +55,15 @@ impl<'a> Stream<'a> {
                 return;
             }
             roster.enlist(started);
-            let mut walk = Walk::new(bvh, slots, roster);
-            walk.cross::<L, Triangle>(Duty::CrossTriangle, batch);
-            walk.cross::<L, Sphere>(Duty::CrossSphere, batch);
-            walk.open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally);
-            walk.open_leaves::<L, Sphere>(Duty::OpenSpheres, tally);
-            walk.open_nodes::<L::Eight>(tally);
+            // Each loop is a kernel of its own, and so has all the registers.
+            macro_rules! steps {
+                ($($step:tt)*) => { L::enabled(inlined!(|| Walk::new(bvh, slots, roster).$($step)*)) };
+            }
+            steps!(cross::<L, Triangle>(Duty::CrossTriangle, batch));
+            steps!(cross::<L, Sphere>(Duty::CrossSphere, batch));
+            steps!(open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally));
+            steps!(open_leaves::<L, Sphere>(Duty::OpenSpheres, tally));
+            steps!(open_nodes::<L::Eight>(tally));
         }
     }
 }
