@@ -106,15 +106,14 @@ impl<L: Lanes> Window<L> {
         distance.gt(self.near) | (distance.eq(self.near) & crossing.gt(self.after))
     }
 
-    /// Ends each lane's window at its crossing, if that lies inside. Returns those lanes.
+    /// Ends each lane's window at its crossing, if that lies inside.
     #[inline(always)]
-    pub fn narrow(&mut self, (distance, crossing): (Float<L>, Int<L>)) -> Mask<L> {
+    pub fn narrow(&mut self, (distance, crossing): (Float<L>, Int<L>)) {
         let ends_after = distance.lt(self.far) | (distance.eq(self.far) & crossing.lt(self.best));
         let closer = self.starts_before(distance, crossing) & ends_after;
         // Adding zero turns -0 into 0, so that equal distances have equal bits.
         self.far = closer.select(distance + 0.0, self.far);
         self.best = closer.select(crossing, self.best);
-        closer
     }
 
     /// The lanes that have found a hit.

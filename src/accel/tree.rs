@@ -1,4 +1,4 @@
-//! The tree in memory: nodes and leaves, made of rows of eight words.
+//! The tree in memory: nodes and leaves, both made of rows of eight words.
 
 use super::boxes::Boxes;
 use super::leaf::{Leaf, LeafWords};

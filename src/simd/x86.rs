@@ -111,8 +111,6 @@ unsafe fn permute_eight(index: __m256i, words: __m256i) -> __m256i {
 macro_rules! octets {
     ($($name:ident),*) => {$(
         impl Octet for $name {
-
-
             #[inline(always)]
             fn shift_each_right(a: Self::U, by: Self::U) -> Self::U {
                 a >> by

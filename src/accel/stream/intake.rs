@@ -1,12 +1,23 @@
 //! Readying rays a lane each, and giving slots to those that the walls do not settle.
 
-use super::slots::{Flock, SLOTS, Slots};
-use crate::accel::probe::Probe;
+use super::slots::{SLOTS, Slots};
+use crate::accel::probe::{Probe, Window};
 use crate::accel::ray::Batch;
 use crate::accel::tree::Row;
 use crate::accel::work::Tally;
 use crate::accel::{Bvh, Hit, Query, Ray};
-use crate::simd::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch, to_rows};
+use crate::simd::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch, record, to_rows};
+
+record! {
+    /// A `Slot` in each lane.
+    struct NewSlots<L> {
+        first_planes: Int<L>,
+        last_planes: Int<L>,
+        probe: Probe<L>,
+        window: Window<L>,
+        order_shift: Int<L>,
+    }
+}
 
 #[repr(C, align(64))]
 pub struct Intake {
@@ -94,7 +105,7 @@ impl Intake {
             let last_planes = Int::splat(u32::from_le_bytes([96, 128, 160, 0])) - down;
             let order_shift = (octant ^ backward) * 3;
             let mut words = [[Int::splat(0); 8]; 4];
-            Flock { first_planes, last_planes, probe, window, order_shift }
+            NewSlots { first_planes, last_planes, probe, window, order_shift }
                 .write(inlined!(|word, lanes| words[word / 8][word % 8] = lanes));
             to_rows(words[0], &mut self.quarters[0]);
             to_rows(words[1], &mut self.quarters[1]);

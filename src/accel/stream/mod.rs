@@ -5,7 +5,9 @@
 //! each kind in one loop. So no branch depends on a ray, and what a ray needs is prefetched while
 //! those before it take their steps.
 
+mod cross;
 mod intake;
+mod open;
 mod order;
 mod roster;
 mod slots;

@@ -77,13 +77,12 @@ impl Roster {
         self.starts[duty as usize]..self.starts[duty as usize + 1]
     }
 
-    /// The places of the slots that cross in this round. While others have work, they wait until
-    /// they fill eight lanes.
+    /// As [`Self::places`], but while many others have work, those that do not fill a group wait.
     #[inline(always)]
-    pub fn ready_to_cross(&self, duty: Duty) -> Range<usize> {
+    pub fn in_groups(&self, duty: Duty, size: usize) -> Range<usize> {
         let places = self.places(duty);
         let opening = self.starts[Duty::None as usize] - self.starts[Duty::OpenTriangles as usize];
-        let waiting = if opening >= SLOTS / 4 { places.len() % 8 } else { 0 };
+        let waiting = if opening >= SLOTS / 4 { places.len() % size } else { 0 };
         places.start..places.end - waiting
     }
 

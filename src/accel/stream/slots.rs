@@ -1,9 +1,8 @@
 //! The state of each ray in flight.
 
 use crate::accel::Bvh;
-use crate::accel::probe::{Probe, Window};
 use crate::accel::tree::Step;
-use crate::simd::{Int, MAX_WIDTH, record};
+use crate::simd::MAX_WIDTH;
 use bytemuck::{Pod, Zeroable};
 
 /// Rays in flight: few enough that their state stays in L1.
@@ -19,17 +18,6 @@ pub struct Slot {
     pub window: [u32; 4],
     /// The shift that picks its octant's order of children.
     pub order_shift: u32,
-}
-
-record! {
-    /// A [`Slot`] in each lane.
-    pub struct Flock<L> {
-        pub first_planes: Int<L>,
-        pub last_planes: Int<L>,
-        pub probe: Probe<L>,
-        pub window: Window<L>,
-        pub order_shift: Int<L>,
-    }
 }
 
 /// Each slot has a stack of `depth` entries with `DONE` at the bottom, which ends its walk.

@@ -1,0 +1,50 @@
+//! The steps in which one ray fills the lanes: with the boxes of a node, or the shapes of a leaf.
+
+use super::roster::Duty;
+use super::walk::{AHEAD, Walk};
+use crate::accel::primitive::Primitive;
+use crate::accel::probe::{Probe, Window};
+use crate::accel::work::{Tally, Work};
+use crate::simd::{Int, Lanes, Octet, Record, inlined};
+
+impl Walk<'_> {
+    /// Tests eight boxes for each ray, and pushes those that it enters, farthest first.
+    #[inline(always)]
+    pub fn open_nodes<E: Octet>(&mut self, tally: &mut impl Tally) {
+        for place in self.roster.places(Duty::OpenNode) {
+            self.ask_for(place + AHEAD);
+            let at = self.slot_at(place);
+            let node = self.node(at);
+            tally.add(|| Work::node(1, node.len(), 8));
+
+            let (slot, top) = (self.slot(at), self.tops[at]);
+            let [first, last] = Self::planes(node, slot);
+            let within = Window::<E>::broadcast(&slot.window).span();
+            let span = Probe::broadcast(&slot.probe).slabs.between(first, last, within);
+            let order = Int::load(&node.order).shifted_right(slot.order_shift.into());
+            let enter = span.enter.bits().permute(order);
+            let entered = enter.as_float().le(span.leave.bits().permute(order).as_float());
+            let children = Int::load(&node.children).permute(order);
+            let (waiting, entries) = self.stacks_at::<E>(top as usize + 1);
+            children.compress(entered).store(waiting);
+            enter.compress(entered).store(entries);
+            self.tops[at] = top + entered.count() as u32;
+        }
+    }
+
+    /// Finds the primitives that each ray may cross in its leaf.
+    #[inline(always)]
+    pub fn open_leaves<L: Lanes, P: Primitive>(&mut self, duty: Duty, tally: &mut impl Tally) {
+        for place in self.roster.places(duty) {
+            self.ask_for(place + AHEAD);
+            let at = self.slot_at(place);
+            let (leaf, slot) = (self.leaf::<P>(at), self.slot(at));
+            tally.add(|| Work::primitives(leaf.len(), P::LANES));
+            let (probe, window) = (Probe::broadcast(&slot.probe), Window::broadcast(&slot.window));
+            let promising = leaf.passing::<L>(inlined!(|shapes, numbers| {
+                P::may_cross(shapes, &probe) & !P::is_behind(&window, numbers)
+            }));
+            self.promising[at] = promising;
+        }
+    }
+}
