@@ -166,8 +166,11 @@ impl<'a> Caster<'a> {
                     padded[..count].copy_from_slice(rays);
                     rays = &padded;
                 }
-                let after = batch.after(Int::lane_numbers() + first as u32);
-                let (probe, window) = Probe::<L>::new(rays, after);
+                let mut after = [Hit::LAST_CROSSING; MAX_WIDTH];
+                if let Some(given) = batch.after.get(first..first + count) {
+                    after[..count].copy_from_slice(given);
+                }
+                let (probe, window) = Probe::<L>::new(rays, Int::load(&after));
                 let beam = Beam::around(&probe, &window, self.bvh.typical_leaf);
                 if may_stray && beam.is_none() {
                     self.strays.extend(first as u32..(first + count) as u32);

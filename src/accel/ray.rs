@@ -1,6 +1,5 @@
 //! What a query asks, and what it finds.
 
-use crate::simd::{Int, Lanes};
 use bytemuck::{Pod, Zeroable};
 
 /// The points `origin + t * direction` with `near < t < far`.
@@ -75,7 +74,7 @@ pub struct Batch<'a> {
 
 impl Batch<'_> {
     #[inline(always)]
-    pub fn after<L: Lanes>(&self, rays: Int<L>) -> Int<L> {
-        if self.after.is_empty() { Hit::LAST_CROSSING.into() } else { rays.look_up(self.after) }
+    pub fn after(&self, ray: usize) -> u32 {
+        self.after.get(ray).copied().unwrap_or(Hit::LAST_CROSSING)
     }
 }

@@ -15,8 +15,7 @@ use crate::simd::{Int, Lanes, Record, inlined};
 pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
     let mut stack = Vec::with_capacity(bvh.deepest_stack);
     for ray in 0..batch.rays.len() {
-        let (probe, mut window) =
-            Probe::<L>::new(&batch.rays[ray..], batch.after((ray as u32).into()));
+        let (probe, mut window) = Probe::<L>::new(&batch.rays[ray..], batch.after(ray).into());
         let octant = probe.slabs.octant().to_array()[0];
         stack.clear();
         stack.push((Step::ROOT, window.near));

@@ -53,15 +53,24 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
     pub fn get(&self, list: &Places, at: usize) -> (Mask<L>, R) {
         let (count, places) = (L::WIDTH.min(list.len - at), &list.places[at..][..L::WIDTH]);
         let (live, wanted) = (Mask::first(count), Int::<L>::load(places));
-        let (mut record, mut done) = (R::zeroed(), 0);
+        let (mut here, mut record) = self.beside(places[0], wanted);
+        let mut done = (here & live).count();
         while done < count {
-            let number = places[done] as usize / L::WIDTH;
-            let block = &self.words[number * R::WORDS..][..R::WORDS];
-            let here = (wanted >> L::WIDTH.ilog2()).eq(number as u32);
-            record = here.select(R::read(inlined!(|word| block[word].permute(wanted))), record);
+            let more;
+            (here, more) = self.beside(places[done], wanted);
+            record = here.select(more, record);
             done += (here & live).count();
         }
         (live, record)
+    }
+
+    /// The lanes that want a record from the block of this place, and those records.
+    #[inline(always)]
+    fn beside(&self, place: u32, wanted: Int<L>) -> (Mask<L>, R) {
+        let number = place as usize / L::WIDTH;
+        let block = &self.words[number * R::WORDS..][..R::WORDS];
+        let here = (wanted >> L::WIDTH.ilog2()).eq(number as u32);
+        (here, R::read(inlined!(|word| block[word].permute(wanted))))
     }
 
     /// Replaces a list's records from entry `first` on by the lanes that `change` chooses and makes.

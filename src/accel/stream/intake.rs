@@ -83,11 +83,13 @@ impl Intake {
     ) {
         L::enabled(inlined!(|| {
             let (places, mut rays) = (&mut self.places, [Ray::default(); MAX_WIDTH]);
+            let mut after = [0; MAX_WIDTH];
             for lane in 0..L::WIDTH {
                 places[lane] = group[lane.min(group.len() - 1)];
                 rays[lane] = batch.rays[places[lane] as usize];
+                after[lane] = batch.after(places[lane] as usize);
             }
-            let (probe, mut window) = Probe::<L>::new(&rays, batch.after(Int::load(places)));
+            let (probe, mut window) = Probe::<L>::new(&rays, Int::load(&after));
             let goes_on = bvh.walls.narrow((&probe, &mut window), batch.query, tally);
             let mut hits = [Hit::MISS; MAX_WIDTH];
             window.store(&mut hits);
