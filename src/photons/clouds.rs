@@ -5,7 +5,7 @@
 
 use super::cells::Cells;
 use crate::math::Rgb;
-use crate::simd::{Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, inlined};
 use crate::wavefront::{Arrival, History, Path, Wave};
 use crate::world::World;
 use rayon::prelude::*;
@@ -140,15 +140,18 @@ impl CloudTable {
         bin.row_of(bytemuck::cast_slice(bins))
     }
 
-    /// Ends the photons at lit bubbles, whose light the camera's paths take from the table.
-    pub fn end_photons<L: Lanes>(&self, wave: &mut Wave<L>) {
+    /// Takes from the photons at lit bubbles the share that the camera's paths read from the table.
+    pub fn dim_photons<L: Lanes>(&self, wave: &mut Wave<L>, share: f32) {
         let world = wave.world;
         L::enabled(inlined!(|| {
             wave.arrivals.rework(
                 &mut wave.bubbles,
                 0,
-                inlined!(|live, arrival: Arrival<L>| {
-                    (live & !self.place(world, arrival.primitive()).is_lit, arrival)
+                inlined!(|live, mut arrival: Arrival<L>| {
+                    let is_lit = self.place(world, arrival.primitive()).is_lit;
+                    let left: Float<L> = is_lit.select((1.0 - share).into(), 1.0.into());
+                    arrival.path.throughput = arrival.path.throughput * left;
+                    (live & left.gt(0.0), arrival)
                 }),
             );
         }));

@@ -2,9 +2,10 @@
 //! slowly or never: caustics, and the glow of a bubble cloud.
 //!
 //! Each way from a light to the camera is counted once. A camera path that meets a bubble of a
-//! lit cell, after a diffuse bounce or after its first bubble, takes all its light from the
-//! cloud's table and ends; so caustic photons end at such bubbles. A path that goes from a diffuse
-//! surface through focusing surfaces alone ignores the lights whose caustics photons bring.
+//! lit cell, after a diffuse bounce or after its first bubble, takes a share of its light from the
+//! cloud's table and goes on for the rest; caustic photons lose that share at such bubbles. A path
+//! that goes from a diffuse surface through focusing surfaces alone ignores the lights whose
+//! caustics photons bring.
 
 mod caustics;
 mod cells;
@@ -13,6 +14,7 @@ mod emit;
 mod file;
 mod plan;
 mod reading;
+mod schedule;
 mod shoot;
 mod supply;
 mod targets;

@@ -51,6 +51,13 @@ pub fn has_tiny_light(world: &World) -> bool {
     world.lights.glimpses.iter().any(|light| light.solid_angle < TINY_LIGHT)
 }
 
+impl CausticPlan {
+    /// The radius within which so many of `count` photons fall, where nothing focuses them.
+    pub fn radius_holding(&self, photons: f64, count: u32) -> f64 {
+        (photons * self.area / (PI * f64::from(count))).sqrt()
+    }
+}
+
 impl View {
     fn sphere(&self) -> Target {
         Target { centre: self.centre, radius: self.pixel * self.pixels.sqrt(), weight: 0.0 }

@@ -4,83 +4,110 @@ use super::caustics::Caustics;
 use super::clouds::{CloudTable, Place};
 use crate::math::{Rgb, Vector};
 use crate::sampling::Draw;
-use crate::simd::{Lanes, Mask, inlined};
-use crate::wavefront::{Arrival, History, Wave};
+use crate::simd::{Float, Lanes, Mask, inlined};
+use crate::wavefront::{Arrival, Flow, History, Path, Wave};
 use crate::world::World;
 
 /// Up to this many pixels in radius, a bubble shows a glint as its mean over the whole bubble.
 const UNRESOLVED: f32 = 0.75;
 
+/// The shares of a bubble's light that a path takes from the table. It goes on for the rest.
+#[derive(Clone, Copy, Default)]
+pub struct Trust {
+    /// At its second bubble and later ones.
+    pub deep: f32,
+    /// After a diffuse bounce. Caustic photons must have lost the same share at each lit bubble.
+    pub anchored: f32,
+    /// Of the light that comes to the bubble straight from a glinting light.
+    pub glints: f32,
+}
+
 /// The photons that a range of samples sees. The default is none.
 #[derive(Clone, Copy, Default)]
 pub struct Reading<'a> {
     /// For each light, the [`History`] of the paths that must ignore it.
-    pub by_photons: &'a [u32],
+    pub(super) by_photons: &'a [u32],
     pub(super) caustics: Option<&'a Caustics>,
     pub(super) table: Option<&'a CloudTable>,
-    /// The bubbles that a path meets exactly before it may read the table.
-    pub(super) exact_bubbles: u32,
+    pub(super) trust: Trust,
     /// The glints of a tiny light would otherwise be lost, so they are read wherever they can be.
     pub(super) has_tiny_light: bool,
     /// The width of a pixel at the subject.
     pub(super) pixel: f32,
 }
 
-impl Reading<'_> {
+impl<'a> Reading<'a> {
+    /// What the camera's paths must leave to these photons.
+    pub fn flow(&self) -> Flow<'a> {
+        Flow::FromCamera { by_photons: self.by_photons, own_glints: 1.0 - self.trust.glints }
+    }
+
     /// Adds the caustics to the paths that have landed.
     pub fn light_landings<L: Lanes>(&self, wave: &mut Wave<L>) {
         self.caustics.inspect(|caustics| caustics.gather(wave));
         wave.landings.clear();
     }
 
-    /// Ends the paths at bubbles that the table can answer for.
+    /// Gives the paths at bubbles the table's share of their light, and ends those that get all.
     pub fn light_bubbles<L: Lanes>(&self, wave: &mut Wave<L>) {
         let (Some(table), world) = (self.table, wave.world) else { return };
         L::enabled(inlined!(|| {
+            let ledger = &mut wave.ledger;
             wave.arrivals.rework(
                 &mut wave.bubbles,
                 0,
                 inlined!(|live, mut arrival: Arrival<L>| {
-                    let (path, place) = (arrival.path, table.place(world, arrival.primitive()));
+                    let place = table.place(world, arrival.primitive());
                     let radius = world.primitives.balls(arrival.primitive()).radius;
-                    // A bubble spreads a pixel's rays by about pixel / radius for each unit of length.
-                    let outgrown = (arrival.distance * self.pixel).gt(radius.squared());
-                    let deep = !path.history.lt(self.exact_bubbles * History::BUBBLE) & outgrown;
-                    let anchored = path.history.has(History::ANCHORED);
-                    let ends = live & place.is_lit & (deep | anchored);
-                    if ends.any() {
+                    let (path, share) = (arrival.path, self.share(&arrival, radius));
+                    let reads = live & place.is_lit & share.gt(0.0);
+                    if reads.any() {
                         let bin = table.cells.bin(place.cell, -path.leg.direction, [0.0.into(); 2]);
-                        wave.ledger.add(
-                            ends,
-                            path.slot,
-                            CloudTable::read(&table.radiance, bin) * path.weight(world),
-                        );
+                        let light = CloudTable::read(&table.radiance, bin) * share;
+                        ledger.add(reads, path.slot, light * path.weight(world));
+                        arrival.path.throughput =
+                            reads.select(path.throughput * (1.0 - share), path.throughput);
                     }
-                    // Read at every exact bubble, the glints' bias would grow as paths go deeper.
-                    if !table.glints.is_empty() && (self.exact_bubbles == 1 || self.has_tiny_light)
-                    {
-                        let (usable, widest) = if self.has_tiny_light {
-                            (place.in_use, 2.0 * UNRESOLVED)
-                        } else {
-                            (place.is_lit, UNRESOLVED)
-                        };
-                        let unresolved =
-                            radius.lt(widest * self.pixel) | !path.history.lt(History::BUBBLE);
-                        let glints = live & usable & !ends & !anchored & unresolved;
-                        wave.ledger.add(
-                            glints,
-                            path.slot,
-                            glint(world, table, &arrival, &place) * path.weight(world),
-                        );
+                    let goes_on = live & !(reads & share.eq(1.0));
+                    if !table.glints.is_empty() {
+                        let glints = goes_on & self.takes_glints(&path, &place, radius);
+                        let light = glint(world, table, &arrival, &place) * self.trust.glints;
+                        ledger.add(glints, path.slot, light * arrival.path.weight(world));
                         let unglinted =
                             place.in_use.select(path.history & !History::GLINTED, path.history);
                         arrival.path.history =
                             glints.select(path.history | History::GLINTED, unglinted);
                     }
-                    (live & !ends, arrival)
+                    (goes_on, arrival)
                 }),
             );
         }));
+    }
+
+    /// The share of all its light that a path takes from the table at a lit bubble.
+    #[inline(always)]
+    fn share<L: Lanes>(&self, arrival: &Arrival<L>, radius: Float<L>) -> Float<L> {
+        let history = arrival.path.history;
+        // A bubble spreads a pixel's rays by about pixel / radius for each unit of length.
+        let outgrown = (arrival.distance * self.pixel).gt(radius.squared());
+        let deep = history.has(History::PAST_A_BUBBLE) & outgrown;
+        let unanchored = deep.select(self.trust.deep.into(), 0.0.into());
+        history.has(History::ANCHORED).select(self.trust.anchored.into(), unanchored)
+    }
+
+    #[inline(always)]
+    fn takes_glints<L: Lanes>(
+        &self,
+        path: &Path<L>,
+        place: &Place<L>,
+        radius: Float<L>,
+    ) -> Mask<L> {
+        let (usable, widest) = match self.has_tiny_light {
+            true => (place.in_use, 2.0 * UNRESOLVED),
+            false => (place.is_lit, UNRESOLVED),
+        };
+        let unresolved = radius.lt(widest * self.pixel) | path.history.has(History::PAST_A_BUBBLE);
+        usable & unresolved & !path.history.has(History::ANCHORED)
     }
 }
 

@@ -20,8 +20,8 @@ const WORTH_REPORTING: u32 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
-    /// Photons end where they land, or at a bubble that the table lights.
-    Caustics(Option<&'a CloudTable>),
+    /// Photons end where they land, and lose a share at each bubble that the table lights.
+    Caustics(Option<(&'a CloudTable, f32)>),
     /// Photons leave their power at each bubble, and head for `rebound` off diffuse surfaces.
     Clouds { deposits: &'a Deposits, rebound: &'a Aim },
 }
@@ -120,7 +120,7 @@ impl Kernel for Share<'_> {
             match volley.goal {
                 Goal::Caustics(table) => {
                     caustics::land(&mut wave, &mut haul.landed);
-                    table.inspect(|table| table.end_photons(&mut wave));
+                    table.inspect(|(table, share)| table.dim_photons(&mut wave, *share));
                     wave.scatter_at_bubbles();
                 }
                 Goal::Clouds { deposits, .. } => {

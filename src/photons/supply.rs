@@ -1,25 +1,17 @@
-//! Which photons each sample sees.
-//!
-//! That follows from the sample's index alone, so crops, merges and resumed renders are exact.
-//! Caustics get fresh photons and a smaller radius every few samples (Knaus and Zwicker 2011), and
-//! the clouds a fresh and finer table each time that the samples double. One of each is kept.
+//! Traces the photons that a render's samples need, and keeps one table and one pass of them.
 
 use super::caustics::Caustics;
 use super::cells::Cells;
 use super::clouds::{CloudTable, Deposits};
 use super::emit::Emitter;
 use super::plan::{CausticPlan, CloudPlan, Plan, View, has_tiny_light};
-
+use super::reading::Trust;
+use super::schedule::Turn;
 use super::shoot::{Goal, Haul, Volley};
 use super::{PhotonMap, Reading};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::wavefront::{Counters, History, Rules};
-
-/// The samples that the first table serves.
-const FIRST_LEVEL: u32 = 8;
-/// From this sample on, each doubling meets one more bubble exactly, so the table's bias fades.
-const DEEPENING: u32 = 256;
 
 /// The photons of a saved map, for its caustics and for its table.
 const IN_A_MAP: [u32; 2] = [2_000_000, 4_000_000];
@@ -37,11 +29,12 @@ enum Source {
     Saved(Box<PhotonMap>),
 }
 
-/// The photons that were traced last: a table with its level, and caustics with their first sample.
+/// The photons that were traced last.
 struct Fresh {
     plan: Plan,
-    table: Option<(u32, Option<CloudTable>)>,
-    caustics: Option<(u32, Caustics)>,
+    turn: Option<Turn>,
+    table: Option<CloudTable>,
+    caustics: Option<Caustics>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +55,8 @@ struct Order<'a> {
 impl<'a> Supply<'a> {
     pub fn new(rules: Rules<'a>, seed: u64, view: View, count: Option<u32>) -> Self {
         let plan = Plan::new(rules.world, Some(view));
-        let source = Source::Fresh(Box::new(Fresh { plan, table: None, caustics: None }));
+        let source =
+            Source::Fresh(Box::new(Fresh { plan, turn: None, table: None, caustics: None }));
         Self { gun: Gun { rules, seed }, view, count, source }
     }
 
@@ -78,10 +72,11 @@ impl<'a> Supply<'a> {
             Order { by_photons: &by_photons, sequence: 0, count: for_clouds, counters, progress };
         let table = clouds.map(|plan| self.gun.table(&plan, &mut order)).transpose()?.flatten();
         (order.sequence, order.count) = (1, for_caustics);
-        let radius = |plan: &CausticPlan| radius_holding(30.0, plan, for_caustics);
-        let caustics = caustics
-            .map(|plan| self.gun.caustics(&plan, table.as_ref(), radius(&plan), &mut order))
-            .transpose()?;
+        let goal = Goal::Caustics(table.as_ref().map(|table| (table, 1.0)));
+        let trace = |plan: CausticPlan| {
+            self.gun.caustics(&plan, goal, plan.radius_holding(30.0, for_caustics), &mut order)
+        };
+        let caustics = caustics.map(trace).transpose()?;
         Ok(PhotonMap {
             world: self.gun.rules.world.fingerprint_without_camera(),
             by_photons,
@@ -97,77 +92,62 @@ impl<'a> Supply<'a> {
         counters: &mut Counters,
         progress: &dyn Progress,
     ) -> Result<(Reading<'_>, u32)> {
-        let level = (sample / FIRST_LEVEL).checked_ilog2().map_or(0, |doublings| doublings + 1);
-        let (View { pixel, pixels, .. }, mut end) = (self.view, FIRST_LEVEL << level);
-        let exact_bubbles =
-            (sample / DEEPENING).checked_ilog2().map_or(1, |doublings| doublings + 2);
-        let (by_photons, table, caustics) = match &mut self.source {
-            Source::Saved(map) => (&map.by_photons, map.table.as_ref(), map.caustics.as_ref()),
+        let turn = Turn::of(sample, self.view, self.count);
+        let (trust, mut end) = (turn.trust(), turn.end_of_level());
+        let (by_photons, table, caustics, anchored) = match &mut self.source {
+            Source::Saved(map) => (&map.by_photons, &map.table, &map.caustics, 1.0),
             Source::Fresh(fresh) => {
-                let Fresh { plan, table, caustics } = &mut **fresh;
-                let mut order = Order {
-                    by_photons: &plan.by_photons,
-                    sequence: 2 * level,
-                    count: 0,
-                    counters,
-                    progress,
-                };
-                let samples = f64::from((end / 2).max(FIRST_LEVEL));
-                // A pass is never longer than its level, so its photons end at one table's bubbles.
-                let length = ((1 << 18) as f64 / pixels).clamp(FIRST_LEVEL.into(), samples) as u32;
-                let length = 1 << length.min(256).ilog2();
-                let first = sample / length * length;
-                if let Some(clouds) = &plan.clouds
-                    && table.as_ref().is_none_or(|table| table.0 != level)
-                {
-                    let paths = (clouds.area / (pixel * pixel)).min(pixels) * samples;
-                    let wanted =
-                        self.count.map_or((paths / 2.0).max(pixels * samples / 16.0), |count| {
-                            f64::from(count) * samples / f64::from(length)
-                        });
-                    order.count = wanted.clamp(65_536.0, 32e6) as u32;
-                    *table = None;
-                    *table = Some((level, self.gun.table(clouds, &mut order)?));
-                }
-                let table = table.as_ref().and_then(|table| table.1.as_ref());
-                if let Some(plan) = &plan.caustics {
-                    end = first + length;
-                    if caustics.as_ref().is_none_or(|caustics| caustics.0 != first) {
-                        let wanted = (pixels * f64::from(length) / 16.0).clamp(8192.0, 2e6) as u32;
-                        (order.sequence, order.count) =
-                            (2 * first + 1, self.count.unwrap_or(wanted));
-                        let widest = plan.blur.clamp(2.0 * pixel, 3.5 * pixel).max(radius_holding(
-                            0.05 * f64::from(length),
-                            plan,
-                            order.count,
-                        ));
-                        let radius = widest * libm::pow(f64::from(first / FIRST_LEVEL + 1), -0.25);
-                        *caustics = None;
-                        *caustics =
-                            Some((first, self.gun.caustics(plan, table, radius, &mut order)?));
-                    }
-                }
-                (&plan.by_photons, table, caustics.as_ref().map(|caustics| &caustics.1))
+                end = if fresh.plan.caustics.is_some() { turn.pass.end } else { end };
+                fresh.renew(self.gun, turn, counters, progress)?;
+                (&fresh.plan.by_photons, &fresh.table, &fresh.caustics, trust)
             }
         };
         let has_tiny_light = has_tiny_light(self.gun.rules.world);
-        Ok((
-            Reading {
-                by_photons,
-                caustics,
-                table,
-                exact_bubbles,
-                has_tiny_light,
-                pixel: pixel as f32,
+        let reading = Reading {
+            by_photons,
+            caustics: caustics.as_ref(),
+            table: table.as_ref(),
+            trust: Trust {
+                deep: trust,
+                anchored,
+                glints: if has_tiny_light { 1.0 } else { trust },
             },
-            end,
-        ))
+            has_tiny_light,
+            pixel: self.view.pixel as f32,
+        };
+        Ok((reading, end))
     }
 }
 
-/// The radius within which this many photons fall, where nothing focuses or spreads them.
-fn radius_holding(photons: f64, plan: &CausticPlan, count: u32) -> f64 {
-    (photons * plan.area / (std::f64::consts::PI * f64::from(count))).sqrt()
+impl Fresh {
+    /// Replaces whatever is not of this turn. The old photons go first, to bound the memory.
+    fn renew(
+        &mut self,
+        gun: Gun,
+        turn: Turn,
+        counters: &mut Counters,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let (last, by_photons) = (self.turn.take(), &self.plan.by_photons);
+        let mut order = Order { by_photons, sequence: 0, count: 0, counters, progress };
+        if let Some(plan) = &self.plan.clouds
+            && last.as_ref().is_none_or(|last| last.level != turn.level)
+        {
+            (order.sequence, order.count) = (2 * turn.level, turn.cloud_photons(plan));
+            self.table = None;
+            self.table = gun.table(plan, &mut order)?;
+        }
+        if let Some(plan) = &self.plan.caustics
+            && last.is_none_or(|last| last.pass != turn.pass)
+        {
+            (order.sequence, order.count) = (2 * turn.pass.start + 1, turn.caustic_photons());
+            let goal = Goal::Caustics(self.table.as_ref().map(|table| (table, turn.trust())));
+            self.caustics = None;
+            self.caustics = Some(gun.caustics(plan, goal, turn.radius(plan), &mut order)?);
+        }
+        self.turn = Some(turn);
+        Ok(())
+    }
 }
 
 impl Gun<'_> {
@@ -198,11 +178,11 @@ impl Gun<'_> {
     fn caustics(
         &self,
         plan: &CausticPlan,
-        table: Option<&CloudTable>,
+        goal: Goal,
         radius: f64,
         order: &mut Order,
     ) -> Result<Caustics> {
-        let hauls = self.shoot(&plan.emitter, Goal::Caustics(table), order)?;
+        let hauls = self.shoot(&plan.emitter, goal, order)?;
         Ok(Caustics::new(hauls.into_iter().flat_map(|haul| haul.landed).collect(), radius as f32))
     }
 }

@@ -11,7 +11,7 @@ use ultraviolet::DVec3;
 /// Each photon's density sums over the targets, so there are few.
 const MOST_TARGETS: usize = 8;
 /// Fewer bubbles than this are seen one by one, and are left to the camera's paths.
-const FEWEST_BUBBLES: usize = 1000;
+const FEWEST_BUBBLES: usize = 100;
 
 /// A member whose spheres are many enough for a table.
 pub struct Cloud {
@@ -70,8 +70,11 @@ pub fn clouds(world: &World) -> Vec<Cloud> {
         return Vec::new();
     }
     let cloud = |(member, spheres): (usize, &[Sphere])| {
-        let sample: Vec<DVec3> =
-            spheres.iter().step_by(spheres.len() / 999).map(|s| double(s.centre)).collect();
+        let sample: Vec<DVec3> = spheres
+            .iter()
+            .step_by(spheres.len().div_ceil(1000))
+            .map(|s| double(s.centre))
+            .collect();
         let centre =
             sample.iter().fold(DVec3::zero(), |sum, &point| sum + point) / sample.len() as f64;
         let spread = sample.iter().map(|&point| (point - centre).mag_sq()).sum::<f64>()

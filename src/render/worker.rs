@@ -8,7 +8,7 @@ use crate::photons::Reading;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
 use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined};
-use crate::wavefront::{Cast, Counters, Entry, Flow, Path, Rules, Stage, WAVE_PATHS, Wave};
+use crate::wavefront::{Cast, Counters, Entry, Path, Rules, Stage, WAVE_PATHS, Wave};
 use crate::world::Shading;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -57,8 +57,7 @@ impl Kernel for &Pass<'_> {
     type Output = Counters;
 
     fn run<L: Lanes>(self) -> Counters {
-        let mut wave =
-            Wave::<L>::new(self.rules, Flow::FromCamera { by_photons: self.photons.by_photons });
+        let mut wave = Wave::<L>::new(self.rules, self.photons.flow());
         wave.timed = self.timed;
         let mut worker = Worker { pass: self, wave, banks: Vec::new(), unstarted: 0..0 };
         worker.run();

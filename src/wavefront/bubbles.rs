@@ -31,7 +31,7 @@ impl<L: Lanes> Wave<'_, L> {
         // A hollow shows as itself, while a lens shows what lies behind it.
         let guides = live & ratio.lt(1.0) & !path.history.has(History::GUIDED);
         self.ledger.guide(guides, path.slot, path.throughput, normal);
-        let history = (path.history | History::FOCUSED) + History::BUBBLE;
+        let history = path.history | History::FOCUSED | History::PAST_A_BUBBLE;
         let origin = away.normal.mul_add(ball.radius + sphere_error(&ball), ball.centre);
         let onward = Path {
             leg: Leg { after: arrival.crossing, ..Leg::new(origin, away.direction) },

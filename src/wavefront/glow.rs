@@ -27,10 +27,8 @@ impl<L: Lanes> Wave<'_, L> {
                 let mut light = Rgb::from(0.0);
                 for number in 0..self.world.lights.distant {
                     let (radiance, density) = self.world.distant_light(number, path.leg.direction);
-                    let by_photons =
-                        self.flow.leaves_to_photons(Int::splat(number as u32), path.history);
-                    light = by_photons
-                        .select(light, radiance.mul_add(share(path.density, density), light));
+                    let own = self.flow.own_share(Int::splat(number as u32), path.history);
+                    light = radiance.mul_add(share(path.density, density) * own, light);
                 }
                 let light = light * path.weight(self.world);
                 self.ledger.add(live, path.slot, light);
@@ -51,11 +49,12 @@ impl<L: Lanes> Wave<'_, L> {
             for at in emitting.groups::<L>() {
                 let (live, meeting) = self.meetings.get(emitting, at);
                 let (path, number) = (meeting.path, world.surface(meeting.spot.member).source);
-                let by_photons = self.flow.leaves_to_photons(number, path.history);
-                let shines = live & meeting.from_front & !number.lt(0) & !by_photons;
+                let own = self.flow.own_share(number, path.history);
+                let shines = live & meeting.from_front & !number.lt(0) & own.gt(0.0);
                 let source = world.lights.source(number);
                 let density = world.density_of_emitter(&source, path.leg.origin, &meeting.spot);
-                let light = source.radiance * path.weight(world) * share(path.density, density);
+                let light =
+                    source.radiance * path.weight(world) * (share(path.density, density) * own);
                 self.ledger.add(shines, path.slot, light);
                 self.ledger.guide(
                     shines & !path.history.has(History::GUIDED),

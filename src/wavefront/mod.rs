@@ -59,8 +59,9 @@ impl Rules<'_> {
 #[derive(Clone, Copy)]
 pub enum Flow<'a> {
     /// `by_photons` has, for each light, the [`History`] of the paths that must ignore it because
-    /// photons bring its light their way. It is empty if there are no photons.
-    FromCamera { by_photons: &'a [u32] },
+    /// photons bring its light their way. It is empty if there are no photons. A path that has
+    /// read a cloud's glints still takes the share `own_glints` of them itself.
+    FromCamera { by_photons: &'a [u32], own_glints: f32 },
     /// `rebound` steers photons as they leave a diffuse lobe.
     FromLights { rebound: Option<&'a Aim> },
 }

@@ -60,8 +60,8 @@ impl History {
     /// It has met only focusing surfaces since it read a cloud's glints, or a photon since a
     /// light that has them.
     pub const GLINTED: u32 = 16;
-    /// The bits from this one up count the bubbles that it has met.
-    pub const BUBBLE: u32 = 32;
+    /// It has met a lone sphere.
+    pub const PAST_A_BUBBLE: u32 = 32;
 }
 
 record! {

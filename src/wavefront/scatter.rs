@@ -148,7 +148,7 @@ impl<L: Lanes> Wave<'_, L> {
     #[inline(always)]
     fn land(&mut self, meeting: &Meeting<L>, bsdf: &impl Bsdf<L>, shading: Shading, live: Mask<L>) {
         if shading.has_opaque_base()
-            && matches!(self.flow, Flow::FromCamera { by_photons: [_, ..] })
+            && matches!(self.flow, Flow::FromCamera { by_photons: [_, ..], .. })
         {
             let landing = Landing {
                 point: meeting.spot.point,

@@ -3,18 +3,19 @@
 use super::{Arrival, Cast, Flow, History, Leg, Meeting, Path, Wave};
 use crate::optics::Bsdf;
 use crate::sampling::{Draw, warp};
-use crate::simd::{Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, inlined};
 
 impl Flow<'_> {
-    /// Whether photons bring a light to a path with this history, so that the path must not.
+    /// The share of a light that a path with this history takes. Photons bring the rest.
     #[inline(always)]
-    pub(super) fn leaves_to_photons<L: Lanes>(&self, source: Int<L>, history: Int<L>) -> Mask<L> {
-        match self {
-            Self::FromCamera { by_photons } if !by_photons.is_empty() => {
-                history.has(History::FOCUSED) & history.has(source.look_up(by_photons))
-            }
-            _ => Mask::splat(false),
-        }
+    pub(super) fn own_share<L: Lanes>(&self, source: Int<L>, history: Int<L>) -> Float<L> {
+        let &Self::FromCamera { by_photons: by_photons @ [_, ..], own_glints } = self else {
+            return 1.0.into();
+        };
+        let brought =
+            history.has(History::FOCUSED).select(history & source.look_up(by_photons), 0.into());
+        let unless_caustic = brought.has(History::GLINTED).select(own_glints.into(), 1.0.into());
+        brought.has(History::ANCHORED).select(0.0.into(), unless_caustic)
     }
 }
 
@@ -38,10 +39,10 @@ impl<L: Lanes> Wave<'_, L> {
             let light = self.world.illuminate(meeting.spot.point, numbers, live);
             let response = bsdf.respond(light.direction);
             let share =
-                light.sharp.select(1.0.into(), warp::share(light.density, response.density));
+                light.sharp.select(1.0.into(), warp::share(light.density, response.density))
+                    * self.flow.own_share(light.source, history);
             let throughput = throughput * response.value * light.radiance * (share / light.density);
-            let counts = light.density.gt(0.0) & throughput.largest().gt(0.0);
-            let counts = live & counts & !self.flow.leaves_to_photons(light.source, history);
+            let counts = live & light.density.gt(0.0) & throughput.largest().gt(0.0);
 
             let across = light.direction.dot(bsdf.side().geometric).lt(0.0);
             let path = meeting.onward(light.direction, across);

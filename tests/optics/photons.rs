@@ -71,6 +71,17 @@ fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
 }
 
 #[test]
+fn a_table_that_is_trusted_in_part_still_counts_each_light_once() {
+    let world = world(&cloud_on_a_floor("", &lamp([-1.0, 4.0, 0.5], 3.0)));
+    // The table's share falls from all at sample 128 to under a half.
+    let (traced, helped) =
+        (pixels(&world, options([8, 8]), 16_384), pixels(&world, with_photons([8, 8]), 4096));
+    for (traced, helped) in traced.chunks(32).zip(helped.chunks(32)) {
+        assert_near(mean(helped), mean(traced), 0.03);
+    }
+}
+
+#[test]
 fn a_point_light_makes_a_cloud_glow_as_a_small_lamp_does() {
     let cloud = |light: &str| {
         [THREE_QUARTER_VIEW, LAMP, &bar(), &block("i", [0.0; 3], [2.0; 3], CLOUD), light].concat()

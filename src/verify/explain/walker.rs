@@ -36,7 +36,7 @@ pub fn explain(world: &World, aim: Aim, most_steps: usize) -> Result<Walk> {
         world,
         wave: Wave::new(
             Rules { world, machine, backend, max_bounces: 0 },
-            Flow::FromCamera { by_photons: &[] },
+            Flow::FromCamera { by_photons: &[], own_glints: 1.0 },
         ),
         caster: Caster::on(&world.bvh, backend, machine),
         summaries: world.summary().media,
