@@ -34,8 +34,6 @@ pub struct CausticPlan {
     pub emitter: Emitter,
     /// The area over which the most closely aimed photons spread, were all aimed there.
     pub area: f64,
-    /// About the width of the finest detail, which the size of the lights blurs.
-    pub blur: f64,
 }
 
 pub struct CloudPlan {
@@ -97,13 +95,7 @@ impl Plan {
                     .map(|t| PI * t.radius * t.radius * total / t.weight)
                     .fold(f64::MAX, f64::min);
                 let shines = |light: usize| by_photons[light] & History::ANCHORED != 0;
-                let lights =
-                    world.lights.glimpses.iter().enumerate().filter(|(light, _)| shines(*light));
-                let smallest_light =
-                    lights.map(|(_, seen)| seen.solid_angle).fold(f64::MAX, f64::min);
-                let smallest_lens = lenses.iter().map(|lens| lens.radius).fold(f64::MAX, f64::min);
-                let blur = 0.1 * smallest_lens * smallest_light.sqrt();
-                CausticPlan { emitter: Emitter::new(world, &aim, shines), area, blur }
+                CausticPlan { emitter: Emitter::new(world, &aim, shines), area }
             });
         Self { by_photons, caustics, clouds }
     }

@@ -37,7 +37,7 @@ impl Turn {
 
     /// The share of a bubble's light that comes from the table. It tends to 0, and the bias with it.
     pub fn trust(&self) -> f32 {
-        fourth_root(f64::from(FULL_TRUST) / f64::from(self.end_of_level())).min(1.0) as f32
+        (FULL_TRUST as f32 / self.end_of_level() as f32).sqrt().sqrt().min(1.0)
     }
 
     pub fn cloud_photons(&self, plan: &CloudPlan) -> u32 {
@@ -55,19 +55,15 @@ impl Turn {
         self.count.unwrap_or((paths / 16.0).clamp(8192.0, 2e6) as u32)
     }
 
+    /// It falls at the rate that suits a caustic with sharp edges.
     pub fn radius(&self, plan: &CausticPlan) -> f64 {
-        let sharp = plan.blur.clamp(2.0 * self.view.pixel, 3.5 * self.view.pixel);
         let smooth = plan.radius_holding(0.05 * self.pass.len() as f64, self.caustic_photons());
-        sharp.max(smooth) / fourth_root(f64::from(self.pass.start / FIRST_LEVEL + 1))
+        smooth.max(2.0 * self.view.pixel) / libm::cbrt(f64::from(self.pass.start / FIRST_LEVEL + 1))
     }
 }
 
 fn samples_in(level: u32) -> u32 {
     FIRST_LEVEL << level.saturating_sub(1)
-}
-
-fn fourth_root(value: f64) -> f64 {
-    value.sqrt().sqrt()
 }
 
 #[cfg(test)]

@@ -159,11 +159,11 @@ impl Gun<'_> {
     }
 
     fn table(&self, plan: &CloudPlan, order: &mut Order) -> Result<Option<CloudTable>> {
-        // There are eight photons for each bin. Coarse directions bias a cloud more than coarse
+        // There are six photons for each bin. Coarse directions bias a cloud more than coarse
         // cells do, so more photons go mostly to directions.
         let photons = f64::from(order.count);
         let bands = libm::pow(photons / 400.0, 0.3).round().clamp(3.0, 20.0);
-        let budget = (photons / (16.0 * bands * bands)).min(4096.0);
+        let budget = (photons / (12.0 * bands * bands)).min(4096.0);
         let cells = Cells::new(self.rules.world, &plan.clouds, budget, bands as u32);
         let with_glints = order.by_photons.iter().any(|history| history & History::GLINTED != 0);
         let deposits = Deposits::new(cells, plan.emitter.power / order.count as f32, with_glints);
