@@ -1,22 +1,36 @@
-//! A bound on a whole packet of rays, which tests eight boxes for all of them at once.
+//! A bound on many rays, which tests eight boxes for all of them at once.
 
 use super::boxes::{Boxes, PADDING};
 use super::probe::{Probe, Window};
-use super::tree::TypicalLeaf;
 use crate::math::Vector;
-use crate::simd::{Float, Lanes, Octet};
+use crate::simd::{Float, Lanes, record};
 
-/// A packet is worth its while up to a beam this many leaves wide.
-const WIDEST: f32 = 1.5;
+record! {
+    /// The ranges that some rays span, the same in every lane.
+    pub struct Hull<L> {
+        inverses: Boxes<L>,
+        origins: Boxes<L>,
+        near: Float<L>,
+    }
+}
 
-/// Interval arithmetic over rays of one octant (Boulos et al. 2006).
-pub struct Beam<E: Octet> {
-    /// The least and the greatest inverse direction.
-    inverse: [Vector<E>; 2],
-    /// The offsets that go with each, as in `Slabs`, from the foremost and the hindmost origin.
-    enter: [Vector<E>; 2],
-    leave: [Vector<E>; 2],
-    near: Float<E>,
+record! {
+    /// Interval arithmetic over rays of one octant (Boulos et al. 2006).
+    pub struct Beam<L> {
+        least: Side<L>,
+        greatest: Side<L>,
+        near: Float<L>,
+    }
+}
+
+record! {
+    /// One end of the inverse directions, with offsets as in `Slabs` from the foremost origin and
+    /// the hindmost.
+    struct Side<L> {
+        inverse: Vector<L>,
+        enter: Vector<L>,
+        leave: Vector<L>,
+    }
 }
 
 #[inline(always)]
@@ -27,57 +41,64 @@ fn range<L: Lanes>(v: Vector<L>) -> Boxes<L::Eight> {
     }
 }
 
-impl<E: Octet> Beam<E> {
-    /// The beam around valid rays of one octant that stay close for the size of the leaves.
+impl<E: Lanes> Hull<E> {
+    /// The rays must be valid and of one octant.
     #[inline(always)]
-    pub fn around<L: Lanes<Eight = E>>(
-        probe: &Probe<L>,
-        window: &Window<L>,
-        leaf: TypicalLeaf,
-    ) -> Option<Self> {
-        let octant = probe.slabs.octant();
-        if !(octant.eq(octant.to_array()[0]) & window.near.le(window.far)).all() {
-            return None;
-        }
-        let heading = probe.direction * probe.inverse_length_squared.sqrt();
-        let reach = (probe.origin - leaf.centre).length().to_array()[0];
-        let from_first = (heading - heading.lane(0))
-            .abs()
-            .mul_add(reach, (probe.origin - probe.origin.lane(0)).abs());
-        if !from_first.largest().le(WIDEST * leaf.width).all() {
-            return None;
-        }
-        let (Boxes { least, greatest }, first) = (range(probe.slabs.inverse), probe.origin.lane(0));
+    pub fn around<L: Lanes<Eight = E>>(probe: &Probe<L>, window: &Window<L>) -> Self {
+        let first = probe.origin.lane(0);
         let is_pinhole = (probe.origin - first).abs().largest().eq(0.0).all();
         let origins = if is_pinhole {
             Boxes { least: first.into(), greatest: first.into() }
         } else {
             range(probe.origin)
         };
+        let near = window.near.least().into();
+        Self { inverses: range(probe.slabs.inverse), origins, near }
+    }
+
+    #[inline(always)]
+    pub fn join(&self, other: &Self) -> Self {
+        Self {
+            inverses: self.inverses.join(&other.inverses),
+            origins: self.origins.join(&other.origins),
+            near: self.near.min(other.near),
+        }
+    }
+
+    #[inline(always)]
+    pub fn beam(&self) -> Beam<E> {
         // Padding twice keeps the beam outside every ray's own padded test.
-        let origins = Boxes::padded(origins.least, origins.greatest);
+        let origins = Boxes::padded(self.origins.least, self.origins.greatest);
+        let Boxes { least, greatest } = self.inverses;
         let (hindmost, foremost) = Boxes::padded(origins.least, origins.greatest).facing(least);
-        Some(Self {
-            inverse: [least, greatest],
-            enter: [-foremost * least, -foremost * greatest],
-            leave: [-hindmost * least, -hindmost * greatest],
-            near: window.near.least().into(),
-        })
+        Beam {
+            least: Side { inverse: least, enter: -foremost * least, leave: -hindmost * least },
+            greatest: Side {
+                inverse: greatest,
+                enter: -foremost * greatest,
+                leave: -hindmost * greatest,
+            },
+            near: self.near,
+        }
+    }
+}
+
+impl<E: Lanes> Beam<E> {
+    /// The planes of boxes that the beam meets first, and those that it meets last.
+    #[inline(always)]
+    pub fn planes_of(&self, boxes: &Boxes<E>) -> (Vector<E>, Vector<E>) {
+        boxes.facing(self.least.inverse)
     }
 
-    /// How long the beam is in each box, up to `far`. It is negative or NaN where no ray enters.
+    /// How long the beam is between such planes, up to `far`. It is negative or NaN where no ray
+    /// enters.
     #[inline(always)]
-    pub fn length_in(&self, boxes: &Boxes<E>, far: f32) -> Float<E> {
-        let (first, last) = boxes.facing(self.inverse[0]);
-        self.length_between(first, last, far)
-    }
-
-    /// The same, for the planes that the beam meets first and those that it meets last.
-    #[inline(always)]
-    pub fn length_between(&self, first: Vector<E>, last: Vector<E>, far: f32) -> Float<E> {
-        let [a, b] = self.inverse;
-        let enter = first.mul_add(a, self.enter[0]).min(first.mul_add(b, self.enter[1])).largest();
-        let leave = last.mul_add(a, self.leave[0]).max(last.mul_add(b, self.leave[1])).smallest();
+    pub fn length_between(&self, (first, last): (Vector<E>, Vector<E>), far: f32) -> Float<E> {
+        let (a, b) = (&self.least, &self.greatest);
+        let enter =
+            first.mul_add(a.inverse, a.enter).min(first.mul_add(b.inverse, b.enter)).largest();
+        let leave =
+            last.mul_add(a.inverse, a.leave).max(last.mul_add(b.inverse, b.leave)).smallest();
         enter.abs().mul_add(PADDING, leave.min(far)) - self.near.max(enter)
     }
 }

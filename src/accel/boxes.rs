@@ -21,6 +21,11 @@ impl<L: Lanes> Boxes<L> {
         Self { least: least - padding, greatest: greatest + padding }
     }
 
+    #[inline(always)]
+    pub fn join(&self, other: &Self) -> Self {
+        Self { least: self.least.min(other.least), greatest: self.greatest.max(other.greatest) }
+    }
+
     /// The planes that a ray of this direction meets first, and those that it meets last.
     #[inline(always)]
     pub fn facing(&self, direction: Vector<L>) -> (Vector<L>, Vector<L>) {

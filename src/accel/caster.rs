@@ -1,14 +1,12 @@
 //! Casting batches of rays: the choice of backend and instruction set.
 
-use super::beam::Beam;
-use super::packet::Packet;
-use super::probe::Probe;
+use super::bundle::{Bundle, Offer};
 use super::ray::Batch;
 use super::stream::{Orderer, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
-use crate::simd::{Int, Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined, prefetch};
+use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -146,45 +144,28 @@ impl<'a> Caster<'a> {
         }
     }
 
-    /// Casts the batch in packets. If rays `may_stray`, those that make no beam go to the stream.
-    fn packets<L: Lanes>(&mut self, batch: &mut Batch, may_stray: bool, tally: &mut impl Tally) {
+    /// Casts the batch in bundles of up to `N` packets. If that is more than one, rays that part
+    /// are left to the stream.
+    fn packets<L: Lanes, const N: usize>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
         L::enabled(inlined!(|| {
-            let mut padded = [Ray::default(); MAX_WIDTH];
-            for first in (0..batch.rays.len()).step_by(L::WIDTH) {
-                let count = L::WIDTH.min(batch.rays.len() - first);
-                let mut rays = &batch.rays[first..first + count];
-                for pair in 0..L::WIDTH / 2 {
-                    prefetch(rays.as_ptr().wrapping_add(4 * L::WIDTH + 2 * pair).cast());
+            let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
+            while next < batch.rays.len() {
+                let first = next;
+                while next < batch.rays.len() && !bundle.is_full() {
+                    let rays = next..batch.rays.len().min(next + L::WIDTH);
+                    batch.ask_for(next + 4 * L::WIDTH, L::WIDTH);
+                    let parts = N > 1 && (rays.len() < L::WIDTH || fan_out(&batch.rays[next..]));
+                    match if parts { Offer::Refused } else { bundle.offer(batch, rays.clone()) } {
+                        Offer::Taken => next = rays.end,
+                        Offer::Later => break,
+                        Offer::Refused => {
+                            self.strays.extend(rays.start as u32..rays.end as u32);
+                            next = rays.end;
+                            break;
+                        }
+                    }
                 }
-                if may_stray && (count < L::WIDTH || fan_out(rays)) {
-                    self.strays.extend(first as u32..(first + count) as u32);
-                    continue;
-                }
-                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH).cast());
-                prefetch(batch.hits.as_ptr().wrapping_add(first + 4 * L::WIDTH + 8).cast());
-                if count < L::WIDTH {
-                    padded[..count].copy_from_slice(rays);
-                    rays = &padded;
-                }
-                let mut after = [Hit::LAST_CROSSING; MAX_WIDTH];
-                if let Some(given) = batch.after.get(first..first + count) {
-                    after[..count].copy_from_slice(given);
-                }
-                let (probe, window) = Probe::<L>::new(rays, Int::load(&after));
-                let beam = Beam::around(&probe, &window, self.bvh.typical_leaf);
-                if may_stray && beam.is_none() {
-                    self.strays.extend(first as u32..(first + count) as u32);
-                    continue;
-                }
-                let mut packet = Packet { bvh: self.bvh, probe, window, beam, query: batch.query };
-                packet.walk(&mut self.packet_stack, tally);
-                if count == L::WIDTH {
-                    packet.window.store(&mut batch.hits[first..]);
-                } else {
-                    let mut hits = [Hit::MISS; MAX_WIDTH];
-                    packet.window.store(&mut hits);
-                    batch.hits[first..].copy_from_slice(&hits[..count]);
-                }
+                bundle.cast(&mut batch.hits[first..], &mut self.packet_stack, tally);
             }
         }));
     }
@@ -217,8 +198,8 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
         let Self(caster, backend, batch, tally) = self;
         caster.strays.clear();
         match backend {
-            Backend::Packet => caster.packets::<L::Eight>(batch, false, tally),
-            Backend::Auto => caster.packets::<L>(batch, true, tally),
+            Backend::Packet => caster.packets::<L::Eight, 1>(batch, tally),
+            Backend::Auto => caster.packets::<L, 8>(batch, tally),
             _ => caster.strays.extend(0..batch.rays.len() as u32),
         }
         if caster.strays.is_empty() {

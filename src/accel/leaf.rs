@@ -46,14 +46,20 @@ impl<'a, P: Primitive> Leaf<'a, P> {
         self.row(P::WORDS)
     }
 
+    /// The shapes from lane `first` on.
+    #[inline(always)]
+    pub fn shapes<L: Lanes>(&self, first: usize) -> P::In<L> {
+        Record::read(inlined!(|row| Int::load(&self.row(row)[first..])))
+    }
+
     /// A bit for each primitive that passes a test, which is given shapes and their numbers.
     /// `L` is no wider than the leaf.
     #[inline(always)]
     pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, Int<L>) -> Mask<L>) -> u32 {
         let mut passed = 0;
         for first in (0..self.lanes()).step_by(L::WIDTH) {
-            let shapes = Record::read(inlined!(|row| Int::load(&self.row(row)[first..])));
-            passed |= test(&shapes, Int::load(&self.numbers()[first..])).bits() << first;
+            passed |=
+                test(&self.shapes(first), Int::load(&self.numbers()[first..])).bits() << first;
         }
         passed
     }

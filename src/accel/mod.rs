@@ -7,6 +7,7 @@
 mod beam;
 mod boxes;
 mod build;
+mod bundle;
 mod caster;
 mod leaf;
 mod nearby;

@@ -1,109 +1,117 @@
-//! A ray in each lane, all walking the tree together.
-//!
-//! Rays that stay close first try eight boxes or primitives as one [`Beam`], and only what the
-//! beam meets is tested ray by ray.
+//! A ray in each lane.
 
-use super::beam::Beam;
+use super::beam::{Beam, Hull};
+use super::leaf::Leaf;
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
+use super::ray::Batch;
 use super::sift::sift;
-use super::tree::{Kind, Node, Step};
+use super::tree::{Node, TypicalLeaf};
 use super::work::Tally;
-use super::{Bvh, Query, Triangle, Work};
-use crate::geometry::Sphere;
-use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, Mask, Record, inlined};
+use super::{Hit, Query, Ray, Work};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record};
+use std::ops::Range;
+use ultraviolet::Vec3;
 
-pub struct Packet<'a, L: Lanes> {
-    pub bvh: &'a Bvh,
-    pub probe: Probe<L>,
-    pub window: Window<L>,
-    pub beam: Option<Beam<L::Eight>>,
-    pub query: Query,
+const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
+
+#[derive(Clone, Copy)]
+pub struct Packet<L: Lanes> {
+    probe: Probe<L>,
+    window: Window<L>,
+    /// It is set only for rays that stay close.
+    pub beam: Beam<L::Eight>,
+    /// No ray wants a hit beyond this.
+    pub far: f32,
 }
 
-impl<L: Lanes> Packet<'_, L> {
-    /// Narrows the window to each ray's hit. `stack` has room for the deepest stack and eight more.
+impl<L: Lanes> Packet<L> {
     #[inline(always)]
-    pub fn walk(&mut self, stack: &mut [u32], tally: &mut impl Tally) {
-        let octant = self.probe.slabs.octant().to_array()[0];
-        let (mut top, mut far) = (1, self.window.far.greatest());
-        stack[0] = Step::ROOT.0;
-        while top > 0 {
-            top -= 1;
-            let step = Step(stack[top]);
-            if step.kind() == Kind::Node {
-                let node = self.bvh.node(step);
-                let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
-                let met = self
-                    .spans_in(node, octant, far, tally)
-                    .bits()
-                    .permute(order)
-                    .as_float()
-                    .ge(0.0);
-                Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
-                top += met.count();
-                // The child after the next has that one's whole visit to arrive in.
-                self.bvh.ask_for(Step(stack[top.max(2) - 2]));
-                continue;
-            }
-            let may_have_hit = match step.kind() {
-                Kind::Spheres => self.visit::<Sphere>(step, far, tally),
-                _ => self.visit::<Triangle>(step, far, tally),
-            };
-            if !may_have_hit {
-                continue;
-            }
-            far = self.searching().select(self.window.far, f32::MIN.into()).greatest();
-            if self.query == Query::Any && !self.searching().any() {
-                break;
-            }
+    pub fn empty() -> Self {
+        Self { probe: Record::zeroed(), window: Record::zeroed(), beam: Record::zeroed(), far: 0.0 }
+    }
+
+    /// Readies up to `L::WIDTH` rays of a batch.
+    #[inline(always)]
+    pub fn load(&mut self, batch: &Batch, taken: Range<usize>) {
+        let (mut rays, mut padded) = (&batch.rays[taken.clone()], None);
+        if rays.len() < L::WIDTH {
+            let padded = padded.insert([Ray::default(); MAX_WIDTH]);
+            padded[..rays.len()].copy_from_slice(rays);
+            rays = padded;
         }
+        let mut after = [Hit::LAST_CROSSING; MAX_WIDTH];
+        if let Some(given) = batch.after.get(taken) {
+            after[..given.len()].copy_from_slice(given);
+        }
+        (self.probe, self.window) = Probe::new(rays, Int::load(&after));
+    }
+
+    /// Whether all its rays are valid, head into the octant of `lead`, and pass within so many
+    /// typical leaves of it.
+    #[inline(always)]
+    pub fn follows(&self, lead: &Ray, leaves: f32, leaf: TypicalLeaf) -> bool {
+        let Probe { origin, direction, slabs, .. } = self.probe;
+        let to_leaf = Vec3::from(leaf.centre) - lead.origin.into();
+        let reach = (to_leaf.mag_sq() / Vec3::from(lead.direction).mag_sq()).sqrt();
+        let apart = (direction - lead.direction).abs().mul_add(reach, (origin - lead.origin).abs());
+        let [x, y, z] = lead.direction.map(|step| step.to_bits() >> 31);
+        let alike =
+            slabs.octant().eq(x | y << 1 | z << 2) & apart.largest().le(leaves * leaf.width);
+        (alike & self.window.near.le(self.window.far)).all()
     }
 
     #[inline(always)]
-    fn searching(&self) -> Mask<L> {
-        self.window.searching(self.query)
+    pub fn hull(&self) -> Hull<L::Eight> {
+        Hull::around(&self.probe, &self.window)
     }
 
-    /// For each child, a number that is at least 0 if some ray may enter it.
+    /// Writes up to `L::WIDTH` hits.
     #[inline(always)]
-    fn spans_in(
-        &self,
-        node: &Node,
-        octant: u32,
-        far: f32,
-        tally: &mut impl Tally,
-    ) -> Float<L::Eight> {
-        if let Some(beam) = &self.beam {
-            tally.add(|| Work::node(L::WIDTH, node.len(), 8));
-            let [first, last] = node.planes_facing(octant);
-            let first = Vector::read(inlined!(|axis| Int::load(first[axis])));
-            return beam.length_between(
-                first,
-                Vector::read(inlined!(|axis| Int::load(last[axis]))),
-                far,
-            );
+    pub fn store(&self, hits: &mut [Hit]) {
+        if hits.len() == L::WIDTH {
+            return self.window.store(hits);
         }
+        let mut all = [Hit::MISS; MAX_WIDTH];
+        self.window.store(&mut all);
+        hits.copy_from_slice(&all[..hits.len()]);
+    }
+
+    /// That of the first ray.
+    #[inline(always)]
+    pub fn octant(&self) -> u32 {
+        self.probe.slabs.octant().to_array()[0]
+    }
+
+    /// For each child of a node, 1 if some ray enters it and -1 if none does.
+    #[inline(always)]
+    pub fn entering(&self, node: &Node, query: Query, tally: &mut impl Tally) -> Float<L::Eight> {
         let (mut met, mut rays) = (0, Mask::splat(false));
         for lane in 0..8 {
             let span = self.probe.slabs.through(&node.one_box(lane), self.window.span());
-            let entering = span.enter.le(span.leave) & self.searching();
+            let entering = span.enter.le(span.leave) & self.window.searching(query);
             (met, rays) = (met | u32::from(entering.any()) << lane, rays | entering);
         }
         tally.add(|| Work::node(rays.count(), node.len() * rays.count(), 8 * L::WIDTH));
         Int::load(&LANE_BITS).has(met).select(1.0.into(), (-1.0).into())
     }
 
+    /// Tests the primitives of a leaf that `chosen` has bits for.
     #[inline(always)]
-    fn visit<P: Primitive>(&mut self, leaf: Step, far: f32, tally: &mut impl Tally) -> bool {
-        let leaf = self.bvh.leaf::<P>(leaf);
-        let met = match &self.beam {
-            Some(beam) => leaf.boxes_passing(inlined!(|boxes| beam.length_in(boxes, far).ge(0.0))),
-            None => (1 << leaf.len()) - 1,
-        };
-        sift(&leaf, met, (&self.probe, &mut self.window, Mask::splat(true)), tally)
+    pub fn test<P: Primitive>(
+        &mut self,
+        leaf: &Leaf<P>,
+        chosen: u32,
+        query: Query,
+        tally: &mut impl Tally,
+    ) {
+        if sift(leaf, chosen, (&self.probe, &mut self.window, Mask::splat(true)), tally) {
+            self.settle(query);
+        }
+    }
+
+    #[inline(always)]
+    pub fn settle(&mut self, query: Query) {
+        self.far = self.window.searching(query).select(self.window.far, f32::MIN.into()).greatest();
     }
 }
-
-const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];

@@ -1,5 +1,6 @@
 //! What a query asks, and what it finds.
 
+use crate::simd::prefetch;
 use bytemuck::{Pod, Zeroable};
 
 /// The points `origin + t * direction` with `near < t < far`.
@@ -73,6 +74,17 @@ pub struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    /// Prefetches some rays and the places of their hits, which may lie past the end.
+    #[inline(always)]
+    pub fn ask_for(&self, first: usize, count: usize) {
+        for at in (0..count).step_by(2) {
+            prefetch(self.rays.as_ptr().wrapping_add(first + at).cast());
+        }
+        for at in (0..count).step_by(8) {
+            prefetch(self.hits.as_ptr().wrapping_add(first + at).cast());
+        }
+    }
+
     #[inline(always)]
     pub fn after(&self, ray: usize) -> u32 {
         self.after.get(ray).copied().unwrap_or(Hit::LAST_CROSSING)

@@ -78,25 +78,25 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn hits_are_those_of_a_brute_force(seed: u64, triangles in 0..1500, spheres in 0..1500, spread in 0.0..1.0f64) {
+    fn hits_are_those_of_a_brute_force(seed: u64, triangles in 0..1500, spheres in 0..1500, walls in 0..20, spread in 0.0..1.0f64) {
         let mut dice = Dice::new(seed);
-        let triangles: Vec<Triangle> = (0..triangles).map(|_| {
-            let centre = dice.point();
-            [(); 3].map(|()| single(centre + dice.point() * 0.1))
+        let triangles: Vec<Triangle> = (0..triangles).map(|at| {
+            let (centre, size) = (dice.point(), if at < walls { 3.0 } else { 0.1 });
+            [(); 3].map(|()| single(centre + dice.point() * size))
         }).collect();
-        let spheres: Vec<Sphere> = (0..spheres)
+        let mut spheres: Vec<Sphere> = (0..spheres)
             .map(|_| Sphere { centre: single(dice.point()), radius: 0.001 + 0.05 * dice.number().abs() as f32 })
             .collect();
-        // Bundles of sixteen, from nearly parallel to unrelated.
+        spheres.extend((0..walls / 4).map(|_| Sphere { centre: single(dice.point() * 2.0), radius: 2.0 }));
+        // Runs that fill a packet, a bundle and neither, from nearly parallel to unrelated.
         let mut rays = Vec::new();
-        for _ in 0..12 {
+        for run in [16, 16, 48, 160, 16, 27, 40] {
             let (origin, direction, spread) = (dice.point() * 1.5, dice.point(), spread.powi(4));
-            rays.extend((0..16).map(|lane| Ray {
+            rays.extend((0..run).map(|lane| Ray {
                 far: if lane == 3 { 0.7 } else { f32::INFINITY },
                 ..Ray::new(single(origin + dice.point() * spread), single(direction + dice.point() * spread))
             }));
         }
-        rays.truncate(187);
         let all_hits = cast(&Bvh::build(&triangles, &spheres).unwrap(), &rays);
         for (at, ray) in rays.iter().enumerate() {
             let [grown, exact, shrunk] = [1e-3, 0.0, -1e-3].map(|slack| brute_force(&triangles, &spheres, ray, slack));

@@ -133,10 +133,10 @@ impl Bvh {
         size_of_val(&*self.rows) < 1 << 19
     }
 
-    /// Prefetches the first four cache lines of a node or leaf.
+    /// Prefetches a node or leaf.
     #[inline(always)]
     pub(super) fn ask_for(&self, step: Step) {
-        for line in 0..4 {
+        for line in 0..LEAF_ROWS / 2 {
             prefetch(self.rows.as_ptr().wrapping_add(step.row() + 2 * line).cast());
         }
     }

@@ -1,0 +1,164 @@
+//! Packets that walk the tree together.
+//!
+//! They open each node as one [`Beam`]. At a leaf each packet's own beam tries the boxes of the
+//! primitives, and only what that meets is tested ray by ray.
+
+use super::beam::{Beam, Hull};
+use super::packet::Packet;
+use super::primitive::Primitive;
+use super::ray::Batch;
+use super::tree::{Kind, Node, Step};
+use super::work::Tally;
+use super::{Bvh, Hit, Query, Triangle, Work};
+use crate::geometry::Sphere;
+use crate::math::Vector;
+use crate::simd::{Float, Int, Lanes, Record, inlined, set_bits};
+use std::ops::Range;
+
+/// A packet is worth its while up to a beam this many leaves wide, and a bundle up to this many.
+const WIDEST_PACKET: f32 = 1.5;
+const WIDEST: f32 = 3.5;
+
+/// Up to `N` packets of consecutive rays. Only if `N` is 1 may their rays part.
+pub struct Bundle<'a, L: Lanes, const N: usize> {
+    bvh: &'a Bvh,
+    query: Query,
+    packets: [Packet<L>; N],
+    len: usize,
+    /// There is none around rays that part.
+    hull: Option<Hull<L::Eight>>,
+}
+
+/// What became of rays that were offered to a bundle.
+pub enum Offer {
+    Taken,
+    /// They stay together, but not with this bundle.
+    Later,
+    /// They part from one another.
+    Refused,
+}
+
+impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
+    #[inline(always)]
+    pub fn new(bvh: &'a Bvh, query: Query) -> Self {
+        Self { bvh, query, packets: [Packet::empty(); N], len: 0, hull: None }
+    }
+
+    #[inline(always)]
+    pub fn is_full(&self) -> bool {
+        self.len == N
+    }
+
+    /// Offers the next packet of rays to a bundle that is not full.
+    #[inline(always)]
+    pub fn offer(&mut self, batch: &Batch, rays: Range<usize>) -> Offer {
+        let lead = &batch.rays[rays.start - self.len * L::WIDTH];
+        let (packet, leaf) = (&mut self.packets[self.len], self.bvh.typical_leaf);
+        packet.load(batch, rays.clone());
+        if packet.follows(&batch.rays[rays.start], WIDEST_PACKET, leaf) {
+            let own = packet.hull();
+            self.hull = match &self.hull {
+                None => Some(own),
+                Some(hull) if packet.follows(lead, WIDEST, leaf) => Some(hull.join(&own)),
+                Some(_) => return Offer::Later,
+            };
+            packet.beam = own.beam();
+        } else if N > 1 {
+            return Offer::Refused;
+        }
+        packet.settle(self.query);
+        self.len += 1;
+        Offer::Taken
+    }
+
+    /// Finds the hits of the rays that were taken, and makes room for more. `stack` has room for
+    /// the deepest stack and eight more.
+    #[inline(always)]
+    pub fn cast(&mut self, hits: &mut [Hit], stack: &mut [u32], tally: &mut impl Tally) {
+        if self.len == 0 {
+            return;
+        }
+        let beam = if let Some(hull) = &self.hull { Some(hull.beam()) } else { None };
+        self.walk(beam.as_ref(), stack, tally);
+        for (packet, hits) in self.packets[..self.len].iter().zip(hits.chunks_mut(L::WIDTH)) {
+            packet.store(hits);
+        }
+        (self.len, self.hull) = (0, None);
+    }
+
+    #[inline(always)]
+    fn walk(&mut self, beam: Option<&Beam<L::Eight>>, stack: &mut [u32], tally: &mut impl Tally) {
+        let (octant, mut top, mut far) = (self.packets[0].octant(), 1, self.far());
+        stack[0] = Step::ROOT.0;
+        while top > 0 {
+            top -= 1;
+            let step = Step(stack[top]);
+            if step.kind() == Kind::Node {
+                let node = self.bvh.node(step);
+                let lengths = match beam {
+                    Some(beam) => {
+                        tally.add(|| Work::node(L::WIDTH * self.len, node.len(), 8));
+                        lengths_in(node, beam, octant, far)
+                    }
+                    None => self.packets[0].entering(node, self.query, tally),
+                };
+                let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
+                let met = lengths.bits().permute(order).as_float().ge(0.0);
+                Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
+                top += met.count();
+                for &child in stack[top - met.count()..top].iter().rev() {
+                    self.bvh.ask_for(Step(child));
+                }
+                continue;
+            }
+            match step.kind() {
+                Kind::Spheres => self.visit::<Sphere>(step, beam, tally),
+                _ => self.visit::<Triangle>(step, beam, tally),
+            }
+            far = self.far();
+            if self.query == Query::Any && far == f32::MIN {
+                break;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn far(&self) -> f32 {
+        self.packets[..self.len]
+            .iter()
+            .fold(f32::MIN, |far, p| if p.far > far { p.far } else { far })
+    }
+
+    #[inline(always)]
+    fn visit<P: Primitive>(
+        &mut self,
+        leaf: Step,
+        beam: Option<&Beam<L::Eight>>,
+        tally: &mut impl Tally,
+    ) {
+        let leaf = self.bvh.leaf::<P>(leaf);
+        let (mut chosen, mut busy) = ([0; N], 0);
+        if let Some(beam) = beam {
+            for first in (0..P::LANES).step_by(8) {
+                let planes = beam.planes_of(&P::bounds(&leaf.shapes(first)));
+                for (at, packet) in self.packets[..self.len].iter().enumerate() {
+                    let met = packet.beam.length_between(planes, packet.far).ge(0.0);
+                    chosen[at] |= met.bits() << first;
+                    busy |= u64::from(met.any()) << at;
+                }
+            }
+        } else {
+            (chosen[0], busy) = ((1 << leaf.len()) - 1, 1);
+        }
+        for at in set_bits(busy) {
+            self.packets[at].test(&leaf, chosen[at], self.query, tally);
+        }
+    }
+}
+
+#[inline(always)]
+fn lengths_in<E: Lanes>(node: &Node, beam: &Beam<E>, octant: u32, far: f32) -> Float<E> {
+    let [first, last] = node.planes_facing(octant);
+    let first = Vector::read(inlined!(|axis| Int::load(first[axis])));
+    beam.length_between((first, Vector::read(inlined!(|axis| Int::load(last[axis])))), far)
+}
