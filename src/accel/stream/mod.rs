@@ -3,7 +3,7 @@
 //! A step tests one ray against the boxes of a node, the primitives of a leaf, or closely against
 //! one primitive that promises a hit. Each round sorts the rays by their kind of step and takes
 //! each kind in one loop. So no branch depends on a ray, and what a ray needs is prefetched while
-//! those before it take their steps.
+//! others take their steps.
 
 mod cross;
 mod intake;
@@ -63,9 +63,9 @@ impl<'a> Stream<'a> {
             }
             steps!(cross::<L, Triangle>(Duty::CrossTriangle, batch));
             steps!(cross::<L, Sphere>(Duty::CrossSphere, batch));
+            steps!(open_nodes::<L::Eight>(tally));
             steps!(open_leaves::<L::Eight, Triangle>(Duty::OpenTriangles, tally));
             steps!(open_leaves::<L, Sphere>(Duty::OpenSpheres, tally));
-            steps!(open_nodes::<L::Eight>(tally));
         }
     }
 }

@@ -9,9 +9,17 @@ use crate::simd::{Int, Lanes, Octet, Record, inlined};
 
 impl Walk<'_> {
     /// Tests eight boxes for each ray, and pushes those that it enters, farthest first.
+    ///
+    /// Leaves are many and so come from farther away than nodes. Those of this round are
+    /// prefetched meanwhile, one with each node.
     #[inline(always)]
     pub fn open_nodes<E: Octet>(&mut self, tally: &mut impl Tally) {
-        for place in self.roster.places(Duty::OpenNode) {
+        let nodes = self.roster.places(Duty::OpenNode);
+        let mut leaves = self.roster.places(Duty::OpenTriangles).start..nodes.start;
+        for place in nodes {
+            if let Some(leaf) = leaves.next() {
+                self.ask_for(leaf);
+            }
             self.ask_for(place + AHEAD);
             let at = self.slot_at(place);
             let node = self.node(at);
@@ -30,13 +38,15 @@ impl Walk<'_> {
             enter.compress(entered).store(entries);
             self.tops[at] = top + entered.count() as u32;
         }
+        for leaf in leaves {
+            self.ask_for(leaf);
+        }
     }
 
     /// Finds the primitives that each ray may cross in its leaf.
     #[inline(always)]
     pub fn open_leaves<L: Lanes, P: Primitive>(&mut self, duty: Duty, tally: &mut impl Tally) {
         for place in self.roster.places(duty) {
-            self.ask_for(place + AHEAD);
             let at = self.slot_at(place);
             let (leaf, slot) = (self.leaf::<P>(at), self.slot(at));
             tally.add(|| Work::primitives(leaf.len(), P::LANES));

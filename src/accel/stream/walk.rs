@@ -14,8 +14,8 @@ use crate::accel::tree::{Kind, Node, Row};
 use crate::math::Vector;
 use crate::simd::{Int, Lanes, Octet, Record, in_one_register, inlined, prefetch};
 
-/// How many places down the roster each step prefetches.
-pub const AHEAD: usize = 10;
+/// How many places down the roster a node is prefetched.
+pub const AHEAD: usize = 12;
 
 /// [`Slots`], with its pointers where the optimiser can keep them in registers.
 pub struct Walk<'a> {
@@ -53,8 +53,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Prefetches the fifth cache line of the leaves that need it, and the other four for the steps
-    /// that have none far enough before them.
+    /// Prefetches the fifth cache line of the leaves that need it, and the nodes that have none far
+    /// enough before them.
     #[inline(always)]
     pub fn ask_ahead(&self) {
         if self.is_cached {
@@ -65,7 +65,7 @@ impl<'a> Walk<'a> {
         for place in crosses.start..opens.end {
             prefetch(self.address(self.steps[self.slot_at(place)], Kind::Node).wrapping_add(256));
         }
-        let first = opens.start;
+        let first = self.roster.places(Duty::OpenNode).start;
         for place in first..first + AHEAD {
             self.ask_for(place);
         }
