@@ -61,8 +61,10 @@ fn cuboid(entry: &ObjectEntry, place: Place) -> Result<Mesh> {
         size: waves.size.0,
         seed: waves.seed.unwrap_or(0),
     });
-    let highest = size.component_min() / 4.0;
-    if waves.as_ref().is_some_and(|waves| waves.height > highest) {
+    if let Some(waves) = waves
+        && let highest = waves.highest().min(size.component_min() / 4.0)
+        && waves.height > highest
+    {
         let fault = "waves this high would fold the box through itself";
         return Err(place
             .key("waves")

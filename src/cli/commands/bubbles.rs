@@ -4,7 +4,7 @@ use crate::cli::console::units::{self, Count};
 use crate::cli::console::{Console, Report, Table};
 use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
-use crate::geometry::{Mesh, repair, shapes};
+use crate::geometry::{Mesh, repair_watched, shapes};
 use crate::output::{check_not_an_input, check_writable, write_atomically};
 use crate::tools::bubbles::{self, Host, Profile, Recipe};
 use crate::tools::obj;
@@ -100,7 +100,7 @@ impl Args {
         let obj = obj::read(path, console)?;
         console.warn(&obj.warnings);
         check_not_an_input(&self.output, &[vec![path.clone()], obj.files].concat())?;
-        let solid = repair(obj.mesh);
+        let solid = repair_watched(obj.mesh, console)?;
         if solid.volume == 0.0 {
             return Err(Error::in_file(path, "encloses nothing, so it cannot hold bubbles"));
         }

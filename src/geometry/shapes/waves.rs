@@ -9,8 +9,6 @@ use std::f64::consts::TAU;
 use ultraviolet::{DMat3, DVec3};
 
 const RIPPLES_AN_AXIS: usize = 8;
-/// The greatest height for a given size. Steeper waves could turn the surface over.
-const STEEPEST: f64 = 0.1;
 
 /// Smooth, random swells in a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +19,13 @@ pub struct Waves {
     pub size: f64,
     /// Chooses the pattern.
     pub seed: u64,
+}
+
+impl Waves {
+    /// Steeper waves could turn the surface over.
+    pub(crate) fn highest(&self) -> f64 {
+        self.size / 10.0
+    }
 }
 
 /// A sum of plane waves, each of which moves points along one axis.
@@ -43,7 +48,7 @@ impl Warp {
         // The sum's root mean square is then half the height.
         let share = (2.0 * RIPPLES_AN_AXIS as f64).sqrt().recip();
         Self {
-            amplitude: waves.height.min(STEEPEST * waves.size) * share,
+            amplitude: waves.height.min(waves.highest()) * share,
             ripples: (0..3 * RIPPLES_AN_AXIS).map(ripple).collect(),
         }
     }
