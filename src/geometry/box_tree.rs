@@ -34,12 +34,12 @@ impl BoxTree {
     }
 
     /// The least `cost` of any item, or `limit` if that is less. `floor` gives a cost that
-    /// nothing in a box goes under.
+    /// nothing in a box goes under. `cost` is told the least so far.
     pub fn least(
         &self,
         mut limit: f64,
         floor: impl Fn(Bounds) -> f64,
-        cost: impl Fn(u32) -> f64,
+        cost: impl Fn(u32, f64) -> f64,
     ) -> f64 {
         self.root().least(&mut limit, &floor, &cost);
         limit
@@ -68,9 +68,14 @@ impl Subtree<'_> {
         }
     }
 
-    fn least(self, best: &mut f64, floor: &impl Fn(Bounds) -> f64, cost: &impl Fn(u32) -> f64) {
+    fn least(
+        self,
+        best: &mut f64,
+        floor: &impl Fn(Bounds) -> f64,
+        cost: &impl Fn(u32, f64) -> f64,
+    ) {
         let Some(children) = self.children() else {
-            return self.items.iter().for_each(|&item| *best = best.min(cost(item)));
+            return self.items.iter().for_each(|&item| *best = best.min(cost(item, *best)));
         };
         let floors = children.map(|child| floor(child.nodes[0]));
         let first = usize::from(floors[1] < floors[0]);

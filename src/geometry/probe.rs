@@ -37,8 +37,13 @@ impl<'a> Probe<'a> {
             let nearest = point.max_by_component(bounds.min).min_by_component(bounds.max);
             (nearest - point).mag_sq() * slack * slack
         };
-        let to_triangle = |triangle| {
-            let corners = self.seen_from(point, triangle);
+        let to_triangle = |triangle, best: f64| {
+            let corners @ [a, b, c] = self.seen_from(point, triangle);
+            // A long or tilted triangle is mostly much farther than its box, and so is its plane.
+            let normal = (b - a).cross(c - a);
+            if (a.dot(normal) * slack).powi(2) > best * normal.mag_sq() {
+                return best;
+            }
             let squared = nearest_on_triangle(DVec3::zero(), corners).mag_sq();
             if squared < least * least { 0.0 } else { squared }
         };

@@ -26,11 +26,13 @@ impl Mesh {
         let mut corners: Vec<(u32, u32)> =
             self.welded_triangles().into_iter().flatten().zip(0..).collect();
         corners.par_sort_unstable();
+        let weighted: Vec<DVec3> =
+            (0..bare.len()).into_par_iter().map(|t| area_normal(self.corners(t))).collect();
         let mut faces: Vec<(DVec3, DVec3)> = Vec::new();
         for fan in corners.chunk_by(|a, b| a.0 == b.0) {
             faces.clear();
             faces.extend(fan.iter().map(|&(_, corner)| {
-                let weighted = area_normal(self.corners(corner as usize / 3));
+                let weighted = weighted[corner as usize / 3];
                 (double(unit_normal(weighted).into()), weighted)
             }));
             for (place, &(_, corner)) in fan.iter().enumerate() {

@@ -38,8 +38,10 @@ impl Bounds {
     }
 
     /// Whether the boxes share a point.
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        (0..3).all(|axis| self.min[axis] <= other.max[axis] && other.min[axis] <= self.max[axis])
+        let up_to = |a: DVec3, b: DVec3| (a.x <= b.x) & (a.y <= b.y) & (a.z <= b.z);
+        up_to(self.min, other.max) & up_to(other.min, self.max)
     }
 
     /// The middle of the box.
