@@ -13,6 +13,7 @@ use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Record, inlined, set_bits};
+use arrayvec::ArrayVec;
 use std::ops::Range;
 
 /// A packet is worth its while up to a beam this many leaves wide, and a bundle up to this many.
@@ -23,8 +24,7 @@ const WIDEST: f32 = 3.5;
 pub struct Bundle<'a, L: Lanes, const N: usize> {
     bvh: &'a Bvh,
     query: Query,
-    packets: [Packet<L>; N],
-    len: usize,
+    packets: ArrayVec<Packet<L>, N>,
     /// There is none around rays that part.
     hull: Option<Hull<L::Eight>>,
 }
@@ -41,49 +41,49 @@ pub enum Offer {
 impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, query: Query) -> Self {
-        Self { bvh, query, packets: [Packet::empty(); N], len: 0, hull: None }
+        Self { bvh, query, packets: ArrayVec::new(), hull: None }
     }
 
     #[inline(always)]
     pub fn is_full(&self) -> bool {
-        self.len == N
+        self.packets.is_full()
     }
 
     /// Offers the next packet of rays to a bundle that is not full.
     #[inline(always)]
     pub fn offer(&mut self, batch: &Batch, rays: Range<usize>) -> Offer {
-        let lead = &batch.rays[rays.start - self.len * L::WIDTH];
-        let (packet, leaf) = (&mut self.packets[self.len], self.bvh.typical_leaf);
-        packet.load(batch, rays.clone());
-        if packet.follows(&batch.rays[rays.start], WIDEST_PACKET, leaf) {
+        let (at, leaf) = (self.packets.len(), self.bvh.typical_leaf);
+        // It is built in its place, as nearly all are taken and moving one is slow.
+        self.packets.push(Packet::load(batch, rays.clone()));
+        let (packet, lead) = (&mut self.packets[at], &batch.rays[rays.start - at * L::WIDTH]);
+        let refusal = if !packet.follows(&batch.rays[rays.start], WIDEST_PACKET, leaf) {
+            if N == 1 { return Offer::Taken } else { Offer::Refused }
+        } else if at > 0 && !packet.follows(lead, WIDEST, leaf) {
+            Offer::Later
+        } else {
             let own = packet.hull();
-            self.hull = match &self.hull {
-                None => Some(own),
-                Some(hull) if packet.follows(lead, WIDEST, leaf) => Some(hull.join(&own)),
-                Some(_) => return Offer::Later,
-            };
             packet.beam = own.beam();
-        } else if N > 1 {
-            return Offer::Refused;
-        }
-        packet.settle(self.query);
-        self.len += 1;
-        Offer::Taken
+            self.hull = Some(if let Some(hull) = &self.hull { hull.join(&own) } else { own });
+            return Offer::Taken;
+        };
+        self.packets.truncate(at);
+        refusal
     }
 
     /// Finds the hits of the rays that were taken, and makes room for more. `stack` has room for
     /// the deepest stack and eight more.
     #[inline(always)]
     pub fn cast(&mut self, hits: &mut [Hit], stack: &mut [u32], tally: &mut impl Tally) {
-        if self.len == 0 {
+        if self.packets.is_empty() {
             return;
         }
         let beam = if let Some(hull) = &self.hull { Some(hull.beam()) } else { None };
         self.walk(beam.as_ref(), stack, tally);
-        for (packet, hits) in self.packets[..self.len].iter().zip(hits.chunks_mut(L::WIDTH)) {
-            packet.store(hits);
+        for (at, packet) in self.packets.iter().enumerate() {
+            packet.store(&mut hits[at * L::WIDTH..]);
         }
-        (self.len, self.hull) = (0, None);
+        self.packets.clear();
+        self.hull = None;
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 let node = self.bvh.node(step);
                 let lengths = match beam {
                     Some(beam) => {
-                        tally.add(|| Work::node(L::WIDTH * self.len, node.len(), 8));
+                        tally.add(|| Work::node(L::WIDTH * self.packets.len(), node.len(), 8));
                         lengths_in(node, beam, octant, far)
                     }
                     None => self.packets[0].entering(node, self.query, tally),
@@ -124,9 +124,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
 
     #[inline(always)]
     fn far(&self) -> f32 {
-        self.packets[..self.len]
-            .iter()
-            .fold(f32::MIN, |far, p| if p.far > far { p.far } else { far })
+        self.packets.iter().fold(f32::MIN, |far, p| if p.far > far { p.far } else { far })
     }
 
     #[inline(always)]
@@ -141,7 +139,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         if let Some(beam) = beam {
             for first in (0..P::LANES).step_by(8) {
                 let planes = beam.planes_of(&P::bounds(&leaf.shapes(first)));
-                for (at, packet) in self.packets[..self.len].iter().enumerate() {
+                for (at, packet) in self.packets.iter().enumerate() {
                     let met = packet.beam.length_between(planes, packet.far).ge(0.0);
                     chosen[at] |= met.bits() << first;
                     busy |= u64::from(met.any()) << at;

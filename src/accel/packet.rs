@@ -15,7 +15,6 @@ use ultraviolet::Vec3;
 
 const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 
-#[derive(Clone, Copy)]
 pub struct Packet<L: Lanes> {
     probe: Probe<L>,
     window: Window<L>,
@@ -26,14 +25,9 @@ pub struct Packet<L: Lanes> {
 }
 
 impl<L: Lanes> Packet<L> {
-    #[inline(always)]
-    pub fn empty() -> Self {
-        Self { probe: Record::zeroed(), window: Record::zeroed(), beam: Record::zeroed(), far: 0.0 }
-    }
-
     /// Readies up to `L::WIDTH` rays of a batch.
     #[inline(always)]
-    pub fn load(&mut self, batch: &Batch, taken: Range<usize>) {
+    pub fn load(batch: &Batch, taken: Range<usize>) -> Self {
         let (mut rays, mut padded) = (&batch.rays[taken.clone()], None);
         if rays.len() < L::WIDTH {
             let padded = padded.insert([Ray::default(); MAX_WIDTH]);
@@ -44,7 +38,8 @@ impl<L: Lanes> Packet<L> {
         if let Some(given) = batch.after.get(taken) {
             after[..given.len()].copy_from_slice(given);
         }
-        (self.probe, self.window) = Probe::new(rays, Int::load(&after));
+        let (probe, window) = Probe::new(rays, Int::load(&after));
+        Self { probe, window, beam: Record::zeroed(), far: window.far.greatest() }
     }
 
     /// Whether all its rays are valid, head into the octant of `lead`, and pass within so many
@@ -69,7 +64,7 @@ impl<L: Lanes> Packet<L> {
     /// Writes up to `L::WIDTH` hits.
     #[inline(always)]
     pub fn store(&self, hits: &mut [Hit]) {
-        if hits.len() == L::WIDTH {
+        if hits.len() >= L::WIDTH {
             return self.window.store(hits);
         }
         let mut all = [Hit::MISS; MAX_WIDTH];
@@ -106,12 +101,8 @@ impl<L: Lanes> Packet<L> {
         tally: &mut impl Tally,
     ) {
         if sift(leaf, chosen, (&self.probe, &mut self.window, Mask::splat(true)), tally) {
-            self.settle(query);
+            let wanted = self.window.searching(query).select(self.window.far, f32::MIN.into());
+            self.far = wanted.greatest();
         }
-    }
-
-    #[inline(always)]
-    pub fn settle(&mut self, query: Query) {
-        self.far = self.window.searching(query).select(self.window.far, f32::MIN.into()).greatest();
     }
 }
