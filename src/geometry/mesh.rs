@@ -1,5 +1,6 @@
 use super::area_normal;
 use crate::math::Bounds;
+use rayon::prelude::*;
 use ultraviolet::{DVec3, Vec2, Vec3};
 
 /// An indexed triangle mesh. The front of a triangle is the side from which its corners run
@@ -47,7 +48,8 @@ impl Mesh {
 
     /// The box around the vertices that triangles use.
     pub fn bounds(&self) -> Bounds {
-        Bounds::of((0..self.triangles.len()).flat_map(|triangle| self.corners(triangle)))
+        let triangles = (0..self.triangles.len()).into_par_iter();
+        Bounds::around(triangles.map(|triangle| Bounds::of(self.corners(triangle))))
     }
 
     /// The summed area of the triangles.

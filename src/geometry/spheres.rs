@@ -1,5 +1,6 @@
 use crate::math::{Bounds, double};
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 use ultraviolet::DVec3;
 
 /// A sphere in single precision.
@@ -31,6 +32,6 @@ impl SphereList {
     pub fn bounds(&self) -> Bounds {
         let around =
             |sphere: &Sphere| Bounds::of([self.centre(sphere)]).grown(sphere.radius.into());
-        self.spheres.iter().map(around).fold(Bounds::EMPTY, Bounds::join)
+        Bounds::around(self.spheres.par_iter().map(around))
     }
 }

@@ -1,3 +1,4 @@
+use rayon::prelude::*;
 use ultraviolet::DVec3;
 
 /// An axis-aligned box in f64.
@@ -17,6 +18,11 @@ impl Bounds {
     /// The least box that holds the points.
     pub fn of(points: impl IntoIterator<Item = DVec3>) -> Self {
         points.into_iter().fold(Self::EMPTY, |bounds, p| bounds.join(Self { min: p, max: p }))
+    }
+
+    /// The least box that holds many boxes, found on all threads.
+    pub(crate) fn around(boxes: impl IndexedParallelIterator<Item = Self>) -> Self {
+        boxes.with_min_len(1 << 14).reduce(|| Self::EMPTY, Self::join)
     }
 
     /// The least box that holds both.

@@ -43,6 +43,14 @@ impl Binary {
         let (costs, leaf) = Costs::over(&halves, extent, leaf);
         Self { extent, costs, leaf, halves: Some(Box::new(halves)) }
     }
+
+    /// Frees the tree on all threads. On one it would be the build's longest serial stretch.
+    pub fn free(self, depth: usize) {
+        if let Some(halves) = self.halves.filter(|_| depth < 10) {
+            let [left, right] = *halves;
+            rayon::join(|| left.free(depth + 1), || right.free(depth + 1));
+        }
+    }
 }
 
 pub struct Splitter<'a> {

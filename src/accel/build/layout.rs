@@ -46,20 +46,23 @@ pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
         first_step = Step(root.children[plan.children.len() - 1]);
     }
     let cost: f32 = walls.iter().chain(&rest).map(|tree| tree.costs.whole()).sum();
-    Bvh {
+    let bvh = Bvh {
         rows,
         first_triangle_row: nodes,
         first_sphere_row: nodes + triangles,
         walls: Walls {
             triangles: sources.0.panels(),
             spheres: sources.1.panels(),
-            rest: rest.map(|rest| (first_step, rest.extent.words())),
+            rest: rest.as_ref().map(|rest| (first_step, rest.extent.words())),
             rest_holds: [sources.0.has_more_than_walls(), sources.1.has_more_than_walls()],
         },
         deepest_stack: plan.deepest_stack as usize,
         typical_leaf: plan.typical_leaf(),
         sah_cost: cost / plan.extent.area(),
-    }
+    };
+    plan.free(0);
+    walls.into_iter().chain(rest).for_each(|tree| tree.free(0));
+    bvh
 }
 
 fn write(plan: &Plan, mut room: Room, sources: &Sources, depth: usize) {

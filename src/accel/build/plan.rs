@@ -61,6 +61,13 @@ impl Plan {
         }
     }
 
+    /// Frees the plan on all threads.
+    pub fn free(self, depth: usize) {
+        if depth < PARALLEL_DEPTH {
+            self.children.into_par_iter().for_each(|child| child.free(depth + 1));
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         self.leaf.map_or(Kind::Node, |leaf| leaf.kind)
     }
