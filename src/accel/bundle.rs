@@ -77,6 +77,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         if self.packets.is_empty() {
             return;
         }
+        #[expect(clippy::manual_map, reason = "`map` may be compiled outside the kernel")]
         let beam = if let Some(hull) = &self.hull { Some(hull.beam()) } else { None };
         self.walk(beam.as_ref(), stack, tally);
         for (at, packet) in self.packets.iter().enumerate() {
