@@ -68,7 +68,10 @@ impl<L: Lanes> Probe<L> {
             right: Shear::new(right, origin),
             up: Shear::new(up, origin),
         };
-        let valid = near.le(far) & direction.is_finite() & (slabs.leave - slabs.enter).is_finite();
+        // There is room to spare, so that rounding never puts a length out of the range.
+        let ((least, most), squared) = (Ray::LENGTHS.into_inner(), direction.length_squared());
+        let has_length = squared.ge(0.5 * least * least) & squared.le(2.0 * most * most);
+        let valid = near.le(far) & has_length & (slabs.leave - slabs.enter).is_finite();
         let window = Window {
             near: valid.select(near.max(f32::MIN), f32::MAX.into()),
             after,

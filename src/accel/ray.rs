@@ -2,11 +2,12 @@
 
 use crate::simd::prefetch;
 use bytemuck::{Pod, Zeroable};
+use std::ops::RangeInclusive;
 
 /// The points `origin + t * direction` with `near < t < far`.
 ///
-/// The direction may have any length. A ray with a NaN, an infinite coordinate or no direction
-/// hits nothing.
+/// The direction may have any length in [`Self::LENGTHS`]. A ray with another, a NaN or an infinite
+/// coordinate hits nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Ray {
@@ -21,6 +22,9 @@ pub struct Ray {
 }
 
 impl Ray {
+    /// The lengths that a direction may have, whose squares leave room in an `f32`.
+    pub const LENGTHS: RangeInclusive<f32> = 1e-12..=1e12;
+
     /// A ray with no end.
     pub fn new(origin: impl Into<[f32; 3]>, direction: impl Into<[f32; 3]>) -> Self {
         Self { origin: origin.into(), near: 0.0, direction: direction.into(), far: f32::INFINITY }

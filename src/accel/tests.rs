@@ -196,6 +196,19 @@ fn a_small_sphere_is_precise_from_far_away() {
 }
 
 #[test]
+fn directions_work_to_the_ends_of_their_range_and_hit_nothing_past_them() {
+    let wall = [[1.0, -1.0, 0.0], [3.0, -1.0, 0.0], [2.0, 1.0, 0.0]];
+    let bvh = Bvh::build(&[wall], &[Sphere { centre: [0.0; 3], radius: 1.0 }]).unwrap();
+    for length in [1e-30, 1e-20, 1e-12, 1e12, 1e20] {
+        let rays = [0.0, 2.0].map(|x| Ray::new([x, 0.0, -5.0], [0.0, 0.0, length]));
+        let expected = if Ray::LENGTHS.contains(&length) { [4.0, 5.0] } else { [f32::INFINITY; 2] };
+        for hits in cast(&bvh, &rays) {
+            assert_eq!([0, 1].map(|ray| (hits[ray].distance * length).round()), expected);
+        }
+    }
+}
+
+#[test]
 fn garbage_hits_nothing_and_spoils_nothing() {
     let odd = [f32::NAN, f32::INFINITY, f32::NEG_INFINITY];
     let mut spheres = vec![Sphere { centre: [0.0, 0.0, 5.0], radius: 1.0 }];

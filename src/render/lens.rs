@@ -39,6 +39,9 @@ impl Lens {
         let reach =
             |axis: DVec3, pixels: u32| axis.abs() * (shift * f64::from(pixels) / 2.0 + aperture);
         let reach = reach(right, width) + reach(down, height);
+        let is_parallel = slope == 0.0 && aperture == 0.0;
+        let position =
+            if is_parallel { brought_near(world, position, forward, reach) } else { position };
         Self {
             position: single(position),
             axes: [right, down, forward].map(single),
@@ -105,4 +108,17 @@ impl Lens {
             pixels: 4.0 * f64::from(self.middle[0]) * f64::from(self.middle[1]),
         }
     }
+}
+
+/// A parallel view is the same from anywhere short of the first thing in it, and from very far away
+/// `f32` cannot tell its rays apart. `reach` is half the size of the box around their origins.
+fn brought_near(world: &World, position: DVec3, forward: DVec3, reach: DVec3) -> DVec3 {
+    let entry = |Bounds { min, max }: Bounds| {
+        let (a, b) = ((min - reach - position) / forward, (max + reach - position) / forward);
+        let (enter, leave) = (a.min_by_component(b), a.max_by_component(b));
+        let enter = enter.component_max().max(0.0);
+        (enter <= leave.component_min()).then_some(enter)
+    };
+    let first = world.members.iter().filter_map(|member| entry(member.bounds)).reduce(f64::min);
+    position + forward * first.map_or(0.0, |first| (first - 4096.0 * reach.mag()).max(0.0))
 }

@@ -33,6 +33,32 @@ fn resuming_to_fewer_samples_drops_none() {
 }
 
 #[test]
+fn resuming_to_several_files_goes_on_from_the_fullest() {
+    let desk = Desk::new();
+    desk.run("render ball.toml --spp 2 -o a.exr");
+    desk.run("render ball.toml --spp 9 -o b.exr");
+    assert_eq!(desk.run("render ball.toml --spp 4 --resume -o a.exr -o b.exr")["spp"], 9);
+}
+
+#[test]
+fn parts_of_one_photon_map_merge_whatever_count_made_it() {
+    let desk = Desk::new();
+    desk.run("render ball.toml --photon-map m.map --photons 1000 --samples 0..2 -o a.exr");
+    desk.run("render ball.toml --photon-map m.map --samples 2..4 -o b.exr");
+    desk.run("merge a.exr b.exr -o merged.exr");
+    desk.run("render ball.toml --photon-map m.map --spp 4 -o whole.exr");
+    desk.assert_close("merged.exr", "whole.exr");
+}
+
+#[test]
+fn different_crops_are_not_compared() {
+    let desk = Desk::new();
+    desk.run("render ball.toml --crop 0,0,4,4 -o a.exr");
+    desk.run("render ball.toml --crop 0,4,4,4 -o b.exr");
+    desk.refuses("compare a.exr b.exr", &["b.exr", "crop"]);
+}
+
+#[test]
 fn resuming_ignores_a_new_comment_and_refuses_a_real_change() {
     let desk = Desk::new();
     desk.run("render ball.toml -o a.exr");

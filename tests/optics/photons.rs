@@ -64,7 +64,7 @@ fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
     let lights = lamp([-1.0, 4.0, 0.5], 3.0) + "[environment]\nradiance = 0.02\n";
     let world = world(&cloud_on_a_floor("", &lights));
     let (traced, helped) =
-        (pixels(&world, options([16, 16]), 2048), pixels(&world, with_photons([16, 16]), 256));
+        (pixels(&world, options([16, 16]), 8192), pixels(&world, with_photons([16, 16]), 512));
     for (traced, helped) in traced.chunks(64).zip(helped.chunks(64)) {
         assert_near(mean(helped), mean(traced), 0.04);
     }

@@ -57,3 +57,21 @@ fn a_crop_has_the_bits_of_the_whole() {
     let places = crop.rows().flat_map(|y| crop.columns().map(move |x| (y * SIZE[0] + x) as usize));
     assert!(places.map(|at| whole[at]).eq(bits(&world, options(SIZE), crop)));
 }
+
+#[test]
+fn a_parallel_view_is_the_same_from_very_far_away() {
+    let from = |distance: f64| {
+        let position = [0.0, distance, 2.0 * distance];
+        let camera = format!(
+            "camera = {{ position = {position:?}, look_at = [0, 0, 0], orthographic = 3 }}"
+        );
+        let things = [
+            bar(),
+            diffuse("grey", 0.2),
+            floor("grey", -1.0, 20.0),
+            block("i", [0.0; 3], [2.0; 3], CLOUD),
+        ];
+        brightness(&format!("{camera}\nenvironment.radiance = 1\n{}", things.concat()))
+    };
+    assert_near(from(1e8), from(10.0), 0.01);
+}

@@ -88,8 +88,10 @@ impl Layout {
 
     /// A name may carry a unit, as `x (mm)` does, if all four carry the same.
     fn named(header: &str, separator: u8, line: usize) -> Option<Self> {
-        // Tabs that line columns up are blanks.
-        if separator == b'\t' && header.trim().contains("\t\t") {
+        // Tabs that line columns up are blanks. Single ones part names that may hold blanks.
+        let lined_up = header.trim().contains("\t\t");
+        let tabbed = !lined_up && header.trim().matches('\t').count() >= 3;
+        if (separator == b'\t' && lined_up) || (separator == BLANKS && tabbed) {
             return None;
         }
         let fields = split(&header.to_lowercase(), separator);

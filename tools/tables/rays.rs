@@ -1,7 +1,9 @@
 //! Rays in and hits out, as `.npy` files.
 
 use super::npy::{self, Table};
-use crate::error::Result;
+use crate::accel::Ray;
+use crate::error::{Error, Result};
+use crate::math::double;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use ultraviolet::DVec3;
@@ -18,7 +20,18 @@ pub fn read_rays(path: &Path, origin: DVec3) -> Result<Vec<[f32; 8]>> {
         rays.extend(rows.iter().map(|row| std::array::from_fn(|i| (row[i] - shift[i]) as f32)));
         Ok(())
     })?;
+    if let Some(index) = rays.iter().position(is_out_of_scale) {
+        let (least, most) = Ray::LENGTHS.into_inner();
+        let why = format!("the length of its direction must be from {least:e} to {most:e}");
+        return Err(Error::in_file(path, format!("row {} (index {index}): {why}", index + 1)));
+    }
     Ok(rays)
+}
+
+/// A ray with no direction, or with one that is not finite, simply misses.
+fn is_out_of_scale(&[.., x, y, z, _]: &[f32; 8]) -> bool {
+    let length = double([x, y, z]).mag();
+    length.is_normal() && !Ray::LENGTHS.contains(&(length as f32))
 }
 
 /// Writes a structured array with the fields `distance` and `primitive`.

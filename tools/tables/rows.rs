@@ -68,6 +68,11 @@ fn row(
     let mut width = 0;
     for (at, field) in cells::fields(record, layout.separator).enumerate() {
         if at == 0 && cells::is_comment(field) {
+            let is_number = field[1..].starts_with(|c: char| c.is_ascii_digit());
+            if is_number && !layout.columns.contains(&0) && record.len() >= layout.width {
+                let cure = "remove the #, or put a space after it to skip the row";
+                return Err(format!("{} may be a name or a comment: {cure}", quoted(field)));
+            }
             break;
         }
         if let Some(column) = layout.columns.iter().position(|&column| column == at) {

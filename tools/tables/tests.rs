@@ -65,6 +65,8 @@ fn bad_and_ambiguous_rows_name_the_line_and_the_cause() {
         ("0\t1,234\t0\t1", 1, "thousands"),
         ("0;1.234,5;0;1", 1, "thousands"),
         (&"1,".repeat(40_000), 1, "a row of its own"),
+        ("id,x,y,z,r\n#1,0,0,0,1\n2,3,0,0,1", 2, "a name or a comment"),
+        ("Pos X\tPos Y\tPos Z\tRadius\n0\t0\t0\t1", 1, "must name"),
         ("2e12,0,0,1", 1, "limit"),
         ("0,0,0,1e-60", 1, "too small"),
     ] {

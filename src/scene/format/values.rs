@@ -57,7 +57,7 @@ number!(Amount, 0.0, MAX_COORDINATE, "a number from 0 to 1e12");
 number!(Share, 0.0, 1.0, "a number from 0 to 1");
 number!(Ior, 0.1, 10.0, "an index of refraction from 0.1 to 10 (ice has 1.31, glass 1.5)");
 number!(Angle, 0.0, 179.0, "an angle from 0 to 179 degrees");
-number!(Fov, 1e-6, 179.0, "an angle above 0 and up to 179 degrees");
+number!(Fov, 1e-3, 179.0, "an angle from 0.001 to 179 degrees");
 
 /// A whole number from `LEAST` to `MOST`, which may be written as 1e6.
 #[derive(Clone, Copy, Debug)]

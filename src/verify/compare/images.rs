@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
 use crate::math::double;
+use crate::output::Part;
 use crate::scene::pictures;
 use serde::Serialize;
 use std::path::Path;
@@ -53,6 +54,12 @@ pub fn compare_images(first: &Path, second: &Path) -> Result<ImageError> {
             a.height
         );
         return Err(Error::in_file(second, format!("is {sizes}: compare images of one size")));
+    }
+    if let (Ok(a), Ok(b)) = (Part::open(first), Part::open(second))
+        && a.window != b.window
+    {
+        let crops = format!("{}, but {} is the crop {}", b.window, first.display(), a.window);
+        return Err(Error::in_file(second, format!("is the crop {crops}: compare like crops")));
     }
     let mut difference = Film::new(size, Window::whole(size), 0)?;
     difference.samples.end = 1;

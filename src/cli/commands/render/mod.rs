@@ -97,7 +97,8 @@ impl Args {
             size: options.size,
             seed: options.seed,
             max_bounces: options.max_bounces,
-            photons: options.photons.to_string(),
+            // A map is what it is, whatever count was asked for.
+            photons: photon_map.map_or(options.photons, |_| Default::default()).to_string(),
             photon_map,
         };
         let mut film = first_film(saved, &identity, window, &samples, console)?;

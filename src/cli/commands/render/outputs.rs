@@ -40,18 +40,19 @@ impl Outputs {
         self.images.check_spare(inputs)
     }
 
-    /// The film that an earlier run left. To find none is no error, so that a job can be started
+    /// The fullest film that earlier runs left. To find none is no error, so that a job can be started
     /// and requeued with one command.
     pub fn find_saved(&mut self, console: &Console) -> Result<Option<Part>> {
         let exr = |path: &Path| if is_png(path) { companion_of(path) } else { path.to_owned() };
         let candidates: Vec<PathBuf> = self.images.paths().map(exr).collect();
         self.keep_companion(console);
-        let found = candidates.iter().find(|path| path.exists());
-        if found.is_none() {
+        let found = candidates.iter().filter(|path| path.exists()).map(|path| Part::open(path));
+        let found: Vec<Part> = found.collect::<Result<_>>()?;
+        if found.is_empty() {
             let path = candidates[0].display();
             console.note(format_args!("there is no {path} to resume: starting from the beginning"));
         }
-        found.map(|path| Part::open(path)).transpose()
+        Ok(found.into_iter().rev().max_by_key(|part| part.samples.end))
     }
 
     pub fn refresh(&mut self, film: &Film, identity: &Identity, console: &Console) {
