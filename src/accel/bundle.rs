@@ -107,7 +107,8 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 let met = lengths.bits().permute(order).as_float().ge(0.0);
                 Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
                 top += met.count();
-                for &child in stack[top - met.count()..top].iter().rev() {
+                // The children that this bundle misses are mostly those that the next one meets.
+                for child in node.children {
                     self.bvh.ask_for(Step(child));
                 }
                 continue;
