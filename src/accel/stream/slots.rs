@@ -5,8 +5,8 @@ use crate::accel::tree::Step;
 use crate::simd::MAX_WIDTH;
 use bytemuck::{Pod, Zeroable};
 
-/// Rays in flight: few enough that their state stays in L1.
-pub const SLOTS: usize = 64;
+/// Rays in flight: enough to hide a wait for memory, and few enough that their state stays in L1.
+pub const SLOTS: usize = 96;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
