@@ -15,7 +15,7 @@ macro_rules! functions {
         impl Api {
             fn load(path: &std::path::PathBuf) -> Result<Self, libloading::Error> {
                 // SAFETY: the library's initialisers ask nothing of us, each symbol has the type
-                // that the header gives it, and the pointers live no longer than the library.
+                // that the header gives it, and the library outlives the pointers.
                 unsafe {
                     let library = libloading::Library::new(path)?;
                     Ok(Self { $($field: *library.get($symbol)?,)* _library: library })

@@ -10,7 +10,7 @@ use crate::world::{Spot, World};
 
 /// Eight roundings of an `f32`.
 const ROUNDING: f32 = 1.0 / (1 << 21) as f32;
-/// A ray that grazes a surface more closely than this gets no longer a window.
+/// The window stops growing once a ray grazes a surface this closely.
 const LEAST_COSINE: f32 = 1.0 / 1024.0;
 
 pub struct Touch<L: Lanes> {
