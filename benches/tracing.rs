@@ -117,13 +117,13 @@ fn rendering(criterion: &mut Criterion) {
 }
 
 fn render(criterion: &mut Criterion, name: &str, scene: Scene, backends: &[Backend]) {
+    let settings = scene.settings();
     let (world, window) = (World::build(scene, &()).unwrap(), Window::whole(IMAGE));
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat);
     group.throughput(Throughput::Elements(window.area() as u64 * u64::from(SAMPLES)));
     for &backend in backends {
-        let (isa, photons) = (Isa::Auto, Photons::Off);
-        let options = Options { size: IMAGE, seed: 0, max_bounces: 1024, backend, isa, photons };
+        let options = Options { size: IMAGE, backend, photons: Photons::Off, ..settings.into() };
         let mut renderer = Renderer::new(&world, options).unwrap();
         group.bench_function(backend.to_string(), |bench| {
             bench.iter(|| {

@@ -59,6 +59,8 @@
 //! [`bubbles::fill`] fills a solid with bubbles, and [`obj::read`] reads a mesh.
 
 #![warn(missing_docs)]
+// The lower layers hold items that only the layers behind a feature use.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 // A module imports only from those above it. The blank lines keep rustfmt from sorting them.
 
@@ -70,62 +72,82 @@ mod simd;
 
 mod math;
 
+#[cfg(feature = "render")]
 mod sampling;
 
 mod geometry;
 
 mod accel;
 
+#[cfg(feature = "render")]
 mod optics;
 
+#[cfg(feature = "render")]
 mod film;
 
+#[cfg(feature = "render")]
 #[path = "../tools/mod.rs"]
 mod tools;
 
+#[cfg(feature = "render")]
 mod scene;
 
+#[cfg(feature = "render")]
 mod world;
 
+#[cfg(feature = "render")]
 mod wavefront;
 
+#[cfg(feature = "render")]
 mod photons;
 
+#[cfg(feature = "render")]
 mod render;
 
+#[cfg(feature = "render")]
 mod output;
 
+#[cfg(feature = "render")]
 mod parts;
 
-mod verify;
+#[cfg(feature = "render")]
+pub mod explain;
 
+#[cfg(feature = "cli")]
+mod compare;
+
+#[cfg(feature = "cli")]
 mod bench;
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 
 pub use accel::{Backend, Bvh, Caster, Hit, Query, Ray, RayPacket, Triangle, Work};
 pub use error::{Error, Result};
+#[cfg(feature = "render")]
 pub use film::{Film, Look, ToneMap, Window};
 pub use geometry::{Sphere, SphereList};
 pub use math::Bounds;
+#[cfg(feature = "render")]
 pub use optics::Picture;
+#[cfg(feature = "render")]
 pub use output::write_png;
 pub use progress::Progress;
+#[cfg(feature = "render")]
 pub use render::{Counters, Options, PhotonMap, Photons, Renderer};
-pub use scene::{Scene, Settings};
+#[cfg(feature = "render")]
+pub use scene::{Camera, Projection, Scene, Settings};
 pub use simd::Isa;
+#[cfg(feature = "render")]
 pub use tools::{bubbles, obj};
 pub use ultraviolet;
+#[cfg(feature = "render")]
 pub use world::{MediumSummary, Summary, World};
 
 /// Triangle meshes: the built-in shapes, and making a solid of any mesh.
+#[cfg(feature = "render")]
 pub mod mesh {
     pub use crate::geometry::shapes::{Waves, ball, cuboid, cylinder, lathe, rectangle};
     pub use crate::geometry::{Corners, Mesh, Repairs, Solid, repair};
-}
-
-/// Following one ray from medium to medium.
-pub mod explain {
-    pub use crate::verify::{Aim, Ending, Outcome, Presence, Step, Walk, cross_section, explain};
 }

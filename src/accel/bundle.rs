@@ -109,7 +109,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 top += met.count();
                 // The children that this bundle misses are mostly those that the next one meets.
                 for child in node.children {
-                    self.bvh.ask_for(Step(child));
+                    self.bvh.prefetch(Step(child));
                 }
                 continue;
             }

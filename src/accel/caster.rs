@@ -6,15 +6,16 @@ use super::stream::{Orderer, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
-use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, inlined};
+use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, kernel};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 use std::fmt;
 use ultraviolet::Vec3;
 
 /// A way to walk the tree. All of them find the same hits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "render", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "render", serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Backend {
     /// Packets for rays that stay together, and the stream for the rest.
     #[default]
@@ -147,13 +148,13 @@ impl<'a> Caster<'a> {
     /// Casts the batch in bundles of up to `N` packets. If that is more than one, rays that part
     /// are left to the stream.
     fn packets<L: Lanes, const N: usize>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
             while next < batch.rays.len() {
                 let first = next;
                 while next < batch.rays.len() && !bundle.is_full() {
                     let rays = next..batch.rays.len().min(next + L::WIDTH);
-                    batch.ask_for(next + 4 * L::WIDTH, L::WIDTH);
+                    batch.prefetch(next + 4 * L::WIDTH, L::WIDTH);
                     let parts = N > 1 && (rays.len() < L::WIDTH || fan_out(&batch.rays[next..]));
                     match if parts { Offer::Refused } else { bundle.offer(batch, rays.clone()) } {
                         Offer::Taken => next = rays.end,
@@ -167,7 +168,7 @@ impl<'a> Caster<'a> {
                 }
                 bundle.cast(&mut batch.hits[first..], &mut self.packet_stack, tally);
             }
-        }));
+        });
     }
 }
 
@@ -185,7 +186,7 @@ impl<T: Tally> Kernel for OneByOne<'_, '_, T> {
     type Output = ();
 
     fn run<L: Lanes>(self) {
-        L::enabled(inlined!(|| scalar::cast::<L>(self.0, self.1, self.2)));
+        kernel!(L, scalar::cast::<L>(self.0, self.1, self.2));
     }
 }
 
@@ -206,6 +207,6 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
             return;
         }
         let strays = caster.orderer.order(caster.bvh, batch.rays, &caster.strays);
-        L::enabled(inlined!(|| caster.stream.cast::<L>(batch, strays, tally)));
+        kernel!(L, caster.stream.cast::<L>(batch, strays, tally));
     }
 }

@@ -29,10 +29,10 @@ mod wide_rays;
 mod work;
 
 pub use caster::{Backend, Caster};
-pub use pages::Pages;
+pub use pages::HugePages;
 pub use ray::{Hit, Query, Ray};
-pub use sphere::Balls;
+pub use sphere::WideSphere;
 pub use tree::Bvh;
-pub use triangle::{Facets, Triangle};
+pub use triangle::{Triangle, WideTriangle};
 pub use wide_rays::RayPacket;
 pub use work::Work;

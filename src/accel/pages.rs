@@ -12,7 +12,7 @@ const HUGE_PAGE: usize = 2 << 20;
 
 /// A zeroed array, on huge pages where it is large and the system has them. A walk through a
 /// large tree otherwise misses the TLB at most steps.
-pub struct Pages<T> {
+pub struct HugePages<T> {
     map: MmapMut,
     /// The array is `len` items from this byte of the map, which starts a page.
     start: usize,
@@ -20,7 +20,7 @@ pub struct Pages<T> {
     holds: PhantomData<T>,
 }
 
-impl<T: Pod> Pages<T> {
+impl<T: Pod> HugePages<T> {
     pub fn zeroed(len: usize) -> Self {
         const { assert!(align_of::<T>() <= PAGE) };
         let layout =
@@ -36,7 +36,7 @@ impl<T: Pod> Pages<T> {
     }
 }
 
-impl<T: Pod> Deref for Pages<T> {
+impl<T: Pod> Deref for HugePages<T> {
     type Target = [T];
 
     /// A checked cast here would cost a walk more than its box test.
@@ -47,7 +47,7 @@ impl<T: Pod> Deref for Pages<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Pages<T> {
+impl<T: Pod> DerefMut for HugePages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.map[self.start..][..self.len * size_of::<T>()])
     }

@@ -80,7 +80,7 @@ pub struct Batch<'a> {
 impl Batch<'_> {
     /// Prefetches some rays and the places of their hits, which may lie past the end.
     #[inline(always)]
-    pub fn ask_for(&self, first: usize, count: usize) {
+    pub fn prefetch(&self, first: usize, count: usize) {
         for at in (0..count).step_by(2) {
             prefetch(self.rays.as_ptr().wrapping_add(first + at).cast());
         }

@@ -10,17 +10,17 @@ use crate::simd::{Float, Int, Lanes, Mask, record};
 
 record! {
     /// A sphere in each lane.
-    pub struct Balls<L> {
+    pub struct WideSphere<L> {
         pub centre: Vector<L>,
         pub radius: Float<L>,
     }
 }
 
-impl<L: Lanes> Balls<L> {
+impl<L: Lanes> WideSphere<L> {
     /// The outward normal where a ray with a unit direction enters or leaves. It keeps its
     /// precision when the sphere is tiny beside the distance.
     #[inline(always)]
-    pub fn normal_where_met(
+    pub fn normal_at_hit(
         &self,
         origin: Vector<L>,
         direction: Vector<L>,
@@ -37,7 +37,7 @@ impl<L: Lanes> Balls<L> {
 /// The distance to the ray's closest approach, and the square of half its chord, which is negative
 /// for a miss. The textbook `b * b - c` would lose a small sphere that is far away.
 #[inline(always)]
-fn chord<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> (Float<L>, Float<L>) {
+fn chord<L: Lanes>(ball: &WideSphere<L>, probe: &Probe<L>) -> (Float<L>, Float<L>) {
     let to_centre = ball.centre - probe.origin;
     let along = to_centre.dot(probe.direction) * probe.inverse_length_squared;
     let aside = probe.direction.mul_add(along, -to_centre);
@@ -45,16 +45,16 @@ fn chord<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> (Float<L>, Float<L>) {
 }
 
 impl Primitive for Sphere {
-    type In<L: Lanes> = Balls<L>;
+    type In<L: Lanes> = WideSphere<L>;
     const KIND: Kind = Kind::Spheres;
 
     #[inline(always)]
-    fn bounds<L: Lanes>(ball: &Balls<L>) -> Boxes<L> {
+    fn bounds<L: Lanes>(ball: &WideSphere<L>) -> Boxes<L> {
         Boxes::padded(ball.centre - ball.radius, ball.centre + ball.radius)
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(ball: &Balls<L>, probe: &Probe<L>) -> Mask<L> {
+    fn may_cross<L: Lanes>(ball: &WideSphere<L>, probe: &Probe<L>) -> Mask<L> {
         let (along, half_squared) = chord(ball, probe);
         // At most how far the middle of the chord lies before the ray's start, for all rounding.
         let behind = along.mul_add(PADDING - 1.0, probe.start);
@@ -68,7 +68,7 @@ impl Primitive for Sphere {
 
     #[inline(always)]
     fn cross<L: Lanes>(
-        ball: &Balls<L>,
+        ball: &WideSphere<L>,
         probe: &Probe<L>,
         window: &Window<L>,
         number: Int<L>,

@@ -2,7 +2,7 @@
 
 use super::boxes::Boxes;
 use super::leaf::{Leaf, LeafWords};
-use super::pages::Pages;
+use super::pages::HugePages;
 use super::primitive::Primitive;
 use super::walls::Walls;
 use crate::simd::{Int, Lanes, Octet, Record, inlined, prefetch};
@@ -14,7 +14,7 @@ pub type Row = [u32; 8];
 /// A bounding volume hierarchy over spheres and triangles.
 pub struct Bvh {
     /// The nodes with the root first, then the leaves of each kind.
-    pub(super) rows: Pages<Row>,
+    pub(super) rows: HugePages<Row>,
     pub(super) first_triangle_row: usize,
     pub(super) first_sphere_row: usize,
     pub(super) walls: Walls,
@@ -135,7 +135,7 @@ impl Bvh {
 
     /// Prefetches a node or leaf.
     #[inline(always)]
-    pub(super) fn ask_for(&self, step: Step) {
+    pub(super) fn prefetch(&self, step: Step) {
         for line in 0..LEAF_ROWS / 2 {
             prefetch(self.rows.as_ptr().wrapping_add(step.row() + 2 * line).cast());
         }

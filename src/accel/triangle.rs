@@ -8,21 +8,21 @@ use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::Kind;
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, inlined, record};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, kernel, record};
 
 /// Three corners. The front is the side from which they run counter-clockwise.
 pub type Triangle = [[f32; 3]; 3];
 
 record! {
     /// A triangle in each lane.
-    pub struct Facets<L> {
+    pub struct WideTriangle<L> {
         pub a: Vector<L>,
         pub b: Vector<L>,
         pub c: Vector<L>,
     }
 }
 
-impl<L: Lanes> Facets<L> {
+impl<L: Lanes> WideTriangle<L> {
     /// It points out of the front, and its length is twice the area.
     #[inline(always)]
     pub fn normal(&self) -> Vector<L> {
@@ -65,8 +65,8 @@ fn exact_side([ax, ay]: [f64; 2], [bx, by]: [f64; 2]) -> f32 {
 }
 
 #[cold]
-fn exact_sides<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>) -> Vector<L> {
-    L::enabled(inlined!(|| {
+fn exact_sides<L: Lanes>(facet: &WideTriangle<L>, probe: &Probe<L>) -> Vector<L> {
+    kernel!(L, {
         let ([a, b, c], mut sides) = (facet.flattened(probe), [[0.0; MAX_WIDTH]; 3]);
         for (sides, [from, to]) in sides.iter_mut().zip([[a, b], [b, c], [c, a]]) {
             let [ax, ay, bx, by] =
@@ -76,20 +76,20 @@ fn exact_sides<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>) -> Vector<L> {
             });
         }
         Vector::from_arrays(&sides)
-    }))
+    })
 }
 
 impl Primitive for Triangle {
-    type In<L: Lanes> = Facets<L>;
+    type In<L: Lanes> = WideTriangle<L>;
     const KIND: Kind = Kind::Triangles;
 
     #[inline(always)]
-    fn bounds<L: Lanes>(Facets { a, b, c }: &Facets<L>) -> Boxes<L> {
+    fn bounds<L: Lanes>(WideTriangle { a, b, c }: &WideTriangle<L>) -> Boxes<L> {
         Boxes::padded(a.min(*b).min(*c), a.max(*b).max(*c))
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(facet: &Facets<L>, probe: &Probe<L>) -> Mask<L> {
+    fn may_cross<L: Lanes>(facet: &WideTriangle<L>, probe: &Probe<L>) -> Mask<L> {
         let areas = facet.areas(probe);
         areas.smallest().ge(0.0) | areas.largest().le(0.0)
     }
@@ -102,7 +102,7 @@ impl Primitive for Triangle {
 
     #[inline(always)]
     fn cross<L: Lanes>(
-        facet: &Facets<L>,
+        facet: &WideTriangle<L>,
         probe: &Probe<L>,
         window: &Window<L>,
         number: Int<L>,

@@ -1,9 +1,8 @@
 //! Counting what a walk does, at no cost when nobody asks.
 
-use serde::{Deserialize, Serialize};
-
 /// What it took to cast some rays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "render", derive(serde::Serialize, serde::Deserialize))]
 pub struct Work {
     /// Nodes opened, once for each ray that still needed them.
     pub nodes: u64,

@@ -8,11 +8,11 @@ use super::results::{BVH_CRATE, Case, EMBREE, FRAZIL, Measurement, SCALAR, Task,
 use super::tracers::{BvhCrate, Device, EmbreeScene, Frazil, Tracer, disagreements};
 use super::turns::Turns;
 use crate::accel::{Backend, Bvh, Hit};
+use crate::compare::BinaryBvh;
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
 use crate::render::{Options, Renderer, World};
 use crate::simd::{Isa, Machine};
-use crate::verify::SecondTree;
 use crate::wavefront::Stage;
 
 /// Rounding decides a few grazing rays. A tracer may differ from scalar on one in this many.
@@ -48,7 +48,7 @@ impl Contest<'_> {
             (primitives.triangles.len(), primitives.spheres.len());
         self.case.sah_cost = bvh.sah_cost();
 
-        let tree = &SecondTree::build(&primitives.triangles, &primitives.spheres);
+        let tree = &BinaryBvh::build(&primitives.triangles, &primitives.spheres);
         let device =
             plan.embree.as_ref().map(|embree| embree.device(self.options.isa)).transpose()?;
         let embree = device.as_ref().map(|device| device.build(primitives)).transpose()?;
@@ -81,13 +81,13 @@ impl Contest<'_> {
     fn build(&mut self, builders: &[(&str, Builder, usize)]) -> Result<()> {
         let (primitives, quiet) = (&self.world.primitives, Quiet(self.turns.progress));
         let (triangles, spheres) = (&primitives.triangles, &primitives.spheres);
-        type Trees<'a> = (Option<Bvh>, Option<SecondTree>, Option<EmbreeScene<'a>>);
+        type Trees<'a> = (Option<Bvh>, Option<BinaryBvh>, Option<EmbreeScene<'a>>);
         let seconds = self.turns.take(&self.label(Task::Build), builders, |(_, builder, _)| {
             Ok::<Trees, _>(match *builder {
                 Builder::Frazil => {
                     (Some(Bvh::build_watched(triangles, spheres, &quiet)?), None, None)
                 }
-                Builder::BvhCrate => (None, Some(SecondTree::build(triangles, spheres)), None),
+                Builder::BvhCrate => (None, Some(BinaryBvh::build(triangles, spheres)), None),
                 Builder::Embree(device) => (None, None, Some(device.build(primitives)?)),
             })
         })?;

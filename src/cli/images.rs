@@ -136,7 +136,7 @@ impl Images {
             let can_be_spared =
                 is_slow_to_save(exr.film) && (is_intact || target.samples.is_none());
             let haste =
-                if can_be_spared { Haste::Abandon(console) } else { Haste::Finish(console) };
+                if can_be_spared { Haste::Abandon(console) } else { Haste::MaterialKind(console) };
             let write = |format, path: &Path| {
                 write_promptly(path, haste, |out| match format {
                     Format::Exr => exr.write(out),

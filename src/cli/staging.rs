@@ -5,7 +5,7 @@ use super::options::Tracing;
 use super::values;
 use crate::error::Result;
 use crate::render::{self, Photons, World};
-use crate::scene::{Scene, Settings};
+use crate::scene::Scene;
 use clap::Args;
 
 /// A scene, and the options that override its `[render]` table.
@@ -44,9 +44,8 @@ impl Staging {
 
     /// The renderer's options for the scene that [`Self::load`] gave.
     pub fn render_options(&self, scene: &Scene, tracing: Tracing) -> render::Options {
-        let Settings { size, seed, max_bounces, .. } = scene.settings;
         let Tracing { backend, isa } = tracing;
-        render::Options { size, seed, max_bounces, backend, isa, photons: self.photons }
+        render::Options { backend, isa, photons: self.photons, ..scene.settings.into() }
     }
 }
 

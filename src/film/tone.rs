@@ -4,7 +4,8 @@ use crate::optics::Colour;
 use std::fmt;
 
 /// How radiance is fitted into the range of a display.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ToneMap {
     /// Deepens shadows a little and rolls highlights off toward white, keeping hues
     #[default]

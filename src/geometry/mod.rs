@@ -1,18 +1,30 @@
 //! Meshes and spheres as they are loaded: the built-in shapes, and the repair of solids.
 
+#[cfg(feature = "render")]
 mod box_tree;
+#[cfg(feature = "render")]
 mod edit;
+#[cfg(feature = "render")]
 mod mesh;
+#[cfg(feature = "render")]
 mod normals;
+#[cfg(feature = "render")]
 mod probe;
+#[cfg(feature = "render")]
 mod repair;
+#[cfg(feature = "render")]
 pub mod shapes;
+#[cfg(feature = "render")]
 mod smooth;
 mod spheres;
 
+#[cfg(feature = "render")]
 pub use mesh::{Corners, Mesh};
+#[cfg(feature = "render")]
 pub(crate) use normals::{area_normal, unit_normal};
+#[cfg(feature = "render")]
 pub(crate) use probe::Probe;
+#[cfg(feature = "render")]
 pub use repair::{Repairs, Solid, repair, repair_watched};
 pub use spheres::{Sphere, SphereList};
 

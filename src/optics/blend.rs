@@ -8,7 +8,7 @@ use super::microfacet::VisibleNormals;
 use super::{Bsdf, Fresnel, Response, Scattered, Side};
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::warp;
-use crate::simd::{Float, Lanes, Mask, inlined};
+use crate::simd::{Float, Lanes, Mask, kernel};
 use std::f32::consts::FRAC_1_PI;
 
 /// A skin that is smoother than this is a mirror.
@@ -47,7 +47,7 @@ impl<L: Lanes> Blend<L> {
 
     /// A clear coat over a coloured base.
     pub fn glossy(side: Side<L>, alpha: Float<L>, ratio: Float<L>, colour: Rgb<L>) -> Self {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let frame = Frame::around(side.shading);
             let view = frame.to_local(side.view);
             let view = Vector { z: view.z.max(1e-6), ..view };
@@ -63,7 +63,7 @@ impl<L: Lanes> Blend<L> {
                 skin: Fresnel::new(view.z, ratio).reflectance.into(),
                 clear: 0.0.into(),
             }
-        }))
+        })
     }
 
     /// `colour` head-on, rising to white at the horizon as a dielectric's reflectance does.
@@ -110,7 +110,7 @@ impl<L: Lanes> Bsdf<L> for Blend<L> {
     }
 
     fn draw(&self, lobe: Float<L>, square: [Float<L>; 2]) -> Scattered<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let chance = self.chance_of_diffuse();
             let (diffuse, spread) = (lobe.lt(chance), warp::cosine(square));
             let (ray, facet) = (-self.facets.view, self.facets.draw(square));
@@ -129,11 +129,11 @@ impl<L: Lanes> Bsdf<L> for Blend<L> {
                 diffuse,
                 sharp: !diffuse & (self.facets.alpha.eq(0.0) | straight),
             }
-        }))
+        })
     }
 
     fn lobes(&self, direction: Vector<L>, across: Mask<L>) -> Response<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (view, out) = (self.facets.view, self.frame.to_local(direction));
             let stretch = across.select(self.ratio, 1.0.into());
             let halfway = out.mul_add(stretch, view);
@@ -156,6 +156,6 @@ impl<L: Lanes> Bsdf<L> for Blend<L> {
                     .mul_add(specular, self.diffuse * (spread * Self::diffuse_shape(cosine))),
                 density: spread.mul_add(chance, specular * (1.0 - chance)),
             }
-        }))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::math::{Frame, Vector};
 use crate::sampling::hash;
-use crate::simd::{Float, Int, Lanes, Mask, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, kernel, record};
 
 const OCTAVES: usize = 4;
 /// A turn with no special axis, so that no face of a box lines up with the noise's lattice.
@@ -22,7 +22,7 @@ record! {
 impl<L: Lanes> Relief<L> {
     /// The gradient of the height at a point.
     pub fn slope(&self, point: Vector<L>) -> Vector<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let turn = Frame { x: TURN[0].into(), y: TURN[1].into(), z: TURN[2].into() };
             let mut point = turn.to_local(point * self.frequency);
             let (mut dips, mut fractal) = (Vector::from(0.0), Vector::from(0.0));
@@ -37,7 +37,7 @@ impl<L: Lanes> Relief<L> {
                 point = point.mul_add(2.03, [17.1, 31.7, 5.3].into());
             }
             turn.to_world(self.dimples.select(dips, fractal)) * self.steepness
-        }))
+        })
     }
 }
 

@@ -8,13 +8,13 @@ pub type Colour = [f32; 3];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material {
     pub name: String,
-    pub finish: Finish,
+    pub kind: MaterialKind,
     pub bump: Option<Bump>,
 }
 
 /// How a surface answers light. Every `roughness` is a GGX alpha from 0 to 1.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Finish {
+pub enum MaterialKind {
     Dielectric(Dielectric),
     Diffuse {
         colour: Texture,
@@ -94,8 +94,8 @@ pub enum BumpKind {
 
 impl Material {
     pub fn dielectric(&self) -> Option<&Dielectric> {
-        match &self.finish {
-            Finish::Dielectric(dielectric) => Some(dielectric),
+        match &self.kind {
+            MaterialKind::Dielectric(dielectric) => Some(dielectric),
             _ => None,
         }
     }

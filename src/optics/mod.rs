@@ -19,6 +19,6 @@ pub use bubble::through_bubble;
 pub use bump::Relief;
 pub use fresnel::Fresnel;
 pub use lambert::Lambert;
-pub use material::{Bump, BumpKind, Colour, Dielectric, Finish, Material, Picture, Texture};
+pub use material::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Picture, Texture};
 pub use media::{Media, MediaTable, RANKS};
 pub use smooth::Smooth;

@@ -15,14 +15,14 @@ pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
-    write_promptly(path, Haste::Finish(&()), fill)
+    write_promptly(path, Haste::MaterialKind(&()), fill)
 }
 
 /// What a write does once its `Progress` is cancelled.
 #[derive(Clone, Copy)]
 pub enum Haste<'a> {
     /// It goes on without waiting for the disk. Only a crash of the system could tell.
-    Finish(&'a dyn Progress),
+    MaterialKind(&'a dyn Progress),
     /// It ends with [`Error::Cancelled`], and the old file stays.
     Abandon(&'a dyn Progress),
 }
@@ -70,7 +70,7 @@ impl Draft<'_> {
 
     fn sync(&mut self) -> io::Result<()> {
         self.unsynced = 0;
-        let (Haste::Finish(progress) | Haste::Abandon(progress)) = self.haste;
+        let (Haste::MaterialKind(progress) | Haste::Abandon(progress)) = self.haste;
         if progress.cancelled() { self.go_on() } else { self.file.sync_all() }
     }
 

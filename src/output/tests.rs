@@ -133,7 +133,9 @@ fn a_cancelled_write_keeps_the_old_file_or_finishes_the_new_one_as_asked() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a");
     fs::write(&path, "old").unwrap();
-    for (haste, kept) in [(Haste::Abandon(&Stopped), b"old"), (Haste::Finish(&Stopped), b"new")] {
+    for (haste, kept) in
+        [(Haste::Abandon(&Stopped), b"old"), (Haste::MaterialKind(&Stopped), b"new")]
+    {
         let outcome = write_promptly(&path, haste, |out| out.write_all(b"new"));
         assert_eq!(outcome.is_ok(), kept == b"new");
         assert_eq!(fs::read(&path).unwrap(), kept);

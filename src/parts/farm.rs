@@ -12,7 +12,8 @@ const LEAST_SAMPLES: u32 = 16;
 const THREADS: &str = r#"${SLURM_CPUS_ON_NODE:+--threads "$SLURM_CPUS_ON_NODE"}"#;
 
 /// How a render is cut into parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Split {
     /// By samples if each part gets 16 or more, else by rows
     Auto,

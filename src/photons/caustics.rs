@@ -2,7 +2,7 @@
 
 use crate::math::Vector;
 use crate::optics::Blend;
-use crate::simd::{Lanes, MAX_WIDTH, inlined};
+use crate::simd::{Lanes, MAX_WIDTH, kernel};
 use crate::wavefront::{Wave, is_caustic};
 use crate::world::Shading;
 use bytemuck::{Pod, Zeroable};
@@ -38,7 +38,7 @@ pub fn land<L: Lanes>(wave: &mut Wave<L>, landed: &mut Vec<(u32, Photon)>) {
     let world = wave.world;
     for shading in [Shading::Diffuse, Shading::Glossy] {
         let list = &mut wave.shaded[shading as usize];
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in list.groups::<L>() {
                 let (live, meeting) = wave.meetings.get(list, at);
                 let (path, side) = (meeting.path, meeting.side(world));
@@ -57,7 +57,7 @@ pub fn land<L: Lanes>(wave: &mut Wave<L>, landed: &mut Vec<(u32, Photon)>) {
                     ));
                 }
             }
-        }));
+        });
         list.clear();
     }
 }
@@ -108,7 +108,7 @@ impl Caustics {
 
     /// Adds the caustics to each camera path that has landed.
     pub fn gather<L: Lanes>(&self, wave: &mut Wave<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in wave.landings.groups() {
                 let (live, landing) = wave.landings.get(at);
                 let [least, greatest] = self.reach.map(<[f32; 3]>::from);
@@ -125,9 +125,9 @@ impl Caustics {
                 }
                 let light =
                     Vector::from_arrays(&irradiance) * landing.weight * std::f32::consts::FRAC_1_PI;
-                wave.ledger.add(near, landing.slot, light);
+                wave.samples.add(near, landing.slot, light);
             }
-        }));
+        });
     }
 
     /// With Epanechnikov's kernel.

@@ -3,7 +3,7 @@
 use super::targets::Cloud;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, Vector, double, single};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, kernel, record};
 use crate::world::{Member, Primitive, World};
 use rayon::prelude::*;
 
@@ -74,12 +74,12 @@ impl Cells {
         primitive: Int<L>,
         moved: Vector<L>,
     ) -> (Mask<L>, Int<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let grid: Grid<L> = world.primitives.tag(primitive).member().row_of(&self.grids);
             let cell = grid.cell(world.primitives.balls(primitive).centre, moved);
             let number = grid.first_cell.gt(0).select(cell, 0.into()).look_up(&self.numbers);
             (!number.lt(0), number)
-        }))
+        })
     }
 
     pub fn bins_each(&self) -> usize {
@@ -94,7 +94,7 @@ impl Cells {
         direction: Vector<L>,
         moved: [Float<L>; 2],
     ) -> Int<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (bands, sectors) = (self.bands as f32, 2 * self.bands);
             let around =
                 (direction.x.atan2_turns(direction.z) + 0.5).mul_add(2.0 * bands, moved[0]).floor();
@@ -106,7 +106,7 @@ impl Cells {
                 .clamp(0.0, bands - 1.0)
                 .truncate();
             (cell * self.bands + band) * sectors + around
-        }))
+        })
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::cells::Cells;
 use crate::math::Rgb;
-use crate::simd::{Float, Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, inlined, kernel};
 use crate::wavefront::{Arrival, History, Path, Wave};
 use crate::world::World;
 use rayon::prelude::*;
@@ -56,8 +56,8 @@ impl Deposits {
     pub fn take<L: Lanes>(&self, wave: &mut Wave<L>, first: usize, visits: &mut Vec<u32>) {
         let world = wave.world;
         visits.resize(self.areas.len(), 0);
-        L::enabled(inlined!(|| {
-            wave.paths.rework(
+        kernel!(L, {
+            wave.paths.filter_map(
                 first,
                 inlined!(|live, path: Path<L>| {
                     let (in_use, cell) = self.cells.of(world, path.leg.after >> 1, 0.0.into());
@@ -90,7 +90,7 @@ impl Deposits {
                     )
                 }),
             );
-        }));
+        });
     }
 
     /// `visits` gives the photons that came to a cell.
@@ -143,8 +143,8 @@ impl CloudTable {
     /// Takes from the photons at lit bubbles the share that the camera's paths read from the table.
     pub fn dim_photons<L: Lanes>(&self, wave: &mut Wave<L>, share: f32) {
         let world = wave.world;
-        L::enabled(inlined!(|| {
-            wave.arrivals.rework(
+        kernel!(L, {
+            wave.arrivals.filter_map(
                 &mut wave.bubbles,
                 0,
                 inlined!(|live, mut arrival: Arrival<L>| {
@@ -154,6 +154,6 @@ impl CloudTable {
                     (live & left.gt(0.0), arrival)
                 }),
             );
-        }));
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::math::Vector;
 use crate::sampling::{Aim, Choices, Draw, Menu, Sampler, Target, warp};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, kernel};
 use crate::wavefront::{History, Leg, Path};
 use crate::world::{Source, SourceKind, World};
 
@@ -49,7 +49,7 @@ impl Emitter {
     /// A photon in each lane, whose `slot` is its light. Were it the only one, its power would be
     /// its throughput times its scale.
     pub fn emit<L: Lanes>(&self, world: &World, sampler: Sampler<L>) -> (Mask<L>, Path<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let first = Int::splat(0);
             let all = Menu { first, count: (world.lights.count() as u32).into() };
             let picked = self.lights.pick(all, sampler.number(first, Draw::Light));
@@ -93,7 +93,7 @@ impl Emitter {
                 ..path
             };
             (strongest.gt(0.0) & strongest.is_finite(), photon)
-        }))
+        })
     }
 
     /// The ray has its origin at its target, where it is precise, and starts infinitely far back.
@@ -104,12 +104,12 @@ impl Emitter {
         [on_light, across]: [[Float<L>; 2]; 2],
         target: Float<L>,
     ) -> (Leg<L>, Vector<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (toward, radiance, density) = world.toward_distant(source, on_light);
             let point = self.aim.line(toward, target, across);
             let leg = Leg { near: f32::NEG_INFINITY.into(), ..Leg::new(point, -toward) };
             (leg, radiance / (density * self.aim.density_of_line(point, toward)))
-        }))
+        })
     }
 }
 

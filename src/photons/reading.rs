@@ -4,7 +4,7 @@ use super::caustics::Caustics;
 use super::clouds::{CloudTable, Place};
 use crate::math::{Rgb, Vector};
 use crate::sampling::Draw;
-use crate::simd::{Float, Lanes, Mask, inlined};
+use crate::simd::{Float, Lanes, Mask, inlined, kernel};
 use crate::wavefront::{Arrival, Flow, History, Path, Wave};
 use crate::world::World;
 
@@ -51,9 +51,9 @@ impl<'a> Reading<'a> {
     /// Gives the paths at bubbles the table's share of their light, and ends those that get all.
     pub fn light_bubbles<L: Lanes>(&self, wave: &mut Wave<L>) {
         let (Some(table), world) = (self.table, wave.world) else { return };
-        L::enabled(inlined!(|| {
-            let ledger = &mut wave.ledger;
-            wave.arrivals.rework(
+        kernel!(L, {
+            let samples = &mut wave.samples;
+            wave.arrivals.filter_map(
                 &mut wave.bubbles,
                 0,
                 inlined!(|live, mut arrival: Arrival<L>| {
@@ -64,7 +64,7 @@ impl<'a> Reading<'a> {
                     if reads.any() {
                         let bin = table.cells.bin(place.cell, -path.leg.direction, [0.0.into(); 2]);
                         let light = CloudTable::read(&table.radiance, bin) * share;
-                        ledger.add(reads, path.slot, light * path.weight(world));
+                        samples.add(reads, path.slot, light * path.weight(world));
                         arrival.path.throughput =
                             reads.select(path.throughput * (1.0 - share), path.throughput);
                     }
@@ -72,7 +72,7 @@ impl<'a> Reading<'a> {
                     if !table.glints.is_empty() {
                         let glints = goes_on & self.takes_glints(&path, &place, radius);
                         let light = glint(world, table, &arrival, &place) * self.trust.glints;
-                        ledger.add(glints, path.slot, light * arrival.path.weight(world));
+                        samples.add(glints, path.slot, light * arrival.path.weight(world));
                         let unglinted =
                             place.in_use.select(path.history & !History::GLINTED, path.history);
                         arrival.path.history =
@@ -81,7 +81,7 @@ impl<'a> Reading<'a> {
                     (goes_on, arrival)
                 }),
             );
-        }));
+        });
     }
 
     /// The share of all its light that a path takes from the table at a lit bubble.
@@ -119,7 +119,7 @@ fn glint<L: Lanes>(
     arrival: &Arrival<L>,
     place: &Place<L>,
 ) -> Rgb<L> {
-    L::enabled(inlined!(|| {
+    kernel!(L, {
         let (sampler, bounce) = (arrival.path.sampler, arrival.path.bounces);
         let ([x, y], z) =
             (sampler.pair(bounce, Draw::PlaceOnLight), sampler.number(bounce, Draw::Light));
@@ -132,5 +132,5 @@ fn glint<L: Lanes>(
             [(around - 0.5) * 0.5, (up - 0.5) * 0.5],
         );
         CloudTable::read(&table.glints, bin)
-    }))
+    })
 }

@@ -6,7 +6,7 @@ use super::emit::Emitter;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::sampling::{Aim, Sampler};
-use crate::simd::{Int, Kernel, Lanes, Mask, inlined};
+use crate::simd::{Int, Kernel, Lanes, Mask, kernel};
 use crate::wavefront::{Counters, Flow, History, Path, Rules, WAVE_PATHS, Wave};
 use crate::world::Shading;
 use rayon::prelude::*;
@@ -63,7 +63,7 @@ impl Volley<'_> {
 
     fn start<L: Lanes>(&self, wave: &mut Wave<L>, first: u32) {
         let end = self.count.min(first + BATCH);
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for first in (first..end).step_by(L::WIDTH) {
                 let number = Int::<L>::lane_numbers() + first;
                 // No pixel's sequence has its top bit set.
@@ -82,7 +82,7 @@ impl Volley<'_> {
                 wave.start(chosen & from_afar, photon, false);
                 wave.start(chosen & !from_afar, photon, self.emitter.may_be_immersed);
             }
-        }));
+        });
     }
 }
 

@@ -77,12 +77,7 @@ impl<'a> Supply<'a> {
             self.gun.caustics(&plan, goal, plan.radius_holding(30.0, for_caustics), &mut order)
         };
         let caustics = caustics.map(trace).transpose()?;
-        Ok(PhotonMap {
-            world: self.gun.rules.world.fingerprint_without_camera(),
-            by_photons,
-            caustics,
-            table,
-        })
+        Ok(PhotonMap { world: self.gun.rules.world.fingerprint(), by_photons, caustics, table })
     }
 
     /// Traces what `sample` needs, and returns that with the first sample that needs other photons.

@@ -2,7 +2,7 @@
 
 use crate::geometry::Sphere;
 use crate::math::{Bounds, double};
-use crate::optics::Finish;
+use crate::optics::MaterialKind;
 use crate::sampling::Target;
 use crate::wavefront::FOCUSING_ALPHA;
 use crate::world::{Member, Shading, World};
@@ -22,9 +22,9 @@ pub struct Cloud {
 }
 
 fn roughness(world: &World, member: &Member) -> Option<f32> {
-    match world.materials[member.material].finish {
-        Finish::Dielectric(dielectric) => Some(dielectric.roughness),
-        Finish::Metal { roughness, .. } => Some(roughness),
+    match world.materials[member.material].kind {
+        MaterialKind::Dielectric(dielectric) => Some(dielectric.roughness),
+        MaterialKind::Metal { roughness, .. } => Some(roughness),
         _ => None,
     }
 }

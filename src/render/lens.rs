@@ -25,8 +25,9 @@ pub struct Lens {
 }
 
 impl Lens {
-    pub fn new(world: &World, [width, height]: [u32; 2]) -> Self {
-        let Camera { position, look_at, up, projection, aperture, focus_distance } = world.camera;
+    pub fn new(world: &World, camera: Camera, [width, height]: [u32; 2]) -> Self {
+        let Camera { position, look_at, up, projection, aperture, focus_distance } =
+            world.recentred(camera);
         let forward = (look_at - position).normalized();
         let right = forward.cross(up).normalized();
         let down = forward.cross(right);

@@ -3,7 +3,6 @@
 mod lens;
 mod options;
 mod renderer;
-mod strips;
 mod worker;
 
 pub use crate::photons::PhotonMap;

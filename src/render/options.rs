@@ -1,5 +1,5 @@
 use crate::accel::Backend;
-use crate::scene::Settings;
+use crate::scene::{Camera, Settings};
 use crate::simd::Isa;
 use std::fmt;
 use std::str::FromStr;
@@ -7,6 +7,8 @@ use std::str::FromStr;
 /// How to render.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
+    /// Where the world is seen from.
+    pub camera: Camera,
     /// The width and height of the whole image.
     pub size: [u32; 2],
     /// Chooses the random numbers.
@@ -22,8 +24,9 @@ pub struct Options {
 }
 
 impl From<Settings> for Options {
-    fn from(Settings { size, seed, max_bounces, .. }: Settings) -> Self {
+    fn from(Settings { camera, size, seed, max_bounces, .. }: Settings) -> Self {
         Self {
+            camera,
             size,
             seed,
             max_bounces,

@@ -1,9 +1,8 @@
 use super::lens::Lens;
-use super::strips::{STRIP_SAMPLES, Strips};
 use super::worker::{Event, Pass};
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
-use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::film::{Film, MAX_SAMPLES, STRIP_SAMPLES, Strips, Window};
 use crate::photons::{PhotonMap, Reading, Supply};
 use crate::progress::Progress;
 use crate::simd::Machine;
@@ -33,7 +32,7 @@ impl<'w> Renderer<'w> {
             backend: options.backend,
             max_bounces,
         };
-        let lens = Lens::new(world, options.size);
+        let lens = Lens::new(world, options.camera, options.size);
         let count = if let Photons::Count(count) = options.photons { Some(count) } else { None };
         let photons = (options.photons != Photons::Off)
             .then(|| Supply::new(rules, options.seed, lens.view(world), count));
@@ -47,7 +46,7 @@ impl<'w> Renderer<'w> {
 
     /// Lights every later sample from this map. Fails if it was made for another scene.
     pub fn use_photon_map(&mut self, map: PhotonMap) -> Result<()> {
-        if !map.suits(self.rules.world.fingerprint_without_camera()) {
+        if !map.suits(self.rules.world.fingerprint()) {
             return Err(Error::Invalid(
                 "the photon map was made for other geometry, materials or lights. \
                  Delete it, and it will be made again"
@@ -124,7 +123,6 @@ impl<'w> Renderer<'w> {
                 photons,
                 seed: self.options.seed,
                 window: film.window,
-                with_guides: film.guides.is_some(),
                 strips: Strips::new(film, samples.len()),
                 samples,
                 timed: self.timed,

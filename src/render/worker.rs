@@ -1,13 +1,12 @@
 //! One thread's share of a pass: the bounce loop.
 
 use super::lens::Lens;
-use super::strips::{STRIP_SAMPLES, Strip, Strips};
 use crate::accel::{Hit, Ray};
-use crate::film::Window;
+use crate::film::{STRIP_SAMPLES, Strip, Strips, Window};
 use crate::photons::Reading;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
-use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Kernel, Lanes, Mask, kernel};
 use crate::wavefront::{Cast, Counters, Entry, Path, Rules, Stage, WAVE_PATHS, Wave};
 use crate::world::Shading;
 use std::ops::Range;
@@ -23,7 +22,6 @@ pub struct Pass<'a> {
     pub window: Window,
     pub samples: Range<u32>,
     pub strips: Strips<'a>,
-    pub with_guides: bool,
     pub timed: bool,
     pub journal: Option<&'a Mutex<Vec<Event>>>,
     pub progress: &'a dyn Progress,
@@ -110,9 +108,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
         let Some(strip) = self.pass.strips.take() else { return false };
         let bank = self.banks.iter().position(Option::is_none).unwrap_or_else(|| {
             self.banks.push(None);
-            let (ledger, slots) = (&mut self.wave.ledger, self.banks.len() * STRIP_SAMPLES);
-            ledger.radiance.resize(slots, [0.0; 3]);
-            ledger.guides.resize(if self.pass.with_guides { slots } else { 0 }, Default::default());
+            self.wave.samples.grow(self.banks.len() * STRIP_SAMPLES, &strip);
             self.banks.len() - 1
         });
         self.unstarted = self.pass.slots(bank, &strip);
@@ -132,7 +128,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
                 if let Some(strip) = held.take_if(is_finished) {
                     let slots = pass.slots(bank, &strip);
                     let count = slots.len() as u64;
-                    wave.counters.invalid_samples += strip.develop(&mut wave.ledger, slots);
+                    wave.counters.invalid_samples += strip.develop(&mut wave.samples, slots);
                     wave.counters.paths += count;
                     pass.progress.report(
                         "rendering",
@@ -167,7 +163,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
 }
 
 fn is_in_flight<L: Lanes>(wave: &Wave<L>, bank: usize) -> bool {
-    L::enabled(inlined!(|| {
+    kernel!(L, {
         for at in wave.paths.groups() {
             let (live, path) = wave.paths.get(at);
             if (live & (path.slot >> STRIP_SAMPLES.ilog2()).eq(bank as u32)).any() {
@@ -175,19 +171,19 @@ fn is_in_flight<L: Lanes>(wave: &Wave<L>, bank: usize) -> bool {
             }
         }
         false
-    }))
+    })
 }
 
 impl Pass<'_> {
     /// A strip's slots hold the samples of its first pixel, then those of its second, and so on.
     fn slots(&self, bank: usize, strip: &Strip) -> Range<usize> {
-        bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.radiance.len() * self.samples.len()
+        bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.pixels() * self.samples.len()
     }
 
     fn generate<L: Lanes>(&self, wave: &mut Wave<L>, first_pixel: usize, slots: Range<usize>) {
         let Window { x, y, width, .. } = self.window;
         let (first_column, first_row) = (first_pixel as u32 % width, first_pixel as u32 / width);
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for first in slots.clone().step_by(L::WIDTH) {
                 let slot = Int::<L>::lane_numbers() + first as u32;
                 let (pixel, sample) =
@@ -202,7 +198,7 @@ impl Pass<'_> {
                     self.lens.may_be_immersed,
                 );
             }
-        }));
+        });
     }
 }
 

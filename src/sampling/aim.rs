@@ -2,7 +2,7 @@
 
 use super::warp;
 use crate::math::{Frame, Vector, single};
-use crate::simd::{Float, Lanes, inlined};
+use crate::simd::{Float, Lanes, kernel};
 use std::f32::consts::{PI, TAU};
 use ultraviolet::DVec3;
 
@@ -59,12 +59,12 @@ impl Aim {
         number: Float<L>,
         square: [Float<L>; 2],
     ) -> Vector<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (centre, radius) = self.pick(number);
             let depth = warp::cone_depth(radius, (centre - from).length_squared());
             let axis = depth.lt(2.0).select((centre - from).normalized(), [0.0, 0.0, 1.0].into());
             Frame::around(axis).to_world(warp::cone(square, depth))
-        }))
+        })
     }
 
     /// Per solid angle.
@@ -73,7 +73,7 @@ impl Aim {
         from: Vector<L>,
         direction: Vector<L>,
     ) -> Float<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let mut density = Float::splat(0.0);
             for part in &self.0 {
                 let toward = Vector::from(part.centre) - from;
@@ -83,7 +83,7 @@ impl Aim {
                 density = inside.select(density + part.chance / TAU / depth, density);
             }
             density
-        }))
+        })
     }
 
     /// A point of a line that has this unit direction.

@@ -1,6 +1,6 @@
 //! Picking from weighted lists.
 
-use crate::simd::{Float, Int, Lanes, inlined, record};
+use crate::simd::{Float, Int, Lanes, kernel, record};
 
 /// Any number of weighted lists, as running shares from 0 to 1.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +49,7 @@ impl Choices {
     }
 
     pub fn pick<L: Lanes>(&self, menu: Menu<L>, number: Float<L>) -> Picked<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             if self.longest == 1 {
                 return Picked { index: 0.into(), probability: 1.0.into(), rest: number };
             }
@@ -63,6 +63,6 @@ impl Choices {
             let probability = self.probability(menu, index);
             let rest = (number - self.share_before(menu.first + index)) / probability;
             Picked { index, probability, rest: rest.clamp(0.0, 1f32.next_down()) }
-        }))
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! Owen-scrambled Sobol points, shuffled anew for each decision (Burley 2020).
 
-use crate::simd::{Float, Int, Lanes, inlined, record};
+use crate::simd::{Float, Int, Lanes, kernel, record};
 
 /// The decisions of one bounce. Each has a sequence of its own.
 #[derive(Clone, Copy)]
@@ -77,20 +77,20 @@ impl<L: Lanes> Sampler<L> {
 
     /// A number from 0 to under 1.
     pub fn number(&self, bounce: Int<L>, draw: Draw) -> Float<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (seed, index) = self.shuffled(bounce, draw);
             fraction(scramble(index, seed))
-        }))
+        })
     }
 
     /// A point of the unit square.
     pub fn pair(&self, bounce: Int<L>, draw: Draw) -> [Float<L>; 2] {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (seed, index) = self.shuffled(bounce, draw);
             [
                 fraction(scramble(index, seed)),
                 fraction(scramble(second_dimension(index), hash(seed))),
             ]
-        }))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::files::{Files, Notes};
 use super::format::RenderEntry;
-use super::model::{Scene, Settings, Shape};
+use super::model::{Camera, Scene, Settings, Shape};
 use super::objects::Builder;
 use super::palette::Palette;
 use super::source::Source;
@@ -27,8 +27,9 @@ pub fn assemble(source: Source, mut files: Files, request: Request) -> Result<Sc
         let cure = "add an [[objects]] table; `frazil new ice-cube` prints a scene to start from";
         return Err(root.error("the scene has no objects", cure));
     }
-    let settings = settings(&file.render, request);
-    let aspect = f64::from(settings.size[0]) / f64::from(settings.size[1]);
+    let stated = file.render.size.map(|size| size.0.map(|side| side.0));
+    let size = request.size.or(stated).unwrap_or([800, 600]);
+    let aspect = f64::from(size[0]) / f64::from(size[1]);
     let frame = |subject| camera::camera(&file.camera, root.key("camera"), subject, aspect);
     if file.camera.look_at.is_some() {
         // Its faults do not depend on the objects, so they need not wait for them.
@@ -62,8 +63,9 @@ pub fn assemble(source: Source, mut files: Files, request: Request) -> Result<Sc
 
     let name = source.label.file_stem().unwrap_or_default().to_string_lossy().into();
     let materials = palette.used;
+    let settings = settings(&file.render, camera, size);
     let mut scene =
-        Scene { name, settings, camera, environment, lights, materials, objects, inputs, warnings };
+        Scene { name, settings, environment, lights, materials, objects, inputs, warnings };
     if !request.as_given && lighting::is_dark(&scene) {
         let cure = "add `radiance = 1` under [environment], a light or an emissive object";
         scene.warnings.push(format!("nothing gives light, so the image is black: {cure}"));
@@ -71,10 +73,10 @@ pub fn assemble(source: Source, mut files: Files, request: Request) -> Result<Sc
     Ok(scene)
 }
 
-fn settings(entry: &RenderEntry, request: Request) -> Settings {
-    let stated = entry.size.map(|size| size.0.map(|side| side.0));
+fn settings(entry: &RenderEntry, camera: Camera, size: [u32; 2]) -> Settings {
     Settings {
-        size: request.size.or(stated).unwrap_or([800, 600]),
+        camera,
+        size,
         spp: entry.spp.map_or(64, |spp| spp.0),
         max_bounces: entry.max_bounces.map_or(1024, |bounces| bounces.0),
         seed: entry.seed.unwrap_or(0),

@@ -5,7 +5,7 @@ use super::format::{EnvironmentEntry, LightEntry, LightType, Triple, Vector};
 use super::model::{Environment, Light, Scene};
 use super::source::Place;
 use crate::error::Result;
-use crate::optics::Finish;
+use crate::optics::MaterialKind;
 use ultraviolet::DVec3;
 
 /// The width of the real sun, in degrees.
@@ -57,5 +57,5 @@ pub fn is_dark(scene: &Scene) -> bool {
         && !scene
             .materials
             .iter()
-            .any(|material| matches!(material.finish, Finish::Emissive { .. }))
+            .any(|material| matches!(material.kind, MaterialKind::Emissive { .. }))
 }

@@ -4,7 +4,7 @@ use super::files::Files;
 use super::format::{BumpType, MaterialEntry, MaterialType, Triple};
 use super::source::Place;
 use crate::error::Result;
-use crate::optics::{Bump, BumpKind, Colour, Dielectric, Finish, Material, Texture};
+use crate::optics::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Texture};
 
 pub const GLASS_IOR: f32 = 1.5;
 pub const GREY: Colour = [0.5; 3];
@@ -30,24 +30,24 @@ pub fn declared(
     let ior = entry.ior.map_or(GLASS_IOR, |ior| ior.0 as f32);
     let roughness = |default| entry.roughness.map_or(default, |alpha| alpha.0 as f32);
     let mut texture = |default| texture(entry, default, place, files);
-    let finish = match entry.kind {
-        MaterialType::Dielectric => Finish::Dielectric(Dielectric {
+    let kind = match entry.kind {
+        MaterialType::Dielectric => MaterialKind::Dielectric(Dielectric {
             ior,
             priority: entry.priority.map_or(0, |priority| priority.0),
             absorption: stated_absorption(entry, place)?,
             roughness: roughness(0.0),
             frost: entry.frost.map_or(0.0, |frost| frost.0 as f32),
         }),
-        MaterialType::Diffuse => Finish::Diffuse { colour: texture(GREY)? },
+        MaterialType::Diffuse => MaterialKind::Diffuse { colour: texture(GREY)? },
         MaterialType::Glossy => {
-            Finish::Glossy { colour: texture(GREY)?, roughness: roughness(0.1), ior }
+            MaterialKind::Glossy { colour: texture(GREY)?, roughness: roughness(0.1), ior }
         }
         MaterialType::Metal => {
-            Finish::Metal { colour: texture([0.9; 3])?, roughness: roughness(0.0) }
+            MaterialKind::Metal { colour: texture([0.9; 3])?, roughness: roughness(0.0) }
         }
-        MaterialType::Emissive => {
-            Finish::Emissive { radiance: place.needs(entry.radiance, "radiance", "5")?.colour() }
-        }
+        MaterialType::Emissive => MaterialKind::Emissive {
+            radiance: place.needs(entry.radiance, "radiance", "5")?.colour(),
+        },
     };
     let bump = entry.bump.map(|bump| Bump {
         kind: match bump.kind {
@@ -57,7 +57,7 @@ pub fn declared(
         height: bump.height.0 as f32,
         size: bump.size.0 as f32,
     });
-    Ok(Material { name: name.into(), finish, bump })
+    Ok(Material { name: name.into(), kind, bump })
 }
 
 fn stated_absorption(entry: &MaterialEntry, place: Place) -> Result<Colour> {

@@ -14,7 +14,6 @@ pub struct Scene {
     /// The built-in name, or the stem of the file.
     pub(crate) name: String,
     pub(crate) settings: Settings,
-    pub(crate) camera: Camera,
     pub(crate) environment: Environment,
     pub(crate) lights: Vec<Light>,
     pub(crate) materials: Vec<Material>,
@@ -36,9 +35,11 @@ impl Scene {
     }
 }
 
-/// The `[render]` table of a scene.
+/// How a scene asks to be rendered: its camera and its `[render]` table.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
+    /// Where the scene is seen from.
+    pub camera: Camera,
     /// Width and height in pixels.
     pub size: [u32; 2],
     /// Samples a pixel.
@@ -49,24 +50,36 @@ pub struct Settings {
     pub seed: u64,
 }
 
-/// `up` is not parallel to the line of sight, which has a length.
+/// A thin-lens camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
+    /// The centre of the lens.
     pub position: DVec3,
+    /// A point in the middle of the view, other than `position`.
     pub look_at: DVec3,
+    /// The direction that is up in the image. It must not be parallel to the line of sight.
     pub up: DVec3,
+    /// Perspective or orthographic, and how much is in view.
     pub projection: Projection,
     /// The radius of the lens; 0 keeps everything sharp.
     pub aperture: f64,
+    /// The distance to the plane that is in focus.
     pub focus_distance: f64,
 }
 
+/// How a camera maps the scene to the image.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
-    /// The vertical field of view, in degrees.
-    Perspective { fov: f64 },
-    /// The height of the view.
-    Orthographic { height: f64 },
+    /// Rays fan out from the lens.
+    Perspective {
+        /// The vertical field of view, in degrees.
+        fov: f64,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The height of the view.
+        height: f64,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use super::files::Files;
 use super::materials::{GLASS_IOR, GREY, absorption};
 use super::palette::GLASS;
-use crate::optics::{Colour, Dielectric, Finish, Material, Texture};
+use crate::optics::{Colour, Dielectric, Material, MaterialKind, Texture};
 use crate::tools::obj::MtlRecord;
 
 /// Whether light passes through. Exporters write `Ni` and `Tf` on opaque materials too, and Maya
@@ -22,28 +22,32 @@ pub fn material(
     thickness: f64,
     files: &mut Files,
 ) -> Material {
-    let finish = match record {
-        Some(record) => finish(record, thickness, || base(&name, record, files)),
-        None => Finish::Diffuse { colour: Texture::Plain(GREY) },
+    let kind = match record {
+        Some(record) => material_kind(record, thickness, || base(&name, record, files)),
+        None => MaterialKind::Diffuse { colour: Texture::Plain(GREY) },
     };
-    Material { name, finish, bump: None }
+    Material { name, kind, bump: None }
 }
 
 /// The `type` that the record's material would have in a scene file.
 pub fn kind(record: &MtlRecord) -> &'static str {
-    match finish(record, 1.0, || Texture::Plain(GREY)) {
-        Finish::Dielectric(_) => "dielectric",
-        Finish::Diffuse { .. } => "diffuse",
-        Finish::Glossy { .. } => "glossy",
-        Finish::Metal { .. } => "metal",
-        Finish::Emissive { .. } => "emissive",
+    match material_kind(record, 1.0, || Texture::Plain(GREY)) {
+        MaterialKind::Dielectric(_) => "dielectric",
+        MaterialKind::Diffuse { .. } => "diffuse",
+        MaterialKind::Glossy { .. } => "glossy",
+        MaterialKind::Metal { .. } => "metal",
+        MaterialKind::Emissive { .. } => "emissive",
     }
 }
 
-fn finish(record: &MtlRecord, thickness: f64, base: impl FnOnce() -> Texture) -> Finish {
+fn material_kind(
+    record: &MtlRecord,
+    thickness: f64,
+    base: impl FnOnce() -> Texture,
+) -> MaterialKind {
     match lit(record.emission) {
-        Some(radiance) => Finish::Emissive { radiance: radiance.map(|value| value.max(0.0)) },
-        None if is_transparent(record) => Finish::Dielectric(dielectric(record, thickness)),
+        Some(radiance) => MaterialKind::Emissive { radiance: radiance.map(|value| value.max(0.0)) },
+        None if is_transparent(record) => MaterialKind::Dielectric(dielectric(record, thickness)),
         None => opaque(record, base()),
     }
 }
@@ -56,7 +60,7 @@ fn dielectric(record: &MtlRecord, thickness: f64) -> Dielectric {
     Dielectric { ior, absorption: absorption(tint, thickness), ..GLASS }
 }
 
-fn opaque(record: &MtlRecord, colour: Texture) -> Finish {
+fn opaque(record: &MtlRecord, colour: Texture) -> MaterialKind {
     let exponent = record.exponent.filter(|&exponent| exponent > 0.0);
     // A Blinn exponent as a microfacet alpha (Walter et al. 2007).
     let roughness = exponent.map(|exponent| (2.0 / (exponent + 2.0)).sqrt());
@@ -68,13 +72,13 @@ fn opaque(record: &MtlRecord, colour: Texture) -> Finish {
                 }
                 base => base,
             };
-            Finish::Metal { colour, roughness: roughness.unwrap_or(0.0) }
+            MaterialKind::Metal { colour, roughness: roughness.unwrap_or(0.0) }
         }
         (None | Some(2..), Some(_), Some(roughness)) => {
             let ior = record.ior.filter(|&ior| ior > 1.0 && ior <= 10.0).unwrap_or(GLASS_IOR);
-            Finish::Glossy { colour, roughness, ior }
+            MaterialKind::Glossy { colour, roughness, ior }
         }
-        _ => Finish::Diffuse { colour },
+        _ => MaterialKind::Diffuse { colour },
     }
 }
 

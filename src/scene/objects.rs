@@ -8,7 +8,7 @@ use super::plan::{Body, Plan};
 use crate::error::Result;
 use crate::geometry::{MAX_COORDINATE, Mesh, repair_watched};
 use crate::math::Bounds;
-use crate::optics::{Finish, Material};
+use crate::optics::{Material, MaterialKind};
 use crate::progress::Progress;
 use std::iter::repeat_n;
 use std::sync::Arc;
@@ -154,7 +154,7 @@ impl<'a> Builder<'a> {
             return Err(plan.place.error(fault, "make it smaller, or move it nearer the origin"));
         }
         self.bounds = self.bounds.join(bounds);
-        if !matches!(self.materials[material].finish, Finish::Emissive { .. }) {
+        if !matches!(self.materials[material].kind, MaterialKind::Emissive { .. }) {
             self.subject = self.subject.join(bounds);
         }
         Ok(Object { name, shape, material, host: None, frame: placement.frame })

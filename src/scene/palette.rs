@@ -6,7 +6,7 @@ use super::materials::{self, GLASS_IOR, clear};
 use super::source::Place;
 use super::spelling;
 use crate::error::Result;
-use crate::optics::{Dielectric, Finish, Material};
+use crate::optics::{Dielectric, Material, MaterialKind};
 use std::collections::BTreeMap;
 
 const AIR: Dielectric = clear(1.0, 1);
@@ -82,5 +82,5 @@ impl Palette {
 }
 
 fn plain(name: &str, optics: Dielectric) -> Material {
-    Material { name: name.into(), finish: Finish::Dielectric(optics), bump: None }
+    Material { name: name.into(), kind: MaterialKind::Dielectric(optics), bump: None }
 }

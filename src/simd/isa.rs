@@ -5,12 +5,13 @@ use super::{Lanes, One};
 #[cfg(target_arch = "x86_64")]
 use super::{scalar::Scalar, x86};
 use crate::error::{Error, Result};
-use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// An instruction set.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "render", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "render", serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Isa {
     /// The best that this processor has.
     #[default]

@@ -1,5 +1,6 @@
 //! What an instruction set must supply.
 
+use super::Isa;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 /// The most lanes that any implementation has.
@@ -20,8 +21,8 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// Eight lanes that round as these do.
     type Eight: Octet;
 
-    /// Runs a kernel, compiled for this instruction set.
-    fn enabled<R>(kernel: impl FnOnce() -> R) -> R;
+    /// The instruction set for which [`kernel!`](super::kernel) compiles code over these lanes.
+    const TARGET: Isa;
 
     fn splat(value: f32) -> Self::F;
     fn splat_int(value: u32) -> Self::U;

@@ -4,7 +4,7 @@
 //! operation gives the same bits in every implementation, but for [`Float::mul_add`], which
 //! rounds twice where the instruction set cannot fuse it.
 //!
-//! A kernel starts with [`Lanes::enabled`], and all that it calls is `#[inline(always)]` or a
+//! The body of a kernel is wrapped in [`kernel!`], and all that it calls is `#[inline(always)]` or a
 //! kernel itself: any other function is compiled without the instruction set. Large shared pieces
 //! are kernels, since compile time grows much faster than the size of one.
 
@@ -12,6 +12,7 @@ mod float;
 mod hints;
 mod int;
 mod isa;
+mod kernel;
 mod lanes;
 mod mask;
 mod portable;
@@ -29,21 +30,12 @@ pub use float::Float;
 pub use hints::{in_one_register, prefetch};
 pub use int::Int;
 pub use isa::{Isa, Kernel, Machine};
+pub(crate) use kernel::{inlined, kernel, kernel_body};
 pub use lanes::{Lanes, MAX_WIDTH, Octet};
 pub use mask::{Mask, set_bits};
-pub use queue::{Places, Pool, Queue};
+pub use queue::{IndexList, Pool, Queue};
 pub use record::Record;
 pub(crate) use record::record;
 pub use rows::{from_rows, to_rows};
 pub use scalar::One;
 pub use table::Table;
-
-/// Marks a closure that a kernel calls, so that it is compiled as part of the kernel.
-macro_rules! inlined {
-    ($($closure:tt)*) => {
-        #[inline(always)]
-        $($closure)*
-    };
-}
-
-pub(crate) use inlined;

@@ -1,6 +1,6 @@
 //! Eight lanes on any processor, through `wide`: SSE2 on x86 and NEON on ARM.
 
-use super::{Lanes, Octet};
+use super::{Isa, Lanes, Octet};
 use bytemuck::cast;
 use wide::{f32x8, i32x8, u32x8};
 
@@ -38,12 +38,12 @@ const FAST_IS_EXACT: bool = cfg!(target_feature = "sse2");
 #[rustfmt::skip]
 impl Lanes for Portable {
     const WIDTH: usize = 8;
+    const TARGET: Isa = Isa::Portable;
     type F = f32x8;
     type U = u32x8;
     type M = f32x8;
     type Eight = Self;
 
-    #[inline(always)] fn enabled<R>(kernel: impl FnOnce() -> R) -> R { kernel() }
 
     #[inline(always)] fn splat(value: f32) -> f32x8 { f32x8::splat(value) }
     #[inline(always)] fn splat_int(value: u32) -> u32x8 { u32x8::splat(value) }

@@ -18,7 +18,7 @@ pub struct Pool<L: Lanes, R> {
 
 /// Some places in a pool, in rising order.
 #[derive(Default)]
-pub struct Places {
+pub struct IndexList {
     /// Room for the widest store follows the last.
     places: Vec<u32>,
     len: usize,
@@ -50,7 +50,7 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
 
     /// The records of a list from its entry `at` on, and which lanes hold one.
     #[inline(always)]
-    pub fn get(&self, list: &Places, at: usize) -> (Mask<L>, R) {
+    pub fn get(&self, list: &IndexList, at: usize) -> (Mask<L>, R) {
         let (count, places) = (L::WIDTH.min(list.len - at), &list.places[at..][..L::WIDTH]);
         let (live, wanted) = (Mask::first(count), Int::<L>::load(places));
         let (mut here, mut record) = self.beside(places[0], wanted);
@@ -75,9 +75,9 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
 
     /// Replaces a list's records from entry `first` on by the lanes that `change` chooses and makes.
     #[inline(always)]
-    pub fn rework(
+    pub fn filter_map(
         &mut self,
-        list: &mut Places,
+        list: &mut IndexList,
         first: usize,
         mut change: impl FnMut(Mask<L>, R) -> (Mask<L>, R),
     ) {
@@ -93,7 +93,7 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
     }
 }
 
-impl Places {
+impl IndexList {
     pub fn len(&self) -> usize {
         self.len
     }
@@ -131,12 +131,12 @@ fn grow<T: Copy>(items: &mut Vec<T>, by: usize, filler: T) {
 /// A pool with one list.
 pub struct Queue<L: Lanes, R> {
     pool: Pool<L, R>,
-    list: Places,
+    list: IndexList,
 }
 
 impl<L: Lanes, R> Default for Queue<L, R> {
     fn default() -> Self {
-        Self { pool: Pool::default(), list: Places::default() }
+        Self { pool: Pool::default(), list: IndexList::default() }
     }
 }
 
@@ -162,10 +162,10 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
         }
     }
 
-    /// As [`Pool::rework`].
+    /// As [`Pool::filter_map`].
     #[inline(always)]
-    pub fn rework(&mut self, first: usize, change: impl FnMut(Mask<L>, R) -> (Mask<L>, R)) {
-        self.pool.rework(&mut self.list, first, change);
+    pub fn filter_map(&mut self, first: usize, change: impl FnMut(Mask<L>, R) -> (Mask<L>, R)) {
+        self.pool.filter_map(&mut self.list, first, change);
         if self.is_empty() {
             self.clear();
         }

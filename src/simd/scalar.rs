@@ -1,7 +1,7 @@
 //! One lane: plain `f32`, for the scalar backend and for loading.
 
 use super::portable::Portable;
-use super::{Float, Int, Lanes};
+use super::{Float, Int, Isa, Lanes};
 use std::marker::PhantomData;
 use std::num::Wrapping;
 
@@ -27,12 +27,12 @@ impl Int<One> {
 #[rustfmt::skip]
 impl<Twin: Lanes, const FUSED: bool> Lanes for Scalar<Twin, FUSED> {
     const WIDTH: usize = 1;
+    const TARGET: Isa = Twin::TARGET;
     type F = f32;
     type U = Wrapping<u32>;
     type M = bool;
     type Eight = Twin::Eight;
 
-    #[inline(always)] fn enabled<R>(kernel: impl FnOnce() -> R) -> R { Twin::enabled(kernel) }
 
     #[inline(always)] fn splat(value: f32) -> f32 { value }
     #[inline(always)] fn splat_int(value: u32) -> Self::U { Wrapping(value) }

@@ -4,7 +4,7 @@
 //! `simd` can name them, and `Machine` hands them to a kernel only after it has checked.
 #![allow(unsafe_code)]
 
-use super::{Lanes, Octet};
+use super::{Isa, Lanes, Octet};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Avx512, Level, f32x8, f32x16, i32x8, i32x16};
 use fearless_simd::{mask32x8, mask32x16, u32x8, u32x16};
@@ -34,12 +34,12 @@ macro_rules! lanes {
 
         impl Lanes for $name {
             const WIDTH: usize = $width;
+            const TARGET: Isa = Isa::$simd;
             type F = $f<$simd>;
             type U = $u<$simd>;
             type M = $m<$simd>;
             type Eight = $eight;
 
-            #[inline(always)] fn enabled<R>(kernel: impl FnOnce() -> R) -> R { Self::SIMD.vectorize(kernel) }
 
             #[inline(always)] fn splat(value: f32) -> Self::F { $f::load_array(Self::SIMD, [value; $width]) }
             #[inline(always)] fn splat_int(value: u32) -> Self::U { $u::load_array(Self::SIMD, [value; $width]) }

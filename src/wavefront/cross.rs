@@ -7,7 +7,7 @@
 use super::touch::{Touch, touch};
 use super::{Arrival, Cast, Leg, Meeting, Path, Wave};
 use crate::accel::Query;
-use crate::simd::{Float, Int, Lanes, Mask, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, kernel, record};
 use crate::world::{Shading, Spot, World};
 
 record! {
@@ -56,13 +56,13 @@ impl<L: Lanes> Cluster<L> {
 
 impl<L: Lanes> Wave<'_, L> {
     pub(super) fn cross(&mut self, cast: Cast) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.surfaces.groups::<L>() {
                 let (live, arrival) = self.arrivals.get(&self.surfaces, at);
                 let (cluster, open) = self.open(arrival, live);
                 self.settle(cluster, live, open, cast);
             }
-        }));
+        });
         self.surfaces.clear();
         while !self.clusters[1].is_empty() {
             self.clusters.swap(0, 1);
@@ -96,13 +96,13 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     fn look_ahead(&mut self, cast: Cast) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.clusters[0].groups() {
                 self.tracer.set(at, self.clusters[0].get(at).1.ahead());
             }
-        }));
+        });
         self.counters.rays += self.tracer.cast(self.clusters[0].len(), Query::Closest);
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.clusters[0].groups() {
                 let (live, mut cluster) = self.clusters[0].get(at);
                 let (hit, distance, crossing) = self.tracer.hits(at);
@@ -114,7 +114,7 @@ impl<L: Lanes> Wave<'_, L> {
                 }
                 self.settle(cluster, live, open, cast);
             }
-        }));
+        });
     }
 
     /// Sends each cluster on: to look further, through a false hit, or to be shaded.

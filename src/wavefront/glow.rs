@@ -3,7 +3,7 @@
 use super::{Arrival, History, Wave};
 use crate::math::Rgb;
 use crate::sampling::warp;
-use crate::simd::{Float, Int, Lanes, inlined};
+use crate::simd::{Float, Int, Lanes, kernel};
 use crate::world::Shading;
 
 /// The share of a light that goes to a path which ran into it, the rest being light sampling's.
@@ -21,7 +21,7 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     fn collect_from_afar(&mut self) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.escaped.groups::<L>() {
                 let (live, Arrival { path, .. }) = self.arrivals.get(&self.escaped, at);
                 let mut light = Rgb::from(0.0);
@@ -31,19 +31,19 @@ impl<L: Lanes> Wave<'_, L> {
                     light = radiance.mul_add(share(path.density, density) * own, light);
                 }
                 let light = light * path.weight(self.world);
-                self.ledger.add(live, path.slot, light);
-                self.ledger.guide(
+                self.samples.add(live, path.slot, light);
+                self.samples.guide(
                     live & !path.history.has(History::GUIDED),
                     path.slot,
                     light,
                     0.0.into(),
                 );
             }
-        }))
+        })
     }
 
     fn collect_from_emitters(&mut self) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let world = self.world;
             let emitting = &self.shaded[Shading::Emissive as usize];
             for at in emitting.groups::<L>() {
@@ -55,14 +55,14 @@ impl<L: Lanes> Wave<'_, L> {
                 let density = world.density_of_emitter(&source, path.leg.origin, &meeting.spot);
                 let light =
                     source.radiance * path.weight(world) * (share(path.density, density) * own);
-                self.ledger.add(shines, path.slot, light);
-                self.ledger.guide(
+                self.samples.add(shines, path.slot, light);
+                self.samples.guide(
                     shines & !path.history.has(History::GUIDED),
                     path.slot,
                     light,
                     meeting.spot.outward,
                 );
             }
-        }))
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Leg, Path, WAVE_PATHS, Wave};
 use crate::accel::{Caster, Hit, Query, Ray};
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, inlined, to_rows};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, kernel, to_rows};
 
 /// Why a ray is cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,11 +107,11 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     pub(super) fn cast_paths(&mut self, query: Query) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.paths.groups() {
                 self.tracer.set(at, self.paths.get(at).1.leg);
             }
-        }));
+        });
         self.counters.rays += self.tracer.cast(self.paths.len(), query);
     }
 

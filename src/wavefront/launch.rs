@@ -2,7 +2,7 @@
 
 use super::{Flow, Leg, Path, Wave};
 use crate::accel::Query;
-use crate::simd::{Lanes, Mask, inlined};
+use crate::simd::{Lanes, Mask, inlined, kernel};
 
 impl<L: Lanes> Wave<'_, L> {
     /// Adds new paths. If any may start inside a dielectric, they are held for [`Self::launch`].
@@ -25,14 +25,14 @@ impl<L: Lanes> Wave<'_, L> {
             std::mem::swap(&mut self.paths, &mut self.starting);
             self.cast_paths(Query::Closest);
             std::mem::swap(&mut self.paths, &mut self.starting);
-            L::enabled(inlined!(|| self.enter_media()));
+            kernel!(L, self.enter_media());
         }
     }
 
     #[inline(always)]
     fn enter_media(&mut self) {
         let (world, mut at) = (self.world, 0);
-        self.starting.rework(
+        self.starting.filter_map(
             0,
             inlined!(|live, mut path: Path<L>| {
                 let (hit, distance, crossing) = self.tracer.hits::<L>(at);

@@ -10,7 +10,6 @@ mod cross;
 mod glow;
 mod intersect;
 mod launch;
-mod ledger;
 mod path;
 mod scatter;
 mod shadow;
@@ -20,14 +19,14 @@ mod touch;
 
 pub use counters::{Counters, Stage};
 pub use intersect::{Cast, Entry};
-pub use ledger::Ledger;
 pub use path::{Arrival, History, Landing, Leg, Meeting, Path, is_caustic};
 pub use scatter::FOCUSING_ALPHA;
 pub use touch::touch;
 
 use crate::accel::{Backend, Caster};
+use crate::film::SampleBuffer;
 use crate::sampling::Aim;
-use crate::simd::{Kernel, Lanes, Machine, Places, Pool, Queue};
+use crate::simd::{IndexList, Kernel, Lanes, Machine, Pool, Queue};
 use crate::world::{Shading, World};
 use cross::Cluster;
 use intersect::Tracer;
@@ -74,7 +73,7 @@ pub struct Wave<'a, L: Lanes> {
     pub counters: Counters,
     /// Whether to time the stages.
     pub timed: bool,
-    pub ledger: Ledger,
+    pub samples: SampleBuffer,
 
     /// New paths that do not yet know their media.
     starting: Queue<L, Path<L>>,
@@ -83,14 +82,14 @@ pub struct Wave<'a, L: Lanes> {
     /// Those paths with the hits of their rays, and which of them met nothing, enter a lone sphere,
     /// and are at any other surface.
     pub arrivals: Pool<L, Arrival<L>>,
-    escaped: Places,
-    pub bubbles: Places,
-    surfaces: Places,
+    escaped: IndexList,
+    pub bubbles: IndexList,
+    surfaces: IndexList,
     /// Paths that look ahead for flush surfaces, in this round and the next.
     clusters: [Queue<L, Cluster<L>>; 2],
     /// True hits, and which of them have each [`Shading`].
     pub meetings: Pool<L, Meeting<L>>,
-    pub shaded: [Places; Shading::ALL.len()],
+    pub shaded: [IndexList; Shading::ALL.len()],
     shadows: Queue<L, Path<L>>,
     /// Where paths have met a diffuse lobe, for photons to light.
     pub landings: Queue<L, Landing<L>>,
@@ -106,13 +105,13 @@ impl<'a, L: Lanes> Wave<'a, L> {
             tracer: Tracer::new(Caster::on(&world.bvh, backend, machine)),
             counters: Counters::default(),
             timed: false,
-            ledger: Ledger::default(),
+            samples: SampleBuffer::default(),
             starting: Queue::default(),
             paths: Queue::default(),
             arrivals: Pool::default(),
-            escaped: Places::default(),
-            bubbles: Places::default(),
-            surfaces: Places::default(),
+            escaped: IndexList::default(),
+            bubbles: IndexList::default(),
+            surfaces: IndexList::default(),
             clusters: Default::default(),
             meetings: Pool::default(),
             shaded: Default::default(),

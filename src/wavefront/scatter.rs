@@ -5,7 +5,7 @@ use super::{Flow, History, Landing, Leg, Meeting, Path, Wave};
 use crate::math::Vector;
 use crate::optics::{Blend, Bsdf, Lambert, Scattered, Side, Smooth};
 use crate::sampling::Draw;
-use crate::simd::{Float, Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, inlined, kernel};
 use crate::world::{Shading, World};
 
 /// A metal or dielectric up to this rough makes caustics. Past it, light sampling does better.
@@ -85,12 +85,12 @@ impl<L: Lanes> Wave<'_, L> {
     }
 
     fn scatter_with<B: Bsdf<L>>(&mut self, shading: Shading, bsdf_at: impl Fn(&Meeting<L>) -> B) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.shaded[shading as usize].groups::<L>() {
                 let (live, meeting) = self.meetings.get(&self.shaded[shading as usize], at);
                 self.bounce(&meeting, &bsdf_at(&meeting), shading, live);
             }
-        }));
+        });
     }
 
     #[inline(always)]
@@ -137,7 +137,7 @@ impl<L: Lanes> Wave<'_, L> {
                 } else {
                     path.throughput
                 };
-                self.ledger.guide(live & guides, path.slot, albedo, bsdf.side().shading);
+                self.samples.guide(live & guides, path.slot, albedo, bsdf.side().shading);
                 path.history = guides.select(path.history | History::GUIDED, path.history);
             }
             Flow::FromCamera { .. } => {}

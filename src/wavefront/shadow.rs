@@ -3,7 +3,7 @@
 use super::{Arrival, Cast, Flow, History, Leg, Meeting, Path, Wave};
 use crate::optics::Bsdf;
 use crate::sampling::{Draw, warp};
-use crate::simd::{Float, Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, kernel};
 
 impl Flow<'_> {
     /// The share of a light that a path with this history takes. Photons bring the rest.
@@ -29,7 +29,7 @@ impl<L: Lanes> Wave<'_, L> {
         live: Mask<L>,
         history: Int<L>,
     ) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             if self.world.lights.count() == 0 {
                 return;
             }
@@ -49,7 +49,7 @@ impl<L: Lanes> Wave<'_, L> {
             let shortened = (path.leg.origin - meeting.spot.point).length();
             let leg = Leg { far: light.distance - shortened, ..path.leg };
             self.shadows.push(counts, Path { leg, throughput, ..path });
-        }))
+        })
     }
 
     /// Adds the light of each shadow ray that meets no true hit.
@@ -62,12 +62,12 @@ impl<L: Lanes> Wave<'_, L> {
                 self.surfaces.clear();
             }
             self.cross(Cast::Shadow);
-            L::enabled(inlined!(|| {
+            kernel!(L, {
                 for at in self.escaped.groups::<L>() {
                     let (live, Arrival { path, .. }) = self.arrivals.get(&self.escaped, at);
-                    self.ledger.add(live, path.slot, path.weight(self.world));
+                    self.samples.add(live, path.slot, path.weight(self.world));
                 }
-            }));
+            });
         }
         std::mem::swap(&mut self.paths, &mut self.shadows);
     }

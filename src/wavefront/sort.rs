@@ -1,7 +1,7 @@
 //! Absorbing along each ray, and sorting the paths by what they met.
 
 use super::{Arrival, Cast, Wave};
-use crate::simd::{Lanes, Mask, inlined};
+use crate::simd::{Lanes, Mask, kernel};
 use crate::world::World;
 
 impl<L: Lanes> Wave<'_, L> {
@@ -9,10 +9,10 @@ impl<L: Lanes> Wave<'_, L> {
         let world = self.world;
         self.arrivals.clear();
         self.escaped.clear();
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             for at in self.paths.groups() {
                 for hit in self.tracer.later_hits::<L>(at) {
-                    world.primitives.ask_for(hit.crossing >> 1);
+                    world.primitives.prefetch(hit.crossing >> 1);
                 }
                 let (live, mut path) = self.paths.get(at);
                 let (hit, distance, crossing) = self.tracer.hits(at);
@@ -33,7 +33,7 @@ impl<L: Lanes> Wave<'_, L> {
                     self.surfaces.push(hit & !is_bubble, places);
                 }
             }
-        }));
+        });
         self.paths.clear();
     }
 }

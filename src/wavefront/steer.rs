@@ -3,7 +3,7 @@
 use super::{Meeting, Path};
 use crate::optics::{Bsdf, Scattered};
 use crate::sampling::{Aim, Draw};
-use crate::simd::{Float, Lanes, inlined};
+use crate::simd::{Float, Lanes, kernel};
 
 /// The share of photons that are aimed. The rest scatter freely, so that no way is shut.
 const AIMED: f32 = 0.75;
@@ -15,7 +15,7 @@ pub fn steer<L: Lanes>(
     meeting: &Meeting<L>,
     aim: &Aim,
 ) -> Float<L> {
-    L::enabled(inlined!(|| {
+    kernel!(L, {
         let (Path { sampler, bounces, .. }, from) = (meeting.path, meeting.spot.point);
         // The first bounce's numbers for these draws went to the emission.
         let (number, square) =
@@ -30,5 +30,5 @@ pub fn steer<L: Lanes>(
             .density_of_direction(from, scattered.direction)
             .mul_add(AIMED, response.density * (1.0 - AIMED));
         sharp.select((1.0 / (1.0 - AIMED)).into(), (response.density / mixed).max(0.0))
-    }))
+    })
 }

@@ -3,7 +3,7 @@
 //! There is no fixed epsilon: each margin is a few roundings of the numbers that went into the hit.
 
 use super::Leg;
-use crate::accel::{Balls, Facets};
+use crate::accel::{WideSphere, WideTriangle};
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Mask, Record, record};
 use crate::world::{Spot, World};
@@ -54,10 +54,8 @@ pub fn touch<L: Lanes>(
     }
     if (live & !is_triangle).any() {
         let ball = world.primitives.balls(primitive);
-        foot = is_triangle.select(
-            foot,
-            on_sphere(ball, ball.normal_where_met(leg.origin, leg.direction, entering)),
-        );
+        foot = is_triangle
+            .select(foot, on_sphere(ball, ball.normal_at_hit(leg.origin, leg.direction, entering)));
     }
     let has_normal = foot.outward.is_finite();
     let outward = has_normal.select(foot.outward, entering.select(-leg.direction, leg.direction));
@@ -86,7 +84,7 @@ pub fn touch<L: Lanes>(
 }
 
 #[inline(always)]
-fn on_triangle<L: Lanes>(facet: Facets<L>, hit: Vector<L>) -> Foot<L> {
+fn on_triangle<L: Lanes>(facet: WideTriangle<L>, hit: Vector<L>) -> Foot<L> {
     let (to_b, to_c, to_hit) = (facet.b - facet.a, facet.c - facet.a, hit - facet.a);
     let normal = facet.normal();
     let outward = (normal * (1.0 / normal.abs().largest())).normalized();
@@ -109,13 +107,13 @@ fn on_triangle<L: Lanes>(facet: Facets<L>, hit: Vector<L>) -> Foot<L> {
 }
 
 #[inline(always)]
-fn on_sphere<L: Lanes>(ball: Balls<L>, outward: Vector<L>) -> Foot<L> {
+fn on_sphere<L: Lanes>(ball: WideSphere<L>, outward: Vector<L>) -> Foot<L> {
     let point = outward.mul_add(ball.radius, ball.centre);
     Foot { point, outward, error: sphere_error(&ball), clearance: ball.radius, ..Foot::zeroed() }
 }
 
 /// How far off a sphere a ray must start to be sure of its side.
 #[inline(always)]
-pub fn sphere_error<L: Lanes>(ball: &Balls<L>) -> Float<L> {
+pub fn sphere_error<L: Lanes>(ball: &WideSphere<L>) -> Float<L> {
     (ball.centre.abs().largest() + ball.radius) * ROUNDING
 }

@@ -1,11 +1,11 @@
 //! How each member looks at a point: its shading normal, its colour and its finish.
 
 use super::pictures::{Pictures, Sheet};
-use crate::accel::Facets;
+use crate::accel::WideTriangle;
 use crate::math::{Frame, Rgb, Vector, single};
-use crate::optics::{BumpKind, Finish, Material, Relief, Texture};
+use crate::optics::{BumpKind, Material, MaterialKind, Relief, Texture};
 use crate::scene::{Object, Shape};
-use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, inlined, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, kernel, record};
 use ultraviolet::{DVec3, Vec2, Vec3};
 
 record! {
@@ -101,12 +101,12 @@ impl Coatings {
                 dimples: Mask::splat(bump.kind == BumpKind::Dimples),
             };
         }
-        let (texture, roughness, frost, ior) = match &material.finish {
-            Finish::Dielectric(d) => (&Texture::Plain([1.0; 3]), d.roughness, d.frost, d.ior),
-            Finish::Diffuse { colour } => (colour, 1.0, 0.0, 1.0),
-            Finish::Glossy { colour, roughness, ior } => (colour, *roughness, 0.0, *ior),
-            Finish::Metal { colour, roughness } => (colour, *roughness, 0.0, 1.0),
-            Finish::Emissive { .. } => (&Texture::Plain([0.0; 3]), 0.0, 0.0, 1.0),
+        let (texture, roughness, frost, ior) = match &material.kind {
+            MaterialKind::Dielectric(d) => (&Texture::Plain([1.0; 3]), d.roughness, d.frost, d.ior),
+            MaterialKind::Diffuse { colour } => (colour, 1.0, 0.0, 1.0),
+            MaterialKind::Glossy { colour, roughness, ior } => (colour, *roughness, 0.0, *ior),
+            MaterialKind::Metal { colour, roughness } => (colour, *roughness, 0.0, 1.0),
+            MaterialKind::Emissive { .. } => (&Texture::Plain([0.0; 3]), 0.0, 0.0, 1.0),
         };
         match texture {
             Texture::Plain(colour) => coating.colour = (*colour).into(),
@@ -129,7 +129,7 @@ impl Coatings {
 
     /// The normal to shade with, on the front of the surface.
     pub fn normal<L: Lanes>(&self, spot: &Spot<L>) -> Vector<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let mut normal = spot.outward;
             if !self.normals.is_empty() {
                 let blended = spot.blend(&self.normals);
@@ -150,11 +150,11 @@ impl Coatings {
                 }
             }
             normal
-        }))
+        })
     }
 
     pub fn colour<L: Lanes>(&self, spot: &Spot<L>) -> Rgb<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let mut colour = self.of(spot).colour;
             if self.has_checks {
                 let coating = self.of(spot);
@@ -178,7 +178,7 @@ impl Coatings {
                 colour = coating.sheet.width.gt(0).select(colour * texel, colour);
             }
             colour
-        }))
+        })
     }
 
     pub(super) fn words(&self) -> [&[u32]; 4] {
@@ -201,7 +201,7 @@ impl<L: Lanes> Coating<L> {
 impl<L: Lanes> Spot<L> {
     #[inline(always)]
     fn blend(&self, corners: &[[[f32; 3]; 3]]) -> Vector<L> {
-        let values: Facets<L> = self.primitive.row_of(bytemuck::cast_slice(corners));
+        let values: WideTriangle<L> = self.primitive.row_of(bytemuck::cast_slice(corners));
         values.point([self.toward_b, self.toward_c])
     }
 }

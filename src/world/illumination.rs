@@ -4,7 +4,7 @@ use super::lights::{Source, SourceKind};
 use super::{Spot, World};
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::{Menu, warp};
-use crate::simd::{Float, Int, Lanes, Mask, inlined};
+use crate::simd::{Float, Int, Lanes, Mask, kernel};
 use std::f32::consts::TAU;
 
 /// A point on a light is lifted off it by this share of the coordinates, so that a shadow ray
@@ -46,7 +46,7 @@ impl World {
         (number, square): (Float<L>, [Float<L>; 2]),
         live: Mask<L>,
     ) -> Illumination<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let all = Menu { first: 0.into(), count: (self.lights.count() as u32).into() };
             let picked = self.lights.by_importance.pick(all, number);
             let source = self.lights.source(picked.index);
@@ -79,7 +79,7 @@ impl World {
                 light.sharp = is_point | (source.is(SourceKind::Sun) & source.depth.eq(0.0));
             }
             light
-        }))
+        })
     }
 
     /// A direction toward a sun or the sky, the radiance from there, and its density.
@@ -88,7 +88,7 @@ impl World {
         source: &Source<L>,
         square: [Float<L>; 2],
     ) -> (Vector<L>, Rgb<L>, Float<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (is_sun, skyward) = (source.is(SourceKind::Sun), self.lights.sky.draw(square));
             let (tint, density) = self.lights.sky.toward(skyward);
             let sunward = Frame::around(source.place).to_world(warp::cone(square, source.depth));
@@ -98,7 +98,7 @@ impl World {
                 is_sun.select(source.radiance, source.radiance * tint),
                 is_sun.select(in_disc, density),
             )
-        }))
+        })
     }
 
     /// The radiance of distant light `number` along a ray that escapes, and the density with
@@ -126,7 +126,7 @@ impl World {
         from: Vector<L>,
         square: [Float<L>; 2],
     ) -> (Vector<L>, Float<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let is_triangle = self.primitives.is_triangle(primitive);
             let (mut point, mut normal, mut density) = (from, from, Float::splat(0.0));
             if !self.primitives.triangles.is_empty() {
@@ -145,7 +145,7 @@ impl World {
                 let depth = warp::cone_depth(ball.radius, to_centre.length_squared());
                 let direction =
                     Frame::around(to_centre.normalized()).to_world(warp::cone(square, depth));
-                let outward = ball.normal_where_met(from, direction, Mask::splat(true));
+                let outward = ball.normal_at_hit(from, direction, Mask::splat(true));
                 point = is_triangle.select(point, outward.mul_add(ball.radius, ball.centre));
                 normal = is_triangle.select(normal, outward);
                 let from_outside =
@@ -157,7 +157,7 @@ impl World {
                 normal.mul_add(lift, point),
                 (density.gt(0.0) & density.is_finite()).select(density, 0.0.into()),
             )
-        }))
+        })
     }
 
     /// The density with which light sampling `from` a point finds a spot on an emitter.

@@ -4,7 +4,7 @@ use super::members::Member;
 use super::primitives::{Primitive, Primitives};
 use super::sky::Sky;
 use crate::math::{Bounds, Rgb, Vector, double, single};
-use crate::optics::{Colour, Finish, Material};
+use crate::optics::{Colour, Material, MaterialKind};
 use crate::sampling::{Choices, Menu};
 use crate::scene::{Environment, Light};
 use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
@@ -81,7 +81,7 @@ impl Stage<'_> {
         let any_solid = self.members.iter().any(|member| member.is_dielectric);
         let is_lit = |member: &&Member| {
             member.is_dielectric == any_solid
-                && !matches!(self.materials[member.material].finish, Finish::Emissive { .. })
+                && !matches!(self.materials[member.material].kind, MaterialKind::Emissive { .. })
         };
         let bounds =
             self.members.iter().filter(is_lit).map(|member| member.bounds).reduce(Bounds::join);
@@ -158,7 +158,7 @@ impl Lights {
         }));
         let mut pieces = Choices::default();
         for (index, member) in stage.members.iter().enumerate() {
-            let Finish::Emissive { radiance } = stage.materials[member.material].finish else {
+            let MaterialKind::Emissive { radiance } = stage.materials[member.material].kind else {
                 continue;
             };
             let areas: Vec<f64> =

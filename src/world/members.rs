@@ -1,7 +1,7 @@
 //! The objects of a scene, flattened into numbered primitives.
 
 use super::primitives::{MEMBER_BITS, Primitives};
-use crate::accel::{Bvh, Pages};
+use crate::accel::{Bvh, HugePages};
 use crate::error::{Error, Result};
 use crate::geometry::{Mesh, Sphere, SphereList};
 use crate::math::{Bounds, single};
@@ -75,9 +75,9 @@ pub(super) fn flatten(
     });
     let (triangles, spheres) = counts.fold((0, 0), |all, more| (all.0 + more.0, all.1 + more.1));
     let mut all = Primitives {
-        triangles: Pages::zeroed(triangles),
-        spheres: Pages::zeroed(spheres),
-        tags: Pages::zeroed(triangles + spheres),
+        triangles: HugePages::zeroed(triangles),
+        spheres: HugePages::zeroed(spheres),
+        tags: HugePages::zeroed(triangles + spheres),
     };
     let (mut members, mut next_triangle, mut next_sphere) = (Vec::new(), 0, triangles);
     for Object { name, shape, material, host, .. } in objects {

@@ -36,7 +36,6 @@ use ultraviolet::DVec3;
 pub struct World {
     /// The user's point that is zero here.
     pub(crate) origin: DVec3,
-    pub(crate) camera: Camera,
     pub(crate) bvh: Bvh,
     pub(crate) primitives: Primitives,
     pub(crate) members: Vec<Member>,
@@ -53,9 +52,8 @@ pub struct World {
 impl World {
     /// Builds the tree and ranks the media, on the current rayon pool.
     pub fn build(scene: Scene, progress: &dyn Progress) -> Result<Self> {
-        let Scene { mut camera, environment, lights, materials, objects, .. } = scene;
+        let Scene { environment, lights, materials, objects, .. } = scene;
         let origin = members::origin(&objects, &materials);
-        (camera.position, camera.look_at) = (camera.position - origin, camera.look_at - origin);
         let coatings = Coatings::new(&objects, &materials, origin);
         let (members, mut primitives) = members::flatten(objects, &materials, origin)?;
         progress.report("building the tree", 0, 2);
@@ -76,7 +74,6 @@ impl World {
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
             origin,
-            camera,
             bvh,
             primitives,
             members,
@@ -98,6 +95,13 @@ impl World {
     #[inline(always)]
     pub(crate) fn surface<L: Lanes>(&self, member: Int<L>) -> Surface<L> {
         self.surfaces.get(member)
+    }
+
+    /// A camera of the scene's frame, in the world's.
+    pub(crate) fn recentred(&self, camera: Camera) -> Camera {
+        let [position, look_at] =
+            [camera.position, camera.look_at].map(|point| point - self.origin);
+        Camera { position, look_at, ..camera }
     }
 
     /// Empty for a mesh.

@@ -2,7 +2,7 @@
 
 use crate::math::Rgb;
 use crate::optics::Picture;
-use crate::simd::{Float, Int, Lanes, inlined, record};
+use crate::simd::{Float, Int, Lanes, kernel, record};
 use std::sync::{Arc, Weak};
 
 /// Any number of pictures, one after another.
@@ -45,7 +45,7 @@ impl Pictures {
 
     /// The blend of the four texels around a place, from 0 to 1 across and down.
     pub fn read<L: Lanes>(&self, sheet: Sheet<L>, across: Float<L>, down: Float<L>) -> Rgb<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let ((columns, right), (rows, lower)) =
                 (neighbours(across, sheet.width), neighbours(down, sheet.height));
             let mut sum = Rgb::from(0.0);
@@ -57,7 +57,7 @@ impl Pictures {
                 }
             }
             sum
-        }))
+        })
     }
 
     #[inline(always)]

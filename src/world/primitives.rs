@@ -1,15 +1,15 @@
 //! The triangles and spheres of a world by number, and what is known of each.
 
-use crate::accel::{Balls, Facets, Pages, Triangle};
+use crate::accel::{HugePages, Triangle, WideSphere, WideTriangle};
 use crate::geometry::Sphere;
 use crate::simd::{Float, Int, Lanes, Mask, prefetch};
 
 /// Triangles are numbered from 0, and spheres after them.
 pub struct Primitives {
-    pub triangles: Pages<Triangle>,
-    pub spheres: Pages<Sphere>,
+    pub triangles: HugePages<Triangle>,
+    pub spheres: HugePages<Sphere>,
     /// The bits of a [`Tag`] for each primitive.
-    pub(super) tags: Pages<u32>,
+    pub(super) tags: HugePages<u32>,
 }
 
 /// Bits 0 to 22 are the member. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
@@ -61,7 +61,7 @@ impl Primitives {
 
     /// Prefetches what a hit on a sphere needs. Any number will do.
     #[inline(always)]
-    pub fn ask_for(&self, number: u32) {
+    pub fn prefetch(&self, number: u32) {
         let number = (number as usize).min(self.tags.len());
         prefetch(self.tags.as_ptr().wrapping_add(number).cast());
         prefetch(
@@ -81,13 +81,13 @@ impl Primitives {
 
     /// Some lane must hold the number of a triangle.
     #[inline(always)]
-    pub fn facets<L: Lanes>(&self, number: Int<L>) -> Facets<L> {
+    pub fn facets<L: Lanes>(&self, number: Int<L>) -> WideTriangle<L> {
         number.row_of(bytemuck::cast_slice(&self.triangles))
     }
 
     /// Some lane must hold the number of a sphere.
     #[inline(always)]
-    pub fn balls<L: Lanes>(&self, number: Int<L>) -> Balls<L> {
+    pub fn balls<L: Lanes>(&self, number: Int<L>) -> WideSphere<L> {
         (number - self.triangles.len() as u32).row_of(bytemuck::cast_slice(&self.spheres))
     }
 }

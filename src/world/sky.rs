@@ -5,7 +5,7 @@ use crate::math::{Rgb, Vector};
 use crate::optics::Picture;
 use crate::sampling::{Choices, Menu, warp};
 use crate::scene::Environment;
-use crate::simd::{Float, Int, Lanes, One, Record, inlined};
+use crate::simd::{Float, Int, Lanes, One, Record, kernel};
 use std::f32::consts::PI;
 
 pub struct Sky {
@@ -57,7 +57,7 @@ impl Sky {
 
     /// The factor on the sky's radiance toward a direction, and the density of drawing that.
     pub fn toward<L: Lanes>(&self, direction: Vector<L>) -> (Rgb<L>, Float<L>) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let Some(map) = &self.map else { return (1.0.into(), (0.25 / PI).into()) };
             let ([across, down], [width, height]) = (direction.to_map(), map.size);
             let across = across + map.rotation;
@@ -73,18 +73,18 @@ impl Sky {
             let density = chance * (width as f32 * height as f32 / (2.0 * PI * PI)) / sideways;
             let (sheet, edge) = (Sheet::broadcast(&[0, width, height]), 0.5 / height as f32);
             (map.pictures.read(sheet, across, down.clamp(edge, 1.0 - edge)), density)
-        }))
+        })
     }
 
     pub fn draw<L: Lanes>(&self, square: [Float<L>; 2]) -> Vector<L> {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let Some(map) = &self.map else { return warp::cone(square, 2.0.into()) };
             let row = map.choices.pick(map.rows(), square[0]);
             let column = map.choices.pick(map.columns(row.index), square[1]);
             let across =
                 (column.index.to_float() + column.rest) / map.size[0] as f32 - map.rotation;
             Vector::from_map([across, (row.index.to_float() + row.rest) / map.size[1] as f32])
-        }))
+        })
     }
 
     pub fn words(&self) -> [&[u32]; 2] {

@@ -1,6 +1,7 @@
 //! What a world holds, in words and as a hash.
 
 use super::World;
+use crate::scene::Camera;
 use bytemuck::cast_slice;
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
@@ -45,13 +46,14 @@ impl World {
         }
     }
 
-    /// A hash of all that shapes an image: geometry, materials, lights and camera.
-    pub fn fingerprint(&self) -> u64 {
-        let camera = format!("{:?}", self.camera);
-        xxhash_rust::xxh3::xxh3_64_with_seed(camera.as_bytes(), self.fingerprint_without_camera())
+    /// A hash of all that shapes an image: the geometry, materials and lights, and this camera.
+    pub fn fingerprint_with(&self, camera: Camera) -> u64 {
+        let camera = format!("{:?}", self.recentred(camera));
+        xxhash_rust::xxh3::xxh3_64_with_seed(camera.as_bytes(), self.fingerprint())
     }
 
-    pub(crate) fn fingerprint_without_camera(&self) -> u64 {
+    /// A hash of the geometry, materials and lights.
+    pub fn fingerprint(&self) -> u64 {
         let primitives = &self.primitives;
         let geometry = [
             cast_slice(&primitives.triangles),

@@ -3,7 +3,7 @@
 use super::lights::Lights;
 use super::members::Member;
 use super::ranking::Ranking;
-use crate::optics::{Finish, Material};
+use crate::optics::{Material, MaterialKind};
 use crate::simd::{Int, Mask, One, Table, record};
 
 /// The stage that shades a true hit.
@@ -29,17 +29,17 @@ impl Shading {
     }
 
     pub fn of(material: &Material) -> Self {
-        match material.finish {
-            Finish::Dielectric(dielectric)
+        match material.kind {
+            MaterialKind::Dielectric(dielectric)
                 if dielectric.roughness > 0.0 || dielectric.frost > 0.0 =>
             {
                 Self::Rough
             }
-            Finish::Dielectric(_) => Self::Polished,
-            Finish::Diffuse { .. } => Self::Diffuse,
-            Finish::Glossy { .. } => Self::Glossy,
-            Finish::Metal { .. } => Self::Metal,
-            Finish::Emissive { .. } => Self::Emissive,
+            MaterialKind::Dielectric(_) => Self::Polished,
+            MaterialKind::Diffuse { .. } => Self::Diffuse,
+            MaterialKind::Glossy { .. } => Self::Glossy,
+            MaterialKind::Metal { .. } => Self::Metal,
+            MaterialKind::Emissive { .. } => Self::Emissive,
         }
     }
 }

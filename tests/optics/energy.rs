@@ -7,7 +7,7 @@ use std::f64::consts::PI;
 
 fn furnace(surface: &str, solid: &str) -> f64 {
     let scene = [THREE_QUARTER_VIEW, WHITE_SKY, &dielectric("i", ICE, 0, surface), solid].concat();
-    mean(&pixels(&world(&scene), options([16, 16]), 64))
+    mean(&pixels(&shot(&scene), [16, 16], 64))
 }
 
 /// A square lamp overhead, mirrored in black glass.
@@ -85,6 +85,6 @@ fn lists_of_spheres_may_overlap_each_other_and_poke_through_their_host() {
         std::fs::write(folder.path().join(&file), (0..100).map(row).collect::<String>()).unwrap();
         scene += &object("spheres", material, [0.0; 3], &format!("file = '{file}'"));
     }
-    let found = pixels(&build(&scene, folder.path()).unwrap(), options([32, 32]), 200);
+    let found = pixels(&build(&scene, folder.path()).unwrap(), [32, 32], 200);
     assert_near(mean(&found), 1.0, 0.002);
 }

@@ -29,7 +29,7 @@ fn a_camera_finds_the_medium_that_it_starts_in() {
 fn each_ray_of_a_camera_half_under_water_finds_its_own_medium() {
     let camera = "[camera]\nposition = [0, 0, 0]\nlook_at = [0, 0, 1]\northographic = 1\n";
     let scene = [camera, WHITE_SKY, &bar(), &block("w", [0.0, -2.0, 0.0], [4.0; 3], "")].concat();
-    let found = pixels(&world(&scene), options([16, 16]), 16);
+    let found = pixels(&shot(&scene), [16, 16], 16);
     let (above, below) = found.split_at(found.len() / 2);
     assert_near(mean(above), 1.0, 0.001);
     assert_near(mean(below), WATER.powi(2), 0.001);

@@ -47,11 +47,11 @@ fn an_environment_map_lights_from_where_it_is_bright() {
             &format!("size = [4, 4]\nrotate = [0, 0, {floor_tilt}]"),
         );
         let sky = format!("[environment]\nimage = 'sky.exr'\nrotate = {rotate}\n");
-        let world = build(
+        let shot = build(
             &[looking_down(1.0, 0.1), sky, diffuse("white", 1.0), card].concat(),
             folder.path(),
         );
-        mean(&pixels(&world.unwrap(), options([16, 16]), 256))
+        mean(&pixels(&shot.unwrap(), [16, 16], 256))
     };
     // A wedge of sky between the angles a and b from a normal gives (sin b - sin a) / 2 of its radiance.
     assert_near(lit(0.0, 0.0), 2.0, 0.01);

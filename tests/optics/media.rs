@@ -106,13 +106,13 @@ proptest! {
         rays in prop::collection::vec((triple(-3.0..3.0), triple(-1.0..1.0)), 8),
     ) {
         let materials = (0..MATERIALS).map(|m| dielectric(&format!("m{m}"), ior(m), priorities[m], ""));
-        let world = world(&materials.chain(solids.iter().map(Solid::text)).collect::<String>());
+        let shot = shot(&materials.chain(solids.iter().map(Solid::text)).collect::<String>());
         for (from, toward) in rays {
-            let there = explain(&world, Aim::Line { from, toward }, 100).unwrap();
+            let there = explain(&shot.world, Aim::Line { from, toward }, 100).unwrap();
             check(&there, &solids, &priorities);
             if let Some(last) = there.steps.last() {
                 let from = (DVec3::from(last.point) + DVec3::from(last.direction)).into();
-                let back = explain(&world, Aim::Line { from, toward: last.point }, 100).unwrap();
+                let back = explain(&shot.world, Aim::Line { from, toward: last.point }, 100).unwrap();
                 prop_assert!(!back.steps.is_empty());
                 check(&back, &solids, &priorities);
             }

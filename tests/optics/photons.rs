@@ -4,8 +4,8 @@ use crate::scenes::*;
 use frazil::{Backend, Film, Options, Photons, Renderer, Window};
 use std::f64::consts::PI;
 
-fn with_photons(size: [u32; 2]) -> Options {
-    Options { photons: Photons::Auto, ..options(size) }
+fn with_photons(shot: &Shot, size: [u32; 2], spp: u32) -> Vec<[f32; 3]> {
+    pixels_with(shot, Options { photons: Photons::Auto, ..shot.options(size) }, spp)
 }
 
 /// An almost black floor under one unit of water, seen from above.
@@ -30,11 +30,11 @@ fn seen_in_pool(irradiance: f64) -> f64 {
 
 #[test]
 fn a_point_light_reaches_the_floor_of_a_pool() {
-    let world = world(&pool("[[lights]]\ntype = 'point'\nposition = [0, 5, 0]\nintensity = 100\n"));
+    let shot = shot(&pool("[[lights]]\ntype = 'point'\nposition = [0, 5, 0]\nintensity = 100\n"));
     // Water brings the floor nearer to the light by its index.
     let expected = seen_in_pool(100.0 / (4.0 + 1.0 / WATER).powi(2));
-    assert_near(mean(&pixels(&world, with_photons([16, 16]), 512)), expected, 0.03);
-    assert_eq!(mean(&pixels(&world, options([16, 16]), 4)), 0.0);
+    assert_near(mean(&with_photons(&shot, [16, 16], 512)), expected, 0.03);
+    assert_eq!(mean(&pixels(&shot, [16, 16], 4)), 0.0);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_sun_lights_a_small_view_of_a_huge_pool() {
     let sun = "[[lights]]\ntype = 'sun'\ndirection = [0, -1, 0]\nirradiance = 3\nangle = 0\n";
     let huge =
         pool(sun).replace("[4.0, 2.0, 4.0]", "[2000, 2, 2000]").replace("[5, 5]", "[2001, 2001]");
-    assert_near(mean(&pixels(&world(&huge), with_photons([16, 16]), 256)), seen_in_pool(3.0), 0.03);
+    assert_near(mean(&with_photons(&shot(&huge), [16, 16], 256)), seen_in_pool(3.0), 0.03);
 }
 
 fn cloud_on_a_floor(more: &str, lights: &str) -> String {
@@ -62,9 +62,8 @@ fn cloud_on_a_floor(more: &str, lights: &str) -> String {
 #[test]
 fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
     let lights = lamp([-1.0, 4.0, 0.5], 3.0) + "[environment]\nradiance = 0.02\n";
-    let world = world(&cloud_on_a_floor("", &lights));
-    let (traced, helped) =
-        (pixels(&world, options([16, 16]), 8192), pixels(&world, with_photons([16, 16]), 512));
+    let shot = shot(&cloud_on_a_floor("", &lights));
+    let (traced, helped) = (pixels(&shot, [16, 16], 8192), with_photons(&shot, [16, 16], 512));
     for (traced, helped) in traced.chunks(64).zip(helped.chunks(64)) {
         assert_near(mean(helped), mean(traced), 0.04);
     }
@@ -72,10 +71,9 @@ fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
 
 #[test]
 fn a_table_that_is_trusted_in_part_still_counts_each_light_once() {
-    let world = world(&cloud_on_a_floor("", &lamp([-1.0, 4.0, 0.5], 3.0)));
+    let shot = shot(&cloud_on_a_floor("", &lamp([-1.0, 4.0, 0.5], 3.0)));
     // The table's share falls from all at sample 128 to under a half.
-    let (traced, helped) =
-        (pixels(&world, options([8, 8]), 16_384), pixels(&world, with_photons([8, 8]), 4096));
+    let (traced, helped) = (pixels(&shot, [8, 8], 16_384), with_photons(&shot, [8, 8], 4096));
     for (traced, helped) in traced.chunks(32).zip(helped.chunks(32)) {
         assert_near(mean(helped), mean(traced), 0.03);
     }
@@ -86,24 +84,27 @@ fn a_point_light_makes_a_cloud_glow_as_a_small_lamp_does() {
     let cloud = |light: &str| {
         [THREE_QUARTER_VIEW, LAMP, &bar(), &block("i", [0.0; 3], [2.0; 3], CLOUD), light].concat()
     };
-    let bulb = world(&cloud(&ball("lamp", [-3.0, 6.0, 0.0], 1.0)));
-    let point = world(&cloud(&format!(
+    let bulb = shot(&cloud(&ball("lamp", [-3.0, 6.0, 0.0], 1.0)));
+    let point = shot(&cloud(&format!(
         "[[lights]]\ntype = 'point'\nposition = [-3, 6, 0]\nintensity = {PI}\n"
     )));
-    let expected = mean(&pixels(&bulb, options([16, 16]), 2048));
-    assert_near(mean(&pixels(&point, with_photons([16, 16]), 64)), expected, 0.15);
+    let expected = mean(&pixels(&bulb, [16, 16], 2048));
+    assert_near(mean(&with_photons(&point, [16, 16], 64)), expected, 0.15);
 }
 
 #[test]
 fn photons_give_the_same_bits_on_any_backend_and_threads_and_in_any_steps() {
     let light = "[[lights]]\ntype = 'point'\nposition = [1, 4, 0]\nintensity = 10\n";
-    let world = world(&cloud_on_a_floor("rounding = 0.2", light));
+    let shot = shot(&cloud_on_a_floor("rounding = 0.2", light));
     let render = |backend, threads, ends: &[u32]| {
-        let options = Options { backend, photons: Photons::Count(3000), ..options([13, 9]) };
+        let options = Options { backend, photons: Photons::Count(3000), ..shot.options([13, 9]) };
         let mut film = Film::new(options.size, Window::whole(options.size), 0).unwrap();
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             for &end in ends {
-                Renderer::new(&world, options).unwrap().add_samples(&mut film, end, &()).unwrap();
+                Renderer::new(&shot.world, options)
+                    .unwrap()
+                    .add_samples(&mut film, end, &())
+                    .unwrap();
             }
         });
         film

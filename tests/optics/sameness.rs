@@ -3,13 +3,13 @@
 use crate::scenes::*;
 use frazil::Backend;
 use frazil::Isa;
+use frazil::Options;
 use frazil::Window;
-use frazil::{Options, World};
 
 const SIZE: [u32; 2] = [37, 23];
 
 /// A little of everything: bubbles, overlaps, a flush face, roughness, and two kinds of light.
-fn still_life() -> World {
+fn still_life() -> Shot {
     let scene = [
         THREE_QUARTER_VIEW,
         WHITE_SKY,
@@ -20,18 +20,19 @@ fn still_life() -> World {
             + &ball("r", [1.0, 0.0, 1.0], 0.4)),
         &(diffuse("sand", 0.5) + &floor("sand", -1.0, 9.0)),
     ];
-    world(&scene.concat())
+    shot(&scene.concat())
 }
 
-fn bits(world: &World, options: Options, window: Window) -> Vec<[u32; 3]> {
-    render(world, options, window, 8).0.into_iter().map(|pixel| pixel.map(f32::to_bits)).collect()
+fn bits(shot: &Shot, options: Options, window: Window) -> Vec<[u32; 3]> {
+    render(shot, options, window, 8).0.into_iter().map(|pixel| pixel.map(f32::to_bits)).collect()
 }
 
 #[test]
 fn backends_and_fusing_instruction_sets_give_the_same_bits() {
-    let world = still_life();
-    let on =
-        |backend, isa| bits(&world, Options { backend, isa, ..options(SIZE) }, Window::whole(SIZE));
+    let shot = still_life();
+    let on = |backend, isa| {
+        bits(&shot, Options { backend, isa, ..shot.options(SIZE) }, Window::whole(SIZE))
+    };
     for isa in Isa::available() {
         let expected = on(Backend::Scalar, if isa == Isa::Portable { isa } else { Isa::Auto });
         assert!(expected.iter().any(|&pixel| pixel != expected[0]));
@@ -45,17 +46,18 @@ fn backends_and_fusing_instruction_sets_give_the_same_bits() {
 fn thread_counts_give_the_same_bits() {
     let [one, five] = [1, 5].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| bits(&still_life(), options(SIZE), Window::whole(SIZE)))
+        let shot = pool.install(still_life);
+        pool.install(|| bits(&shot, shot.options(SIZE), Window::whole(SIZE)))
     });
     assert!(one == five);
 }
 
 #[test]
 fn a_crop_has_the_bits_of_the_whole() {
-    let (world, crop) = (still_life(), Window { x: 11, y: 5, width: 13, height: 9 });
-    let whole = bits(&world, options(SIZE), Window::whole(SIZE));
+    let (shot, crop) = (still_life(), Window { x: 11, y: 5, width: 13, height: 9 });
+    let whole = bits(&shot, shot.options(SIZE), Window::whole(SIZE));
     let places = crop.rows().flat_map(|y| crop.columns().map(move |x| (y * SIZE[0] + x) as usize));
-    assert!(places.map(|at| whole[at]).eq(bits(&world, options(SIZE), crop)));
+    assert!(places.map(|at| whole[at]).eq(bits(&shot, shot.options(SIZE), crop)));
 }
 
 #[test]

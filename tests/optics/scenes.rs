@@ -1,9 +1,9 @@
 //! Pieces of scene files, and what the tests ask of a scene.
 
 use frazil::Result;
-use frazil::Scene;
 use frazil::{Counters, Options, Photons, Renderer, World};
 use frazil::{Film, Window};
+use frazil::{Scene, Settings};
 use std::path::Path;
 
 pub const GLASS: f64 = 1.5;
@@ -80,41 +80,55 @@ pub fn reflectance(a: f64, b: f64, sine: f64) -> f64 {
     (share(a * cos_a, b * cos_b) + share(a * cos_b, b * cos_a)) / 2.0
 }
 
-pub fn build(text: &str, folder: &Path) -> Result<World> {
-    World::build(Scene::from_toml(text, folder, &())?, &())
+/// A world, and how its scene asks to be rendered.
+pub struct Shot {
+    pub world: World,
+    pub settings: Settings,
 }
 
-pub fn world(text: &str) -> World {
+pub fn build(text: &str, folder: &Path) -> Result<Shot> {
+    let scene = Scene::from_toml(text, folder, &())?;
+    Ok(Shot { settings: scene.settings(), world: World::build(scene, &())? })
+}
+
+pub fn shot(text: &str) -> Shot {
     build(text, Path::new("")).unwrap_or_else(|why| panic!("{why}"))
 }
 
-/// Plain path tracing.
-pub fn options(size: [u32; 2]) -> Options {
-    let (backend, isa) = Default::default();
-    Options { size, seed: 0, max_bounces: 1024, backend, isa, photons: Photons::Off }
+impl Shot {
+    /// Plain path tracing.
+    pub fn options(&self, size: [u32; 2]) -> Options {
+        Options { size, photons: Photons::Off, ..self.settings.into() }
+    }
 }
 
 pub fn render(
-    world: &World,
+    shot: &Shot,
     options: Options,
     window: Window,
     spp: u32,
 ) -> (Vec<[f32; 3]>, Counters) {
     let mut film = Film::new(options.size, window, 0).unwrap();
-    let mut renderer = Renderer::new(world, options).unwrap();
+    let mut renderer = Renderer::new(&shot.world, options).unwrap();
     renderer.add_samples(&mut film, spp, &()).unwrap();
     (film.picture().pixels, renderer.counters())
 }
 
 /// The pixels of a render in which under one path in 100,000 may go wrong.
 #[track_caller]
-pub fn pixels(world: &World, options: Options, spp: u32) -> Vec<[f32; 3]> {
-    let (pixels, counters) = render(world, options, Window::whole(options.size), spp);
+pub fn pixels_with(shot: &Shot, options: Options, spp: u32) -> Vec<[f32; 3]> {
+    let (pixels, counters) = render(shot, options, Window::whole(options.size), spp);
     assert!(
         (counters.medium_errors + counters.invalid_samples) * 100_000 < counters.paths,
         "{counters:?}"
     );
     pixels
+}
+
+/// As [`pixels_with`], by plain path tracing.
+#[track_caller]
+pub fn pixels(shot: &Shot, size: [u32; 2], spp: u32) -> Vec<[f32; 3]> {
+    pixels_with(shot, shot.options(size), spp)
 }
 
 pub fn mean(pixels: &[[f32; 3]]) -> f64 {
@@ -124,7 +138,7 @@ pub fn mean(pixels: &[[f32; 3]]) -> f64 {
 
 #[track_caller]
 pub fn brightness(text: &str) -> f64 {
-    mean(&pixels(&world(text), options([16, 16]), 256))
+    mean(&pixels(&shot(text), [16, 16], 256))
 }
 
 /// The tolerance is a share of `expected`.

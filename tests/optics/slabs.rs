@@ -113,8 +113,9 @@ fn glass_displaces_ice_together_with_its_bubbles() {
 fn false_hits_cost_no_bounce() {
     let films = (0..100).map(|k| f64::from(k) / 50.0).map(|depth| ("w", 0.5 + depth, 0.51 + depth));
     let slabs: Vec<Slab> = films.chain([("g", 0.0, 3.0)]).collect();
-    let few_bounces = frazil::Options { max_bounces: 16, ..options([8, 8]) };
-    let found = pixels(&world(&SQUARE_ON.scene(&bar(), &slabs)), few_bounces, 128);
+    let shot = shot(&SQUARE_ON.scene(&bar(), &slabs));
+    let found =
+        pixels_with(&shot, frazil::Options { max_bounces: 16, ..shot.options([8, 8]) }, 128);
     assert_near(mean(&found), 12.0 / 13.0, 0.005);
 }
 
@@ -122,7 +123,7 @@ fn false_hits_cost_no_bounce() {
 fn fifty_plates_lose_nothing_to_the_limit_on_bounces() {
     let slabs: Vec<Slab> =
         (0..50).map(|k| f64::from(k) / 10.0).map(|z| ("i", z, z + 0.05)).collect();
-    let found = pixels(&world(&SQUARE_ON.scene(&bar(), &slabs)), options([8, 8]), 256);
+    let found = pixels(&shot(&SQUARE_ON.scene(&bar(), &slabs)), [8, 8], 256);
     assert_near(mean(&found), SQUARE_ON.transmittance(&[[ICE, 1.0]; 50].concat()), 0.04);
 }
 
@@ -142,7 +143,7 @@ fn onion(count: u32, with_priorities: bool) -> (String, Vec<f64>) {
 fn sixty_four_nested_media_all_count() {
     for with_priorities in [true, false] {
         let (scene, layers) = onion(64, with_priorities);
-        let found = pixels(&world(&scene), options([8, 8]), 256);
+        let found = pixels(&shot(&scene), [8, 8], 256);
         assert_near(mean(&found), SQUARE_ON.transmittance(&layers), 0.02);
     }
 }
@@ -163,7 +164,7 @@ fn two_hundred_separate_objects_each_keep_their_own_material() {
         scene +=
             &(dielectric(&name, ior(k), 0, "") + &block(&name, middle, [0.998, 0.2, 0.998], ""));
     }
-    for (k, pixel) in pixels(&world(&scene), options([20, 10]), 1024).chunks(1).enumerate() {
+    for (k, pixel) in pixels(&shot(&scene), [20, 10], 1024).chunks(1).enumerate() {
         assert_near(mean(pixel), SQUARE_ON.transmittance(&[ior(k)]), 0.05);
     }
 }

@@ -4,7 +4,7 @@ use crate::scenes::*;
 use frazil::explain::{Aim, Ending, Outcome, Walk, cross_section, explain};
 
 fn walk(scene: &str, from: [f64; 3], toward: [f64; 3]) -> Walk {
-    explain(&world(scene), Aim::Line { from, toward }, 20).unwrap()
+    explain(&shot(scene).world, Aim::Line { from, toward }, 20).unwrap()
 }
 
 /// Along z through plates: a material, and the depths of the two faces.
@@ -84,9 +84,9 @@ fn a_ball_far_from_the_origin_bends_a_ray_by_snells_law() {
 
 #[test]
 fn names_stay_text_in_a_drawing() {
-    let world =
-        world(&(dielectric("g", GLASS, 0, "") + &block("g", [0.0; 3], [1.0; 3], "name = '<b>&'")));
+    let shot =
+        shot(&(dielectric("g", GLASS, 0, "") + &block("g", [0.0; 3], [1.0; 3], "name = '<b>&'")));
     let aim = Aim::Line { from: [-3.0, 0.5, 0.1], toward: [0.0, 0.0, 0.1] };
-    let drawing = cross_section(&world, &explain(&world, aim, 20).unwrap());
+    let drawing = cross_section(&shot.world, &explain(&shot.world, aim, 20).unwrap());
     assert!(drawing.contains("&lt;b&gt;&amp;") && !drawing.contains("<b>"));
 }

@@ -4,7 +4,7 @@ use super::binary::Binary;
 use super::item::Extent;
 use super::plan::{PARALLEL_DEPTH, Plan};
 use super::source::Source;
-use crate::accel::pages::Pages;
+use crate::accel::pages::HugePages;
 use crate::accel::tree::{Kind, LEAF_ROWS, NODE_ROWS, Node, Row, Step};
 use crate::accel::walls::Walls;
 use crate::accel::{Bvh, Triangle};
@@ -32,7 +32,7 @@ impl Room<'_> {
 pub fn lay_out([walls, rest]: [Option<Binary>; 2], sources: &Sources) -> Bvh {
     let plan = Plan::root(walls.as_ref(), rest.as_ref());
     let [nodes, triangles, spheres] = [0, 1, 2].map(|kind| plan.counts[kind] as usize * ROWS[kind]);
-    let mut rows = Pages::zeroed(nodes + triangles + spheres);
+    let mut rows = HugePages::zeroed(nodes + triangles + spheres);
     let (node_rows, leaf_rows) = rows.split_at_mut(nodes);
     let (triangle_rows, sphere_rows) = leaf_rows.split_at_mut(triangles);
     let room = Room([(node_rows, 0), (triangle_rows, nodes), (sphere_rows, nodes + triangles)]);

@@ -14,7 +14,7 @@ mod source;
 mod sweep;
 mod walls;
 
-use super::pages::Pages;
+use super::pages::HugePages;
 use super::primitive::Primitive;
 use super::{Bvh, Triangle};
 use crate::error::{Error, Result};
@@ -60,13 +60,13 @@ impl Bvh {
 
 /// The boxes of one kind of primitive, with the valid ones first.
 struct Items {
-    all: Pages<Item>,
+    all: HugePages<Item>,
     valid: usize,
 }
 
 impl Items {
     fn of<P: Primitive + Pod + Sync>(shapes: &[P]) -> Self {
-        let mut all = Pages::<Item>::zeroed(shapes.len());
+        let mut all = HugePages::<Item>::zeroed(shapes.len());
         let each = all.par_iter_mut().zip(shapes).enumerate().with_min_len(1 << 12);
         let valid = each
             .map(|(index, (item, shape))| {

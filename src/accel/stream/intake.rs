@@ -6,7 +6,9 @@ use crate::accel::ray::Batch;
 use crate::accel::tree::Row;
 use crate::accel::work::Tally;
 use crate::accel::{Bvh, Hit, Query, Ray};
-use crate::simd::{Int, Lanes, MAX_WIDTH, Mask, Record, inlined, prefetch, record, to_rows};
+use crate::simd::{
+    Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, prefetch, record, to_rows,
+};
 
 record! {
     /// A `Slot` in each lane.
@@ -81,7 +83,7 @@ impl Intake {
         group: &[u32],
         tally: &mut impl Tally,
     ) {
-        L::enabled(inlined!(|| {
+        kernel!(L, {
             let (places, mut rays) = (&mut self.places, [Ray::default(); MAX_WIDTH]);
             let mut after = [0; MAX_WIDTH];
             for lane in 0..L::WIDTH {
@@ -113,6 +115,6 @@ impl Intake {
             to_rows(words[1], &mut self.quarters[1]);
             to_rows(words[2], &mut self.quarters[2]);
             to_rows(words[3], &mut self.quarters[3]);
-        }));
+        });
     }
 }

@@ -19,7 +19,7 @@ use super::ray::Batch;
 use super::work::Tally;
 use super::{Bvh, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::{Lanes, inlined};
+use crate::simd::{Lanes, kernel};
 use intake::Intake;
 use roster::{Duty, Roster};
 use slots::{SLOTS, Slots};
@@ -59,7 +59,7 @@ impl<'a> Stream<'a> {
             roster.enlist(started);
             // Each loop is a kernel of its own, and so has all the registers.
             macro_rules! steps {
-                ($($step:tt)*) => { L::enabled(inlined!(|| Walk::new(bvh, slots, roster).$($step)*)) };
+                ($($step:tt)*) => { kernel!(L, Walk::new(bvh, slots, roster).$($step)*) };
             }
             steps!(cross::<L, Triangle>(Duty::CrossTriangle, batch));
             steps!(cross::<L, Sphere>(Duty::CrossSphere, batch));

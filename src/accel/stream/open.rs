@@ -18,9 +18,9 @@ impl Walk<'_> {
         let mut leaves = self.roster.places(Duty::OpenTriangles).start..nodes.start;
         for place in nodes {
             if let Some(leaf) = leaves.next() {
-                self.ask_for(leaf);
+                self.prefetch(leaf);
             }
-            self.ask_for(place + AHEAD);
+            self.prefetch(place + AHEAD);
             let at = self.slot_at(place);
             let node = self.node(at);
             tally.add(|| Work::node(1, node.len(), 8));
@@ -39,7 +39,7 @@ impl Walk<'_> {
             self.tops[at] = top + entered.count() as u32;
         }
         for leaf in leaves {
-            self.ask_for(leaf);
+            self.prefetch(leaf);
         }
     }
 

@@ -67,13 +67,13 @@ impl<'a> Walk<'a> {
         }
         let first = self.roster.places(Duty::OpenNode).start;
         for place in first..first + AHEAD {
-            self.ask_for(place);
+            self.prefetch(place);
         }
     }
 
     /// Prefetches four cache lines of a step.
     #[inline(always)]
-    pub fn ask_for(&self, place: usize) {
+    pub fn prefetch(&self, place: usize) {
         if self.is_cached {
             return;
         }

@@ -2,13 +2,13 @@
 
 use super::{Chunks, Tracer};
 use crate::accel::{Hit, Query, Ray, Triangle};
+use crate::compare::BinaryBvh;
 use crate::geometry::Sphere;
-use crate::verify::SecondTree;
 use crate::world::Primitives;
 use ultraviolet::Vec3;
 
 pub struct BvhCrate<'a> {
-    pub tree: &'a SecondTree,
+    pub tree: &'a BinaryBvh,
     pub primitives: &'a Primitives,
 }
 

@@ -38,7 +38,7 @@ struct Description {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let scene = self.staging.load(console)?;
-        let Settings { size, spp, max_bounces, seed } = scene.settings;
+        let Settings { size, spp, max_bounces, seed, .. } = scene.settings;
         let (name, objects) = (scene.name.clone(), scene.objects.len());
         let inputs = scene.inputs.iter().map(|path| path.display().to_string()).collect();
         let mut warnings = scene.warnings.clone();

@@ -6,9 +6,9 @@ use crate::cli::images::{Format, Images};
 use crate::cli::memory;
 use crate::cli::options::{Finishing, Tracing};
 use crate::cli::staging::{self, Staging};
+use crate::compare::{self, Agreement, Comparison, ImageError, Opinion, Parting, Trial};
 use crate::error::{Error, Result};
 use crate::film::{Film, ToneMap, Window};
-use crate::verify::{self, Agreement, Comparison, ImageError, Opinion, Parting, Trial};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -59,7 +59,7 @@ impl Args {
     fn compare_images(&self, reference: &Path, console: &Console) -> Result<bool> {
         let first = Path::new(&self.staging.scene);
         self.images(0.0)?.check_spare(&[first.into(), reference.into()])?;
-        let error = verify::compare_images(first, reference)?;
+        let error = compare::compare_images(first, reference)?;
         console.print(&error)?;
         self.save(&error.difference, console)?;
         let is_tolerable = |most| error.rmse <= most && error.non_finite_pixels == 0;
@@ -83,7 +83,7 @@ impl Args {
         memory::check_room_for(Window::whole(options.size))?;
         let spp = self.staging.spp.unwrap_or(SPP);
         let trial = Trial { options, spp, sampled_rays: self.rays as usize };
-        let comparison = verify::compare(&staging::build_world(scene, console)?, trial, console)?;
+        let comparison = compare::compare(&staging::build_world(scene, console)?, trial, console)?;
         console.print(&comparison)?;
         self.save(&comparison.difference, console)?;
         Ok(comparison.identical)

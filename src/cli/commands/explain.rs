@@ -3,9 +3,9 @@
 use crate::cli::console::{Console, Report, Table, units};
 use crate::cli::{staging, values};
 use crate::error::{Error, Result};
+use crate::explain::{self, Aim, Ending, Outcome, Presence, Step, Walk};
 use crate::output::{check_not_an_input, check_writable, write_atomically};
 use crate::scene::Scene;
-use crate::verify::{self, Aim, Ending, Outcome, Presence, Step, Walk};
 use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
@@ -63,12 +63,16 @@ impl Args {
         self.svg.iter().try_for_each(|path| check_not_an_input(path, &scene.inputs))?;
         let aim = match self.from.zip(self.toward) {
             Some((from, toward)) => Aim::Line { from, toward },
-            None => Aim::Pixel { pixel: self.pixel.unwrap_or_default(), size: scene.settings.size },
+            None => Aim::Pixel {
+                camera: scene.settings.camera,
+                pixel: self.pixel.unwrap_or_default(),
+                size: scene.settings.size,
+            },
         };
         let world = staging::build_world(scene, console)?;
-        let walk = verify::explain(&world, aim, self.max_steps as usize)?;
+        let walk = explain::explain(&world, aim, self.max_steps as usize)?;
         if let Some(path) = &self.svg {
-            let drawing = verify::cross_section(&world, &walk);
+            let drawing = explain::cross_section(&world, &walk);
             write_atomically(path, |out| out.write_all(drawing.as_bytes()))?;
         }
         console.print(&walk)

@@ -93,7 +93,7 @@ impl Args {
     }
 
     fn farm(&self, scene: &Scene) -> Result<Farm> {
-        let Settings { size: [width, height], spp, max_bounces, seed } = scene.settings;
+        let Settings { size: [width, height], spp, max_bounces, seed, .. } = scene.settings;
         let Staging { scene: source, photons, .. } = &self.staging;
         let is_built_in = scene.inputs.is_empty();
         let source = if is_built_in { source.clone() } else { absolute(Path::new(source))? };

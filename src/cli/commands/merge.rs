@@ -16,7 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   frazil merge top.exr bottom.exr -o whole.exr -o whole.png
   frazil merge parts/*.exr --allow-gaps -o so-far.png       Look at an unfinished job
-  frazil merge ice.exr --denoise --exposure 1 -o ice.png    Finish a render another way";
+  frazil merge ice.exr --denoise --exposure 1 -o ice.png    MaterialKind a render another way";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -99,7 +99,7 @@ fn the_default_camera_fills_an_image_of_any_aspect_and_ignores_the_floor() {
         let scene = load(&format!(
             "[render]\nsize = [{width}, {height}]\n{MATT}{floor}{CUBE}position = [1e4, 1, 0]"
         ));
-        let camera = scene.camera;
+        let camera = scene.settings.camera;
         let forward = (camera.look_at - camera.position).normalized();
         let right = forward.cross(camera.up).normalized();
         let offset = |&corner: &DVec3| {
@@ -118,7 +118,7 @@ fn the_default_camera_fills_an_image_of_any_aspect_and_ignores_the_floor() {
 fn a_plane_reaches_the_horizon_around_a_distant_subject() {
     let floor = "[[objects]]\nshape = 'plane'\nmaterial = 'matt'\nposition = [0, -1, 0]\n";
     let scene = load(&format!("{MATT}{floor}{CUBE}position = [5e7, 0, 0]"));
-    let (floor, eye) = (mesh(&scene.objects[0]), scene.camera.position);
+    let (floor, eye) = (mesh(&scene.objects[0]), scene.settings.camera.position);
     assert_near(front(floor), [0.0, 1.0, 0.0]);
     assert_near(floor.bounds().centre(), [5e7, -1.0, 0.0]);
     assert!((eye.y + 1.0) / (floor.bounds().max.x - eye.x) < 5e-4);

@@ -1,5 +1,5 @@
 use super::*;
-use crate::optics::{Finish, Texture};
+use crate::optics::{MaterialKind, Texture};
 use crate::scene::RawGeometry;
 use crate::scene::import::Import;
 use std::fs;
@@ -22,23 +22,29 @@ fn path(folder: &TempDir, name: &str) -> String {
     folder.path().join(name).to_str().unwrap().into()
 }
 
-fn finish_of(record: &str) -> Finish {
+fn finish_of(record: &str) -> MaterialKind {
     let obj = format!("mtllib m.mtl\nusemtl a\n{CORNERS}{THREE_FACES}{LAST_FACE}");
     let folder = folder_with(&[("m.obj", &obj), ("m.mtl", &format!("newmtl a\n{record}\n"))]);
-    load_in(folder.path(), MESH).materials.remove(0).finish
+    load_in(folder.path(), MESH).materials.remove(0).kind
 }
 
 #[test]
 fn an_index_and_a_filter_do_not_make_a_record_transparent() {
     assert!(matches!(
         finish_of("Ns 250\nKd 0.8 0.8 0.8\nKs 0.5 0.5 0.5\nNi 1.45\nd 1\nillum 2"),
-        Finish::Glossy { .. }
+        MaterialKind::Glossy { .. }
     ));
-    assert!(matches!(finish_of("illum 4\nKd 0.5 0.5 0.5\nTf 1 1 1\nNi 1"), Finish::Diffuse { .. }));
+    assert!(matches!(
+        finish_of("illum 4\nKd 0.5 0.5 0.5\nTf 1 1 1\nNi 1"),
+        MaterialKind::Diffuse { .. }
+    ));
     assert!(
-        matches!(finish_of("Ni 1.31\nd 0\nillum 7"), Finish::Dielectric(ice) if ice.ior == 1.31)
+        matches!(finish_of("Ni 1.31\nd 0\nillum 7"), MaterialKind::Dielectric(ice) if ice.ior == 1.31)
     );
-    assert_eq!(finish_of("Kd 1 1 1\nKe 4 5 6"), Finish::Emissive { radiance: [4.0, 5.0, 6.0] });
+    assert_eq!(
+        finish_of("Kd 1 1 1\nKe 4 5 6"),
+        MaterialKind::Emissive { radiance: [4.0, 5.0, 6.0] }
+    );
 }
 
 #[test]
@@ -149,7 +155,7 @@ fn png_is_decoded_from_srgb_and_exr_is_linear() {
     let scene = load_in(folder.path(), &text);
     assert_eq!(scene.environment.radiance, [1.0; 3]);
     assert_eq!(scene.environment.picture.unwrap().pixels, [[0.0, 7.5, 0.0], [1.0, 7.5, 0.0]]);
-    let Finish::Diffuse { colour: Texture::Image { picture, .. } } = &scene.materials[0].finish
+    let MaterialKind::Diffuse { colour: Texture::Image { picture, .. } } = &scene.materials[0].kind
     else {
         panic!()
     };

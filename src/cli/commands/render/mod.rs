@@ -93,7 +93,7 @@ impl Args {
             map.map(|path| photons::attach(path, &mut renderer, console)).transpose()?;
         let map_seconds = shooting.elapsed().as_secs_f64();
         let identity = Identity {
-            scene: Fingerprint(world.fingerprint()),
+            scene: Fingerprint(world.fingerprint_with(options.camera)),
             size: options.size,
             seed: options.seed,
             max_bounces: options.max_bounces,

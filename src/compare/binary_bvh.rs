@@ -12,10 +12,10 @@ use bvh::bvh::{Bvh, BvhNode};
 use nalgebra::{Point3, Vector3};
 
 /// A binary tree with one primitive in each leaf. Triangles are numbered first, then spheres.
-pub struct SecondTree(Bvh<f32, 3>);
+pub struct BinaryBvh(Bvh<f32, 3>);
 
-/// Casts rays at a [`SecondTree`] on one thread.
-pub struct SecondCaster<'a> {
+/// Casts rays at a [`BinaryBvh`] on one thread.
+pub struct BinaryCaster<'a> {
     nodes: &'a [BvhNode<f32, 3>],
     /// The nodes that wait, with the distances at which the ray enters them.
     stack: Vec<(f32, usize)>,
@@ -50,7 +50,7 @@ impl BHShape<f32, 3> for Leaf {
     }
 }
 
-impl SecondTree {
+impl BinaryBvh {
     /// Builds it on the current rayon pool.
     pub fn build(triangles: &[Triangle], spheres: &[Sphere]) -> Self {
         let triangles = triangles.iter().map(|corners| {
@@ -70,12 +70,12 @@ impl SecondTree {
     }
 
     /// A caster for one thread.
-    pub fn caster(&self) -> SecondCaster<'_> {
-        SecondCaster { nodes: &self.0.nodes, stack: Vec::new() }
+    pub fn caster(&self) -> BinaryCaster<'_> {
+        BinaryCaster { nodes: &self.0.nodes, stack: Vec::new() }
     }
 }
 
-impl SecondCaster<'_> {
+impl BinaryCaster<'_> {
     /// The distance and number of the primitive that a ray hits. `test` is given a primitive's
     /// number, and returns the distance of the ray's first crossing of it beyond `ray.near`.
     #[inline(always)]

@@ -3,10 +3,10 @@
 use super::agreement::{Parting, describe, describe_hit};
 use super::crossing::{Certainty, Crossing, Line};
 use crate::accel::Query;
+use crate::compare::BinaryBvh;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::render::Event;
-use crate::verify::SecondTree;
 use crate::wavefront::Cast;
 use crate::world::Primitives;
 use rayon::prelude::*;
@@ -55,7 +55,7 @@ pub(super) fn ask(
     let brute_force =
         Opinion::of("f64 brute force", primitives, &few, by_force.collect::<Result<_>>()?);
 
-    let tree = SecondTree::build(&primitives.triangles, &primitives.spheres);
+    let tree = BinaryBvh::build(&primitives.triangles, &primitives.spheres);
     let by_tree = events.par_iter().map_init(
         || tree.caster(),
         |caster, event| {

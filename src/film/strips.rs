@@ -1,18 +1,17 @@
 //! Sharing out a film: runs of pixels that one thread takes through all of a pass's samples.
 
-use crate::film::{Film, Guide};
-use crate::wavefront::Ledger;
+use super::{Film, Guide, SampleBuffer};
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// The most samples in a strip, and so the size of its bank in a ledger.
+/// The most samples in a strip, and so the size of its bank in a buffer.
 pub const STRIP_SAMPLES: usize = 4096;
 
 pub struct Strip<'a> {
     /// The place of its first pixel in the window, row by row.
     pub first_pixel: usize,
-    pub radiance: &'a mut [[f64; 3]],
-    guides: &'a mut [Guide],
+    radiance: &'a mut [[f64; 3]],
+    pub(super) guides: &'a mut [Guide],
 }
 
 /// The strips that no thread has taken yet.
@@ -42,12 +41,16 @@ impl<'a> Strips<'a> {
 }
 
 impl Strip<'_> {
+    pub fn pixels(&self) -> usize {
+        self.radiance.len()
+    }
+
     /// Moves the strip's finished samples from a ledger to the film, each pixel's in order, so
     /// that the sums do not depend on how a render is cut up. Returns how many were not finite.
-    pub fn develop(self, ledger: &mut Ledger, slots: Range<usize>) -> u64 {
+    pub fn develop(self, buffer: &mut SampleBuffer, slots: Range<usize>) -> u64 {
         let (samples, mut invalid) = (slots.len() / self.radiance.len(), 0);
         for (sum, samples) in
-            self.radiance.iter_mut().zip(ledger.radiance[slots.clone()].chunks_mut(samples))
+            self.radiance.iter_mut().zip(buffer.radiance[slots.clone()].chunks_mut(samples))
         {
             for sample in samples.iter_mut().map(std::mem::take) {
                 if (sample[0] + sample[1] + sample[2]).is_finite() {
@@ -57,7 +60,7 @@ impl Strip<'_> {
                 }
             }
         }
-        let guides = ledger.guides.get_mut(slots).unwrap_or_default();
+        let guides = buffer.guides.get_mut(slots).unwrap_or_default();
         for (sum, samples) in self.guides.iter_mut().zip(guides.chunks_mut(samples)) {
             for Guide { albedo, normal } in samples.iter_mut().map(std::mem::take) {
                 sum.albedo = [0, 1, 2].map(|channel| sum.albedo[channel] + albedo[channel]);

@@ -1,19 +1,25 @@
 //! The light that each sample has gathered so far.
 
-use crate::film::Guide;
+use super::{Guide, Strip};
 use crate::math::{Rgb, Vector};
 use crate::simd::{Int, Lanes, Mask};
 
 /// A slot for each sample in flight. Only its own path adds to a slot, bounce after bounce, so
 /// the sum rounds the same however paths are packed into lanes.
 #[derive(Default)]
-pub struct Ledger {
-    pub radiance: Vec<[f32; 3]>,
+pub struct SampleBuffer {
+    pub(super) radiance: Vec<[f32; 3]>,
     /// Empty if no guides are wanted.
-    pub guides: Vec<Guide>,
+    pub(super) guides: Vec<Guide>,
 }
 
-impl Ledger {
+impl SampleBuffer {
+    /// Makes room for `slots` samples, with the channels of the film that the strip is part of.
+    pub fn grow(&mut self, slots: usize, strip: &Strip) {
+        self.radiance.resize(slots, [0.0; 3]);
+        self.guides.resize(if strip.guides.is_empty() { 0 } else { slots }, Guide::default());
+    }
+
     #[inline(always)]
     pub fn add<L: Lanes>(&mut self, chosen: Mask<L>, slot: Int<L>, light: Rgb<L>) {
         let (slots, light) = (slot.to_array(), light.to_arrays());

@@ -14,12 +14,12 @@ const FARTHEST: f64 = 1e12;
 
 pub fn first_leg(world: &World, aim: Aim) -> Result<Leg<One>> {
     let fault = match aim {
-        Aim::Pixel { pixel: [x, y], size: [width, height] } if x >= width || y >= height => {
+        Aim::Pixel { pixel: [x, y], size: [width, height], .. } if x >= width || y >= height => {
             format!("the pixel {x},{y} is outside the {width}x{height} image; both count from 0")
         }
-        Aim::Pixel { pixel, size } => {
+        Aim::Pixel { camera, pixel, size } => {
             let middle = pixel.map(|place| (place as f32 + 0.5).into());
-            return Ok(Lens::new(world, size).through(middle, 0.0.into()));
+            return Ok(Lens::new(world, camera, size).through(middle, 0.0.into()));
         }
         Aim::Line { from, toward } if !from.iter().chain(&toward).all(|x| x.abs() <= FARTHEST) => {
             format!("a coordinate must be a number from -{FARTHEST:e} to {FARTHEST:e}")

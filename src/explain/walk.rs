@@ -1,5 +1,6 @@
 //! What is asked, and what is found. Points and distances are in the user's frame.
 
+use crate::scene::Camera;
 use serde::Serialize;
 use std::fmt;
 
@@ -8,6 +9,8 @@ use std::fmt;
 pub enum Aim {
     /// The camera's, through the middle of a pixel and of the lens.
     Pixel {
+        /// The camera.
+        camera: Camera,
         /// Its column and row, from the top left.
         pixel: [u32; 2],
         /// The width and height of the image.

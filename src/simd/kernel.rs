@@ -1,0 +1,56 @@
+//! Function multiversioning: one body, compiled for each instruction set.
+
+/// Evaluates an expression with the instruction set of the lanes `$lanes` enabled.
+///
+/// The `#[target_feature]` functions are declared at the call, so a profile lists each kernel under
+/// the path of its own function, as in `Wave::classify::avx2`. Their feature lists must cover those
+/// of `fearless_simd`'s levels, or its operations would not be inlined.
+macro_rules! kernel {
+    ($lanes:ty, $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        #[inline]
+        #[target_feature(enable = "avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,fxsr,lzcnt,movbe,popcnt,xsave")]
+        fn avx2<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline]
+        #[target_feature(enable = "adx,aes,avx512bitalg,avx512bw,avx512cd,avx512dq,avx512f")]
+        #[target_feature(enable = "avx512ifma,avx512vbmi,avx512vbmi2,avx512vl,avx512vnni")]
+        #[target_feature(enable = "avx512vpopcntdq,bmi1,bmi2,cmpxchg16b,fma,fxsr,gfni,lzcnt,movbe")]
+        #[target_feature(enable = "pclmulqdq,popcnt,rdrand,rdseed,sha,vaes,vpclmulqdq")]
+        #[target_feature(enable = "xsave,xsavec,xsaveopt,xsaves")]
+        fn avx512<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+
+        let body = $crate::simd::kernel_body($crate::simd::inlined!(|| $body));
+        #[allow(unsafe_code)]
+        match <$lanes as $crate::simd::Lanes>::TARGET {
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: only `Machine` hands out such lanes, after it has detected the instruction set.
+            $crate::simd::Isa::Avx2 => unsafe { avx2(body) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            $crate::simd::Isa::Avx512 => unsafe { avx512(body) },
+            _ => body(),
+        }
+    }};
+}
+pub(crate) use kernel;
+
+/// Marks a closure that a kernel calls, so that it is compiled as part of the kernel.
+macro_rules! inlined {
+    ($($closure:tt)*) => {
+        #[inline(always)]
+        $($closure)*
+    };
+}
+pub(crate) use inlined;
+
+/// Returns its argument. An attribute on a closure is stable only where that is an argument.
+#[inline(always)]
+pub fn kernel_body<R, Body: FnOnce() -> R>(body: Body) -> Body {
+    body
+}
