@@ -5,6 +5,7 @@
 //! a lane for each primitive. Unused lanes come last, and are NaN.
 
 use super::boxes::Boxes;
+use super::crossing::PrimitiveId;
 use super::primitive::Primitive;
 use crate::simd::{Int, Lanes, Mask, Record, inlined};
 use bytemuck::Pod;
@@ -55,11 +56,13 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     /// A bit for each primitive that passes a test, which is given shapes and their numbers.
     /// `L` is no wider than the leaf.
     #[inline(always)]
-    pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, Int<L>) -> Mask<L>) -> u32 {
+    pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, PrimitiveId<L>) -> Mask<L>) -> u32 {
         let mut passed = 0;
         for first in (0..self.lanes()).step_by(L::WIDTH) {
             passed |=
-                test(&self.shapes(first), Int::load(&self.numbers()[first..])).bits() << first;
+                test(&self.shapes(first), PrimitiveId::new(Int::load(&self.numbers()[first..])))
+                    .bits()
+                    << first;
         }
         passed
     }
@@ -72,19 +75,19 @@ impl<'a, P: Primitive> Leaf<'a, P> {
 
     /// One shape and its number, in every lane.
     #[inline(always)]
-    pub fn one<L: Lanes>(&self, lane: usize) -> (P::In<L>, Int<L>) {
+    pub fn one<L: Lanes>(&self, lane: usize) -> (P::In<L>, PrimitiveId<L>) {
         self.read(inlined!(|row| Int::splat(row[lane % self.lanes()])))
     }
 
     /// Each lane's own choice of shape, and its number.
     #[inline(always)]
-    pub fn picked<L: Lanes>(&self, lanes: Int<L>) -> (P::In<L>, Int<L>) {
+    pub fn picked<L: Lanes>(&self, lanes: Int<L>) -> (P::In<L>, PrimitiveId<L>) {
         self.read(inlined!(|row| lanes.pick(row)))
     }
 
     #[inline(always)]
-    fn read<L: Lanes>(&self, from: impl Fn(&[u32]) -> Int<L>) -> (P::In<L>, Int<L>) {
-        (Record::read(inlined!(|row| from(self.row(row)))), from(self.numbers()))
+    fn read<L: Lanes>(&self, from: impl Fn(&[u32]) -> Int<L>) -> (P::In<L>, PrimitiveId<L>) {
+        (Record::read(inlined!(|row| from(self.row(row)))), PrimitiveId::new(from(self.numbers())))
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ mod boxes;
 mod build;
 mod bundle;
 mod caster;
+mod crossing;
 mod leaf;
 mod nearby;
 mod packet;
@@ -29,6 +30,7 @@ mod wide_rays;
 mod work;
 
 pub use caster::{Backend, Caster};
+pub use crossing::{Crossing, PrimitiveId};
 pub use pages::HugePages;
 pub use ray::{Hit, Query, Ray};
 pub use sphere::WideSphere;

@@ -8,7 +8,7 @@ use super::ray::Batch;
 use super::sift::sift;
 use super::tree::{Node, TypicalLeaf};
 use super::work::Tally;
-use super::{Hit, Query, Ray, Work};
+use super::{Crossing, Hit, Query, Ray, Work};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record};
 use std::ops::Range;
 use ultraviolet::Vec3;
@@ -38,7 +38,7 @@ impl<L: Lanes> Packet<L> {
         if let Some(given) = batch.after.get(taken) {
             after[..given.len()].copy_from_slice(given);
         }
-        let (probe, window) = Probe::new(rays, Int::load(&after));
+        let (probe, window) = Probe::new(rays, Crossing::from_bits(Int::load(&after)));
         Self { probe, window, beam: Record::zeroed(), far: window.far.greatest() }
     }
 

@@ -1,10 +1,11 @@
 //! What the walks need to know of a kind of primitive.
 
 use super::boxes::Boxes;
+use super::crossing::{Crossing, PrimitiveId};
 use super::leaf::LEAF_WORDS;
 use super::probe::{Probe, Window};
 use super::tree::Kind;
-use crate::simd::{Float, Int, Lanes, Mask, One, Record};
+use crate::simd::{Float, Lanes, Mask, One, Record};
 
 /// The tests are lane-wise, so they serve one ray against a leaf, many rays against one
 /// primitive, and one against one.
@@ -21,13 +22,13 @@ pub trait Primitive {
     fn may_cross<L: Lanes>(shape: &Self::In<L>, probe: &Probe<L>) -> Mask<L>;
 
     /// The primitives that a ray is done with.
-    fn is_behind<L: Lanes>(window: &Window<L>, number: Int<L>) -> Mask<L>;
+    fn is_behind<L: Lanes>(window: &Window<L>, id: PrimitiveId<L>) -> Mask<L>;
 
     /// The first crossing that is not before the window. Its distance is NaN if there is none.
     fn cross<L: Lanes>(
         shape: &Self::In<L>,
         probe: &Probe<L>,
         window: &Window<L>,
-        number: Int<L>,
-    ) -> (Float<L>, Int<L>);
+        id: PrimitiveId<L>,
+    ) -> (Float<L>, Crossing<L>);
 }

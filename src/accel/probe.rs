@@ -1,9 +1,10 @@
 //! A ray made ready for the tests, and the stretch of it that is still in question.
 
 use super::boxes::{PADDING, Slabs, Span};
+use super::crossing::Crossing;
 use super::{Hit, Query, Ray};
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, Mask, from_rows, record};
+use crate::simd::{Float, Lanes, Mask, from_rows, record};
 
 record! {
     pub struct Probe<L> {
@@ -30,10 +31,10 @@ record! {
     /// The crossings after (`near`, `after`) and before (`far`, `best`).
     pub struct Window<L> {
         pub near: Float<L>,
-        pub after: Int<L>,
+        pub after: Crossing<L>,
         pub far: Float<L>,
         /// The best crossing so far, or that of a miss, which is negative.
-        pub best: Int<L>,
+        pub best: Crossing<L>,
     }
 }
 
@@ -52,7 +53,7 @@ impl<L: Lanes> Shear<L> {
 impl<L: Lanes> Probe<L> {
     /// Readies the first `L::WIDTH` rays. One that is not valid gets an empty window.
     #[inline(always)]
-    pub fn new(rays: &[Ray], after: Int<L>) -> (Self, Window<L>) {
+    pub fn new(rays: &[Ray], after: Crossing<L>) -> (Self, Window<L>) {
         let [x, y, z, near, dx, dy, dz, far] = from_rows::<L>(bytemuck::cast_slice(rays));
         let origin = Vector::new(x.as_float(), y.as_float(), z.as_float());
         let direction = Vector::new(dx.as_float(), dy.as_float(), dz.as_float());
@@ -76,7 +77,7 @@ impl<L: Lanes> Probe<L> {
             near: valid.select(near.max(f32::MIN), f32::MAX.into()),
             after,
             far: valid.select(far.min(f32::MAX), f32::MIN.into()),
-            best: Hit::MISS.crossing.into(),
+            best: Crossing::miss(),
         };
         (probe, window)
     }
@@ -105,14 +106,15 @@ impl<L: Lanes> Window<L> {
     }
 
     #[inline(always)]
-    pub fn starts_before(&self, distance: Float<L>, crossing: Int<L>) -> Mask<L> {
-        distance.gt(self.near) | (distance.eq(self.near) & crossing.gt(self.after))
+    pub fn starts_before(&self, distance: Float<L>, crossing: Crossing<L>) -> Mask<L> {
+        distance.gt(self.near) | (distance.eq(self.near) & self.after.precedes(crossing))
     }
 
     /// Ends each lane's window at its crossing, if that lies inside.
     #[inline(always)]
-    pub fn narrow(&mut self, (distance, crossing): (Float<L>, Int<L>)) {
-        let ends_after = distance.lt(self.far) | (distance.eq(self.far) & crossing.lt(self.best));
+    pub fn narrow(&mut self, (distance, crossing): (Float<L>, Crossing<L>)) {
+        let ends_after =
+            distance.lt(self.far) | (distance.eq(self.far) & crossing.precedes(self.best));
         let closer = self.starts_before(distance, crossing) & ends_after;
         // Adding zero turns -0 into 0, so that equal distances have equal bits.
         self.far = closer.select(distance + 0.0, self.far);
@@ -122,7 +124,7 @@ impl<L: Lanes> Window<L> {
     /// The lanes that have found a hit.
     #[inline(always)]
     pub fn found(&self) -> Mask<L> {
-        !self.best.eq(Hit::MISS.crossing)
+        !self.best.is_miss()
     }
 
     /// The lanes that want a hit, or a better one.
@@ -135,7 +137,7 @@ impl<L: Lanes> Window<L> {
     #[inline(always)]
     pub fn store(&self, hits: &mut [Hit]) {
         let distance = self.found().select(self.far, Hit::MISS.distance.into());
-        let [low, high] = distance.bits().zip(self.best);
+        let [low, high] = distance.bits().zip(self.best.bits());
         let words = bytemuck::cast_slice_mut(&mut hits[..L::WIDTH]);
         low.store(words);
         high.store(&mut words[L::WIDTH..]);

@@ -1,6 +1,7 @@
 //! What a query asks, and what it finds.
 
-use crate::simd::prefetch;
+use super::crossing::{Crossing, LAST_BITS, MISS_BITS, PrimitiveId};
+use crate::simd::{Mask, One, prefetch};
 use bytemuck::{Pod, Zeroable};
 use std::ops::RangeInclusive;
 
@@ -37,25 +38,38 @@ impl Ray {
 pub struct Hit {
     /// In multiples of the ray's direction; infinite for a miss.
     pub distance: f32,
-    /// Twice the primitive's number, plus one if the ray leaves it. The crossings of a ray are
-    /// ordered by distance, and then by this.
+    /// The bits of a [`Crossing`].
     pub(crate) crossing: u32,
 }
 
 impl Hit {
     /// No hit.
-    pub const MISS: Self = Self { distance: f32::INFINITY, crossing: u32::MAX };
+    pub const MISS: Self = Self { distance: f32::INFINITY, crossing: MISS_BITS };
     /// A crossing that comes after every real one at its distance.
-    pub(crate) const LAST_CROSSING: u32 = i32::MAX as u32;
+    pub(crate) const LAST_CROSSING: u32 = LAST_BITS;
+
+    pub(crate) fn new(distance: f32, primitive: u32, entering: bool) -> Self {
+        let crossing =
+            Crossing::<One>::new(PrimitiveId::new(primitive.into()), Mask::splat(entering));
+        Self { distance, crossing: crossing.bits().get() }
+    }
+
+    #[inline]
+    fn unpacked(self) -> Crossing<One> {
+        Crossing::from_bits(self.crossing.into())
+    }
 
     /// The number of the primitive: triangles come first, then spheres. `None` for a miss.
+    #[inline]
     pub fn primitive(self) -> Option<u32> {
-        (self.crossing != Self::MISS.crossing).then_some(self.crossing >> 1)
+        let crossing = self.unpacked();
+        (!crossing.is_miss().any()).then_some(crossing.primitive().index().get())
     }
 
     /// Whether the ray enters a sphere here, or meets the front of a triangle.
+    #[inline]
     pub fn entering(self) -> bool {
-        self.crossing & 1 == 0
+        self.unpacked().entering().any()
     }
 }
 

@@ -5,7 +5,7 @@ use super::probe::{Probe, Window};
 use super::ray::Batch;
 use super::tree::{Kind, Row, Step};
 use super::work::Tally;
-use super::{Bvh, Query, Triangle, Work};
+use super::{Bvh, Crossing, Query, Triangle, Work};
 use crate::geometry::Sphere;
 use crate::math::Vector;
 use crate::simd::{Int, Lanes, Record, inlined};
@@ -15,7 +15,8 @@ use crate::simd::{Int, Lanes, Record, inlined};
 pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
     let mut stack = Vec::with_capacity(bvh.deepest_stack);
     for ray in 0..batch.rays.len() {
-        let (probe, mut window) = Probe::<L>::new(&batch.rays[ray..], batch.after(ray).into());
+        let (probe, mut window) =
+            Probe::<L>::new(&batch.rays[ray..], Crossing::from_bits(batch.after(ray).into()));
         let octant = probe.slabs.octant().to_array()[0];
         stack.clear();
         stack.push((Step::ROOT, window.near));

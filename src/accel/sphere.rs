@@ -1,12 +1,13 @@
 //! Rays against spheres.
 
 use super::boxes::{Boxes, PADDING};
+use super::crossing::{Crossing, PrimitiveId};
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::Kind;
 use crate::geometry::Sphere;
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, Mask, record};
+use crate::simd::{Float, Lanes, Mask, record};
 
 record! {
     /// A sphere in each lane.
@@ -62,7 +63,7 @@ impl Primitive for Sphere {
     }
 
     #[inline(always)]
-    fn is_behind<L: Lanes>(_: &Window<L>, _: Int<L>) -> Mask<L> {
+    fn is_behind<L: Lanes>(_: &Window<L>, _: PrimitiveId<L>) -> Mask<L> {
         Mask::splat(false)
     }
 
@@ -71,11 +72,11 @@ impl Primitive for Sphere {
         ball: &WideSphere<L>,
         probe: &Probe<L>,
         window: &Window<L>,
-        number: Int<L>,
-    ) -> (Float<L>, Int<L>) {
-        let ((along, half_squared), entry) = (chord(ball, probe), number << 1);
+        id: PrimitiveId<L>,
+    ) -> (Float<L>, Crossing<L>) {
+        let (along, half_squared) = chord(ball, probe);
         let half = half_squared.sqrt();
-        let entering = window.starts_before(along - half, entry);
-        (entering.select(along - half, along + half), entering.select(entry, entry | 1))
+        let entering = window.starts_before(along - half, Crossing::entry(id));
+        (entering.select(along - half, along + half), Crossing::new(id, entering))
     }
 }

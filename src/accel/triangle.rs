@@ -4,11 +4,12 @@
 //! two triangles give their shared edge exactly opposite areas.
 
 use super::boxes::{Boxes, Span};
+use super::crossing::{Crossing, PrimitiveId};
 use super::primitive::Primitive;
 use super::probe::{Probe, Window};
 use super::tree::Kind;
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, kernel, record};
+use crate::simd::{Float, Lanes, MAX_WIDTH, Mask, kernel, record};
 
 /// Three corners. The front is the side from which they run counter-clockwise.
 pub type Triangle = [[f32; 3]; 3];
@@ -96,8 +97,8 @@ impl Primitive for Triangle {
 
     /// A ray crosses a triangle once, so the one that it resumes from or leaves needs no test.
     #[inline(always)]
-    fn is_behind<L: Lanes>(window: &Window<L>, number: Int<L>) -> Mask<L> {
-        number.eq(window.after >> 1)
+    fn is_behind<L: Lanes>(window: &Window<L>, id: PrimitiveId<L>) -> Mask<L> {
+        id.eq(window.after.primitive())
     }
 
     #[inline(always)]
@@ -105,8 +106,8 @@ impl Primitive for Triangle {
         facet: &WideTriangle<L>,
         probe: &Probe<L>,
         window: &Window<L>,
-        number: Int<L>,
-    ) -> (Float<L>, Int<L>) {
+        id: PrimitiveId<L>,
+    ) -> (Float<L>, Crossing<L>) {
         let mut sides = facet.areas(probe);
         if sides.abs().smallest().eq(0.0).any() {
             // Copies, so that the usual case can keep the originals in registers.
@@ -119,10 +120,7 @@ impl Primitive for Triangle {
         let distance = normal.dot(facet.a - probe.origin) / normal.dot(probe.direction);
         let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
         let Span { enter, leave } = probe.slabs.through(&Self::bounds(facet), whole);
-        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, number);
-        (
-            crosses.select(distance.clamp(enter, leave), f32::NAN.into()),
-            leaving.select(number << 1 | 1, number << 1),
-        )
+        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, id);
+        (crosses.select(distance.clamp(enter, leave), f32::NAN.into()), Crossing::new(id, !leaving))
     }
 }

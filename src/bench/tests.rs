@@ -167,7 +167,7 @@ fn a_sweep_gets_curves() {
 #[test]
 fn verification_forgives_rounding_and_nothing_else() {
     let rays = [Ray::new([0.0; 3], [1.0, 0.0, 0.0]); 5];
-    let at = |distances: [f32; 5]| distances.map(|distance| Hit { distance, crossing: 0 });
+    let at = |distances: [f32; 5]| distances.map(|distance| Hit::new(distance, 0, true));
     let expected = at([1.0, 1.0, 1.0, f32::INFINITY, f32::INFINITY]);
     let found = at([1.00001, 1.01, f32::INFINITY, 1.0, f32::INFINITY]);
     assert_eq!(disagreements(&rays, [&found, &expected], Query::Closest), 3);

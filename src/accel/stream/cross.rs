@@ -5,7 +5,7 @@ use super::walk::Walk;
 use crate::accel::primitive::Primitive;
 use crate::accel::probe::{Probe, Window};
 use crate::accel::ray::Batch;
-use crate::accel::{Hit, Query};
+use crate::accel::{Hit, PrimitiveId, Query};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record};
 use std::hint::select_unpredictable;
 
@@ -27,7 +27,7 @@ impl Walk<'_> {
                 (probe, window) = (here.select(own.2, probe), here.select(own.3, window));
             }
             window.narrow(P::cross(&shape, &probe, &window, number));
-            let (distances, crossings) = (window.far.to_array(), window.best.to_array());
+            let (distances, crossings) = (window.far.to_array(), window.best.bits().to_array());
             for lane in 0..count {
                 let best = Hit { distance: distances[lane], crossing: crossings[lane] };
                 self.settle::<L>(self.slot_at(first + lane), best, batch);
@@ -40,7 +40,7 @@ impl Walk<'_> {
     fn trial<L: Lanes, P: Primitive>(
         &self,
         place: usize,
-    ) -> (P::In<L>, Int<L>, Probe<L>, Window<L>) {
+    ) -> (P::In<L>, PrimitiveId<L>, Probe<L>, Window<L>) {
         let at = self.slot_at(place);
         let (shape, number) = self.leaf::<P>(at).one(self.promising[at].trailing_zeros() as usize);
         let slot = self.slot(at);
@@ -50,7 +50,7 @@ impl Walk<'_> {
     /// Reports the end of a ray's window after a trial, and drops the steps that lie past it.
     #[inline(always)]
     fn settle<L: Lanes>(&mut self, at: usize, best: Hit, batch: &mut Batch) {
-        let found = best.crossing != Hit::MISS.crossing;
+        let found = best.primitive().is_some();
         batch.hits[self.rays[at] as usize] = select_unpredictable(found, best, Hit::MISS);
         self.slots[at].window[2..].copy_from_slice(&[best.distance.to_bits(), best.crossing]);
         self.promising[at] &= self.promising[at].wrapping_sub(1);

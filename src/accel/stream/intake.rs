@@ -5,7 +5,7 @@ use crate::accel::probe::{Probe, Window};
 use crate::accel::ray::Batch;
 use crate::accel::tree::Row;
 use crate::accel::work::Tally;
-use crate::accel::{Bvh, Hit, Query, Ray};
+use crate::accel::{Bvh, Crossing, Hit, Query, Ray};
 use crate::simd::{
     Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, prefetch, record, to_rows,
 };
@@ -91,7 +91,8 @@ impl Intake {
                 rays[lane] = batch.rays[places[lane] as usize];
                 after[lane] = batch.after(places[lane] as usize);
             }
-            let (probe, mut window) = Probe::<L>::new(&rays, Int::load(&after));
+            let (probe, mut window) =
+                Probe::<L>::new(&rays, Crossing::from_bits(Int::load(&after)));
             let goes_on = bvh.walls.narrow((&probe, &mut window), batch.query, tally);
             let mut hits = [Hit::MISS; MAX_WIDTH];
             window.store(&mut hits);

@@ -23,7 +23,7 @@ impl Tracer for BvhCrate<'_> {
             };
             *hit = caster
                 .cast(ray, query, test)
-                .map_or(Hit::MISS, |(distance, number)| Hit { distance, crossing: 2 * number });
+                .map_or(Hit::MISS, |(distance, number)| Hit::new(distance, number, true));
         }
     }
 }
