@@ -56,6 +56,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! A [`Session`] does the same in passes, with a time limit, resuming and saving: see the [`guide`].
 //! [`bubbles::fill`] fills a solid with bubbles, and [`obj::read`] reads a mesh.
 
 #![warn(missing_docs)]
@@ -67,6 +68,9 @@
 mod error;
 
 mod progress;
+
+#[cfg(feature = "render")]
+mod memory;
 
 mod simd;
 
@@ -111,6 +115,9 @@ mod output;
 mod parts;
 
 #[cfg(feature = "render")]
+mod session;
+
+#[cfg(feature = "render")]
 pub mod explain;
 
 #[cfg(feature = "cli")]
@@ -126,24 +133,32 @@ pub mod cli;
 pub use accel::{Backend, Bvh, Caster, Hit, Query, Ray, RayPacket, Triangle, Work};
 pub use error::{Error, Result};
 #[cfg(feature = "render")]
-pub use film::{Film, Look, ToneMap, Window};
+pub use film::{Channel, Film, Look, ToneMap, Window};
 pub use geometry::{Sphere, SphereList};
 pub use math::Bounds;
 #[cfg(feature = "render")]
 pub use optics::Picture;
 #[cfg(feature = "render")]
-pub use output::write_png;
+pub use output::{Denoiser, Exr, Fingerprint, Identity, Part, write_png};
+#[cfg(feature = "render")]
+pub use parts::Merge;
 pub use progress::Progress;
 #[cfg(feature = "render")]
 pub use render::{Counters, Options, PhotonMap, Photons, Renderer};
 #[cfg(feature = "render")]
 pub use scene::{Camera, Projection, Scene, Settings};
+#[cfg(feature = "render")]
+pub use session::{Limit, Observer, Outputs, Session, Status};
 pub use simd::Isa;
 #[cfg(feature = "render")]
 pub use tools::{bubbles, obj};
 pub use ultraviolet;
 #[cfg(feature = "render")]
 pub use world::{MediumSummary, Summary, World};
+
+#[cfg(feature = "render")]
+#[doc = include_str!("../docs/library.md")]
+pub mod guide {}
 
 /// Triangle meshes: the built-in shapes, and making a solid of any mesh.
 #[cfg(feature = "render")]

@@ -4,14 +4,17 @@ use super::values;
 use crate::accel::Backend;
 use crate::error::Result;
 use crate::film::{Look, ToneMap};
+use crate::output::Denoiser;
+use crate::session::Outputs;
 use crate::simd::Isa;
 use clap::Args;
+use std::path::PathBuf;
 
 /// How rays are cast. No backend changes a result.
 #[derive(Args, Clone, Copy)]
 #[command(next_help_heading = "Tracing")]
 pub struct Tracing {
-    /// How rays walk the tree
+    /// How rays traverse the BVH
     #[arg(long, value_enum, ignore_case = true, default_value_t)]
     pub backend: Backend,
     /// The instruction set
@@ -43,7 +46,10 @@ pub struct Finishing {
 }
 
 impl Finishing {
-    pub fn look(self) -> Look {
-        Look { exposure: self.exposure, tone_map: self.tonemap }
+    /// Checks the paths, and loads the denoiser if it is wanted.
+    pub fn outputs(self, paths: &[PathBuf]) -> Result<Outputs> {
+        let outputs =
+            Outputs::new(paths, Look { exposure: self.exposure, tone_map: self.tonemap })?;
+        Ok(if self.denoise { outputs.with_denoiser(Denoiser::load()?) } else { outputs })
     }
 }

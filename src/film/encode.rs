@@ -1,7 +1,8 @@
-//! Eight-bit sRGB, dithered so that smooth skies and floors show no bands.
+//! Quantising to 8-bit sRGB, with ordered dither from the R2 sequence (Roberts 2018) so that smooth
+//! skies and floors show no bands.
 
 use super::Look;
-use super::plane::Plane;
+use super::buffer::PixelBuffer;
 use crate::error::Result;
 use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
@@ -28,10 +29,10 @@ impl Rows for Picture {
 }
 
 /// The image as red, green and blue bytes, row by row from the top.
-pub fn to_srgb8(image: &dyn Rows, look: Look, progress: &dyn Progress) -> Result<Plane<u8>> {
+pub fn to_srgb8(image: &dyn Rows, look: Look, progress: &dyn Progress) -> Result<PixelBuffer<u8>> {
     let (curve, levels) = (look.curve(), &LEVELS[..=STEPS]);
     let [width, height] = image.extent().map(|side| side as usize);
-    let mut bytes = Plane::zeroed(3 * width * height);
+    let mut bytes = PixelBuffer::zeroed(3 * width * height);
     let rows = bytes.par_chunks_mut(3 * width.max(1)).enumerate();
     let buffer = || vec![[0.0; 3]; width];
     rows.try_for_each_init(buffer, |row, (y, bytes)| {
@@ -50,14 +51,14 @@ pub fn to_srgb8(image: &dyn Rows, look: Look, progress: &dyn Progress) -> Result
     Ok(bytes)
 }
 
-/// A threshold, in 256ths, from Roberts's R2 sequence, which spreads evenly over any patch. Added
-/// before rounding down it keeps the mean level, and leaves black and white pure.
+/// A pixel's dither threshold, in 256ths of a level. The thresholds of any patch are evenly spread,
+/// so adding them before rounding down keeps the mean level, and leaves black and white pure.
 fn dither(x: u32, y: u32) -> u16 {
     let phase = x.wrapping_mul(0xc13f_a9a9).wrapping_add(y.wrapping_mul(0x91e1_0da5));
     (phase >> 24) as u16
 }
 
-/// All ones, so that it is a mask too.
+/// The last index of `LEVELS`. It is one less than a power of two, so it also serves as a bit mask.
 const STEPS: usize = (1 << 14) - 1;
 /// Adding it leaves the nearest integer in a float's low bits. Unlike a cast, that vectorises.
 const ROUNDER: f32 = (1 << 23) as f32;

@@ -1,17 +1,31 @@
-//! From sums to means.
+//! From sums to means, and back.
 //!
 //! Means are quotients, never products with a reciprocal: a mean read from a file and multiplied
 //! by its count then divides back to the same bits.
 
-use super::{Film, Guide, Rows};
+use super::{Channel, Film, Rows};
 use crate::optics::{Colour, Picture};
 use rayon::prelude::*;
 
 impl Film {
     /// The mean radiance over the window. It is black while the film is empty.
     pub fn picture(&self) -> Picture {
-        let pixels = (0..self.window.area()).into_par_iter().map(|at| self.mean(at)).collect();
-        Picture { width: self.window.width, height: self.window.height, pixels }
+        let Self { window, .. } = self;
+        let mut pixels = vec![[0.0; 3]; window.area()];
+        let rows = pixels.par_chunks_mut(window.width as usize).enumerate();
+        rows.for_each(|(y, row)| self.read_row(y, row));
+        Picture { width: window.width, height: window.height, pixels }
+    }
+
+    /// The means of a channel, if the film has it: row by row from the top of the window, with the
+    /// components of each pixel together.
+    pub fn means(&self, channel: &Channel) -> Option<Vec<f32>> {
+        self.has(channel).then(|| {
+            let mut means = vec![0.0; self.window.area() * channel.components()];
+            let rows = means.par_chunks_mut(self.window.width as usize * channel.components());
+            rows.enumerate().for_each(|(y, row)| self.read_means(channel, y, row));
+            means
+        })
     }
 
     /// What the sums are divided by. It is exact in f32 too, up to the limit on samples.
@@ -19,15 +33,35 @@ impl Film {
         self.samples.len().max(1) as f64
     }
 
-    pub(crate) fn mean(&self, pixel: usize) -> Colour {
-        self.radiance[pixel].map(|sum| (sum / self.weight()) as f32)
+    /// Fills `row` with row `y` of [`Self::means`], for a channel that the film has.
+    pub(crate) fn read_means(&self, channel: &Channel, y: usize, row: &mut [f32]) {
+        let (first, weight) = (y * row.len(), self.weight());
+        if let Some(sums) = self.aov(channel) {
+            let pairs = row.iter_mut().zip(&sums[first..]);
+            pairs.for_each(|(mean, sum)| *mean = sum / weight as f32);
+        } else {
+            let pairs = row.iter_mut().zip(&self.radiance.as_flattened()[first..]);
+            pairs.for_each(|(mean, sum)| *mean = (sum / weight) as f32);
+        }
     }
 
-    /// Zero if the film keeps no guides.
-    pub(crate) fn mean_guide(&self, pixel: usize) -> Guide {
-        let sums = self.guides.as_ref().map_or_else(Guide::default, |guides| guides[pixel]);
-        let mean = |sum| sum / self.weight() as f32;
-        Guide { albedo: sums.albedo.map(mean), normal: sums.normal.map(mean) }
+    /// Sets one component of a channel that the film has, in a run of pixels, from its means.
+    pub(crate) fn write_means(
+        &mut self,
+        (channel, component): (&Channel, usize),
+        first_pixel: usize,
+        means: &[f32],
+    ) {
+        let (stride, weight) = (channel.components(), self.weight());
+        let first = first_pixel * stride + component;
+        let sums = means.iter().map(|&mean| f64::from(mean) * weight);
+        if let Some(aov) = self.aovs.iter_mut().find(|aov| aov.channel == *channel) {
+            let places = aov.values[first..].iter_mut().step_by(stride);
+            places.zip(sums).for_each(|(place, sum)| *place = sum as f32);
+        } else {
+            let places = self.radiance.as_flattened_mut()[first..].iter_mut().step_by(stride);
+            places.zip(sums).for_each(|(place, sum)| *place = sum);
+        }
     }
 }
 
@@ -37,9 +71,6 @@ impl Rows for Film {
     }
 
     fn read_row(&self, y: usize, row: &mut [Colour]) {
-        let (sums, weight) = (&self.radiance[y * row.len()..], self.weight());
-        for (mean, sum) in row.as_flattened_mut().iter_mut().zip(sums.as_flattened()) {
-            *mean = (sum / weight) as f32;
-        }
+        self.read_means(&Channel::Radiance, y, row.as_flattened_mut());
     }
 }

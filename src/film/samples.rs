@@ -1,25 +1,31 @@
-//! The light that each sample has gathered so far.
+//! The sample buffer: one thread's samples, in every channel, while their paths are in flight.
 
-use super::{Guide, Strip};
+use super::channel::Aov;
+use super::{Channel, Strip};
 use crate::math::{Rgb, Vector};
-use crate::simd::{Int, Lanes, Mask};
+use crate::simd::{Int, Lanes, MAX_WIDTH, Mask};
 
 /// A slot for each sample in flight. Only its own path adds to a slot, bounce after bounce, so
 /// the sum rounds the same however paths are packed into lanes.
 #[derive(Default)]
 pub struct SampleBuffer {
     pub(super) radiance: Vec<[f32; 3]>,
-    /// Empty if no guides are wanted.
-    pub(super) guides: Vec<Guide>,
+    /// The film's AOVs, in its order.
+    pub(super) aovs: Vec<Aov<Vec<f32>>>,
 }
 
 impl SampleBuffer {
     /// Makes room for `slots` samples, with the channels of the film that the strip is part of.
     pub fn grow(&mut self, slots: usize, strip: &Strip) {
         self.radiance.resize(slots, [0.0; 3]);
-        self.guides.resize(if strip.guides.is_empty() { 0 } else { slots }, Guide::default());
+        let new = strip.aovs.iter().skip(self.aovs.len()).map(|aov| aov.with(Vec::new()));
+        self.aovs.extend(new);
+        for aov in &mut self.aovs {
+            aov.values.resize(slots * aov.channel.components(), 0.0);
+        }
     }
 
+    /// Adds radiance to the samples of the chosen lanes.
     #[inline(always)]
     pub fn add<L: Lanes>(&mut self, chosen: Mask<L>, slot: Int<L>, light: Rgb<L>) {
         let (slots, light) = (slot.to_array(), light.to_arrays());
@@ -29,6 +35,25 @@ impl SampleBuffer {
         }
     }
 
+    /// Sets an AOV of the chosen lanes' samples, if the film keeps it. `value` holds the lanes of
+    /// each of the channel's components. A sample that is never set counts as zero.
+    #[inline(always)]
+    pub fn set<L: Lanes, const N: usize>(
+        &mut self,
+        channel: &Channel,
+        chosen: Mask<L>,
+        slot: Int<L>,
+        value: [[f32; MAX_WIDTH]; N],
+    ) {
+        debug_assert_eq!(channel.components(), N);
+        let Some(aov) = self.aovs.iter_mut().find(|aov| aov.channel == *channel) else { return };
+        let (slots, samples) = (slot.to_array(), aov.values.as_chunks_mut::<N>().0);
+        for lane in chosen.lanes() {
+            samples[slots[lane] as usize] = std::array::from_fn(|at| value[at][lane]);
+        }
+    }
+
+    /// Sets the denoiser's guides, clamped to the ranges that it expects.
     #[inline(always)]
     pub fn guide<L: Lanes>(
         &mut self,
@@ -37,17 +62,12 @@ impl SampleBuffer {
         albedo: Rgb<L>,
         normal: Vector<L>,
     ) {
-        if self.guides.is_empty() || !chosen.any() {
+        if self.aovs.is_empty() || !chosen.any() {
             return;
         }
         let albedo = albedo.max(0.0.into()).min(1.0.into());
         let normal = normal.max((-1.0).into()).min(1.0.into());
-        let (slots, a, n) = (slot.to_array(), albedo.to_arrays(), normal.to_arrays());
-        for lane in chosen.lanes() {
-            self.guides[slots[lane] as usize] = Guide {
-                albedo: [a[0][lane], a[1][lane], a[2][lane]],
-                normal: [n[0][lane], n[1][lane], n[2][lane]],
-            };
-        }
+        self.set(&Channel::Albedo, chosen, slot, albedo.to_arrays());
+        self.set(&Channel::Normal, chosen, slot, normal.to_arrays());
     }
 }

@@ -1,17 +1,21 @@
-//! Sharing out a film: runs of pixels that one thread takes through all of a pass's samples.
+//! Dividing a film among threads. A strip is a run of pixels that one thread takes through all the
+//! samples of a pass, so no two threads ever add to the same pixel.
 
-use super::{Film, Guide, SampleBuffer};
+use super::channel::Aov;
+use super::{Film, SampleBuffer};
+use std::mem;
 use std::ops::Range;
 use std::sync::Mutex;
 
-/// The most samples in a strip, and so the size of its bank in a buffer.
+/// The most samples in a strip, and so the slots that one takes in a [`SampleBuffer`].
 pub const STRIP_SAMPLES: usize = 4096;
 
+/// The sums of a run of pixels, in every channel.
 pub struct Strip<'a> {
-    /// The place of its first pixel in the window, row by row.
+    /// The index of its first pixel in the window, counted row by row.
     pub first_pixel: usize,
     radiance: &'a mut [[f64; 3]],
-    pub(super) guides: &'a mut [Guide],
+    pub(super) aovs: Vec<Aov<&'a mut [f32]>>,
 }
 
 /// The strips that no thread has taken yet.
@@ -21,52 +25,75 @@ pub struct Strips<'a> {
 }
 
 impl<'a> Strips<'a> {
-    /// `samples` a pixel must fit in a strip.
+    /// For a pass of `samples` a pixel, which is at most [`STRIP_SAMPLES`].
     pub fn new(film: &'a mut Film, samples: usize) -> Self {
-        let guides = film.guides.as_deref_mut().unwrap_or_default();
-        let rest = Mutex::new(Strip { first_pixel: 0, radiance: &mut film.radiance, guides });
-        Self { rest, pixels_each: STRIP_SAMPLES / samples }
+        let aovs = film.aovs.iter_mut();
+        let aovs = aovs.map(|aov| Aov { channel: aov.channel.clone(), values: &mut *aov.values });
+        let whole = Strip { first_pixel: 0, radiance: &mut film.radiance, aovs: aovs.collect() };
+        Self { rest: Mutex::new(whole), pixels_each: STRIP_SAMPLES / samples }
     }
 
     pub fn take(&self) -> Option<Strip<'a>> {
         let mut rest = self.rest.lock().ok()?;
-        let pixels = self.pixels_each.min(rest.radiance.len());
-        rest.first_pixel += pixels;
-        (pixels > 0).then(|| Strip {
-            first_pixel: rest.first_pixel - pixels,
-            radiance: rest.radiance.split_off_mut(..pixels).unwrap_or_default(),
-            guides: rest.guides.split_off_mut(..pixels).unwrap_or_default(),
-        })
+        let pixels = self.pixels_each.min(rest.pixels());
+        (pixels > 0).then(|| rest.split_off(pixels))
     }
 }
 
-impl Strip<'_> {
+impl<'a> Strip<'a> {
     pub fn pixels(&self) -> usize {
         self.radiance.len()
     }
 
-    /// Moves the strip's finished samples from a ledger to the film, each pixel's in order, so
-    /// that the sums do not depend on how a render is cut up. Returns how many were not finite.
+    /// Removes the first `pixels`, and returns them.
+    fn split_off(&mut self, pixels: usize) -> Self {
+        let split = |aov: &mut Aov<&'a mut [f32]>| {
+            let head = aov.values.split_off_mut(..pixels * aov.channel.components());
+            aov.with(head.unwrap_or_default())
+        };
+        self.first_pixel += pixels;
+        Strip {
+            first_pixel: self.first_pixel - pixels,
+            radiance: self.radiance.split_off_mut(..pixels).unwrap_or_default(),
+            aovs: self.aovs.iter_mut().map(split).collect(),
+        }
+    }
+
+    /// Adds the strip's finished samples to the film and clears their slots. Each pixel's are added
+    /// in order, so the sums do not depend on how a render is cut into passes. Returns the number
+    /// of samples whose radiance was not finite; those count as black.
     pub fn develop(self, buffer: &mut SampleBuffer, slots: Range<usize>) -> u64 {
-        let (samples, mut invalid) = (slots.len() / self.radiance.len(), 0);
+        let (spp, mut invalid) = (slots.len() / self.pixels(), 0);
         for (sum, samples) in
-            self.radiance.iter_mut().zip(buffer.radiance[slots.clone()].chunks_mut(samples))
+            self.radiance.iter_mut().zip(buffer.radiance[slots.clone()].chunks_mut(spp))
         {
-            for sample in samples.iter_mut().map(std::mem::take) {
+            for sample in samples.iter_mut().map(mem::take) {
                 if (sample[0] + sample[1] + sample[2]).is_finite() {
-                    *sum = [0, 1, 2].map(|channel| sum[channel] + f64::from(sample[channel]));
+                    *sum = [0, 1, 2].map(|at| sum[at] + f64::from(sample[at]));
                 } else {
                     invalid += 1;
                 }
             }
         }
-        let guides = buffer.guides.get_mut(slots).unwrap_or_default();
-        for (sum, samples) in self.guides.iter_mut().zip(guides.chunks_mut(samples)) {
-            for Guide { albedo, normal } in samples.iter_mut().map(std::mem::take) {
-                sum.albedo = [0, 1, 2].map(|channel| sum.albedo[channel] + albedo[channel]);
-                sum.normal = [0, 1, 2].map(|axis| sum.normal[axis] + normal[axis]);
+        for (sums, samples) in self.aovs.into_iter().zip(&mut buffer.aovs) {
+            let components = sums.channel.components();
+            let samples = &mut samples.values[components * slots.start..components * slots.end];
+            match components {
+                1 => accumulate::<1>(sums.values, samples, spp),
+                3 => accumulate::<3>(sums.values, samples, spp),
+                _ => unreachable!("a channel is a scalar, a colour or a vector"),
             }
+            samples.fill(0.0);
         }
         invalid
+    }
+}
+
+/// Adds each pixel's `spp` samples of `N` components to its sums, which stay in registers.
+fn accumulate<const N: usize>(sums: &mut [f32], samples: &[f32], spp: usize) {
+    let (sums, samples) = (sums.as_chunks_mut::<N>().0, samples.as_chunks::<N>().0);
+    for (sum, samples) in sums.iter_mut().zip(samples.chunks(spp)) {
+        let add = |sum: [f32; N], more: &[f32; N]| std::array::from_fn(|at| sum[at] + more[at]);
+        *sum = samples.iter().fold(*sum, add);
     }
 }

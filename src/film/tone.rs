@@ -1,4 +1,4 @@
-//! From radiance, which has no ceiling, to what a display can show.
+//! Tone mapping: exposure, then a hue-preserving filmic curve or a plain clamp.
 
 use crate::optics::Colour;
 use std::fmt;
@@ -25,7 +25,7 @@ impl fmt::Display for ToneMap {
 pub struct Look {
     /// In stops: each one doubles the radiance.
     pub exposure: f32,
-    /// What follows the exposure.
+    /// The curve that is applied after the exposure.
     pub tone_map: ToneMap,
 }
 
@@ -34,23 +34,23 @@ impl Look {
     pub(super) fn curve(self) -> impl Fn(Colour) -> Colour + Sync {
         let gain = libm::exp2f(self.exposure);
         move |radiance| {
-            let exposed = radiance.map(|value| (value * gain).clamp(0.0, BLINDING));
+            let exposed = radiance.map(|value| (value * gain).clamp(0.0, MAX_RADIANCE));
             let shown = if self.tone_map == ToneMap::Filmic { filmic(exposed) } else { exposed };
             shown.map(|value| value.min(1.0))
         }
     }
 }
 
-/// White on any curve, and small enough to square.
-const BLINDING: f32 = 1e9;
+/// Radiance is clamped to this, which is white on any curve and does not overflow when squared.
+const MAX_RADIANCE: f32 = 1e9;
 const MIDDLE_GREY: f32 = 0.18;
 /// Below about this radiance the curve's slope falls toward `TOE_SLOPE`.
 const TOE: f32 = 0.04;
 const TOE_SLOPE: f32 = 0.7;
 /// The display value at which the shoulder starts.
 const KNEE: f32 = 0.5;
-/// How fast the light that the shoulder takes away whitens a colour.
-const BLEACHING: f32 = 0.12;
+/// How fast a colour fades toward white, per unit of radiance that the shoulder compresses away.
+const DESATURATION: f32 = 0.12;
 
 /// The curve acts on the largest channel and the others follow in proportion, since a curve for
 /// each channel shifts hues and drains colour. Only mixing in white, which keeps the hue, lets a
@@ -65,7 +65,7 @@ fn filmic(colour: Colour) -> Colour {
     }
     let room = 1.0 - KNEE;
     let shown = 1.0 - room * room / (straight - KNEE + room);
-    let kept = 1.0 / (1.0 + BLEACHING * (straight - shown));
+    let kept = 1.0 / (1.0 + DESATURATION * (straight - shown));
     colour.map(|value| shown * (1.0 - kept * (1.0 - value / peak)))
 }
 

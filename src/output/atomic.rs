@@ -1,4 +1,5 @@
-//! Writes after which a path holds the old file or the new one, never half of either.
+//! Atomic writes: a temporary file is filled, synced and renamed, so that a path holds the old file
+//! or the new one, never half of either.
 
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -7,7 +8,7 @@ use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
-/// The bytes between two waits for the disk. A wait cannot be interrupted, so each is kept short.
+/// The bytes written between two syncs. A sync cannot be interrupted, so each is kept short.
 const SYNC_BYTES: usize = 32 << 20;
 
 /// Has `fill` write a hidden file beside `path`, and renames it once it is on the disk.
@@ -15,50 +16,50 @@ pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
-    write_promptly(path, Haste::MaterialKind(&()), fill)
+    write_cancellably(path, OnCancel::Finish(&()), fill)
 }
 
 /// What a write does once its `Progress` is cancelled.
 #[derive(Clone, Copy)]
-pub enum Haste<'a> {
-    /// It goes on without waiting for the disk. Only a crash of the system could tell.
-    MaterialKind(&'a dyn Progress),
+pub enum OnCancel<'a> {
+    /// It is completed without syncing, which matters only if the machine then crashes.
+    Finish(&'a dyn Progress),
     /// It ends with [`Error::Cancelled`], and the old file stays.
     Abandon(&'a dyn Progress),
 }
 
-impl Progress for Haste<'_> {
+impl Progress for OnCancel<'_> {
     fn cancelled(&self) -> bool {
         matches!(self, Self::Abandon(progress) if progress.cancelled())
     }
 }
 
 /// As [`write_atomically`], for a write that an interrupt should not wait long for.
-pub fn write_promptly(
+pub fn write_cancellably(
     path: &Path,
-    haste: Haste,
+    on_cancel: OnCancel,
     fill: impl FnOnce(&mut BufWriter<Draft>) -> io::Result<()>,
 ) -> Result<()> {
     let write = || -> io::Result<()> {
         let target = resolved(path);
         let draft = draft_for(&target)?;
         let file = draft.as_file();
-        let mut out = BufWriter::with_capacity(1 << 20, Draft { file, haste, unsynced: 0 });
+        let mut out = BufWriter::with_capacity(1 << 20, Draft { file, on_cancel, unsynced: 0 });
         fill(&mut out)?;
         out.into_inner().map_err(io::IntoInnerError::into_error)?.sync()?;
         draft.persist(target)?;
         Ok(())
     };
-    write().map_err(|why| match haste.cancelled() {
+    write().map_err(|why| match on_cancel.cancelled() {
         true => Error::Cancelled,
         false => Error::Failed(format!("cannot write {}: {why}", path.display())),
     })
 }
 
-/// A file that goes to the disk as it is written.
+/// The temporary file, which is synced every [`SYNC_BYTES`] as it is written.
 pub struct Draft<'a> {
     file: &'a File,
-    haste: Haste<'a>,
+    on_cancel: OnCancel<'a>,
     unsynced: usize,
 }
 
@@ -70,12 +71,12 @@ impl Draft<'_> {
 
     fn sync(&mut self) -> io::Result<()> {
         self.unsynced = 0;
-        let (Haste::MaterialKind(progress) | Haste::Abandon(progress)) = self.haste;
+        let (OnCancel::Finish(progress) | OnCancel::Abandon(progress)) = self.on_cancel;
         if progress.cancelled() { self.go_on() } else { self.file.sync_all() }
     }
 
     fn go_on(&self) -> io::Result<()> {
-        if self.haste.cancelled() { Err(io::Error::other(Error::Cancelled)) } else { Ok(()) }
+        if self.on_cancel.cancelled() { Err(io::Error::other(Error::Cancelled)) } else { Ok(()) }
     }
 }
 

@@ -4,10 +4,9 @@
 
 use super::library::{functions, places};
 use crate::error::{Error, Result};
-use crate::film::Film;
-use crate::optics::{Colour, Picture};
+use crate::film::{Film, Window};
+use crate::optics::Picture;
 use crate::progress::Progress;
-use rayon::prelude::*;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
@@ -48,7 +47,7 @@ functions! {
 /// Open Image Denoise, ready to run on as many threads as the current rayon pool has.
 pub struct Denoiser {
     api: Api,
-    /// Ours alone. It is null only on the way out of a failed `load`.
+    /// Not shared. It is null only while a failed `load` drops it.
     device: Handle,
 }
 
@@ -81,28 +80,29 @@ impl Denoiser {
 
     /// The film's picture without its noise.
     ///
-    /// The guides go in unfiltered: a filter takes the smallest bubbles in them for noise.
+    /// The film's albedo and normals guide it, if it has them. They are not prefiltered, since that
+    /// takes the smallest bubbles for noise.
     pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Picture> {
-        progress.go_on()?;
-        let mut picture = film.picture();
-        let mut guides: Vec<(&CStr, Vec<Colour>)> = Vec::new();
-        if film.guides.is_some() {
+        let mut inputs = Vec::new();
+        for channel in film.channels() {
             progress.go_on()?;
-            let means = (0..film.window.area()).into_par_iter().map(|at| film.mean_guide(at));
-            let (albedo, normal) = means.map(|guide| (guide.albedo, guide.normal)).unzip();
-            guides.extend([(c"albedo", albedo), (c"normal", normal)]);
+            let name = channel.layout().denoiser_input;
+            inputs.extend(name.and_then(|name| Some((name, film.means(&channel)?))));
         }
         progress.go_on()?;
-        let (api, width, height) = (&self.api, picture.width as usize, picture.height as usize);
-        let colour = picture.pixels.as_mut_ptr();
-        let guides = guides.iter_mut().map(|(name, pixels)| (*name, pixels.as_mut_ptr()));
+        let (api, Window { width, height, .. }) = (&self.api, film.window);
+        let (columns, rows) = (width as usize, height as usize);
+        let mut images: Vec<_> =
+            inputs.iter_mut().map(|(name, values)| (*name, values.as_mut_ptr())).collect();
+        // Radiance is a film's first channel, and is filtered in place.
+        images.push((c"output", images[0].1));
         // SAFETY: each image is `width * height` packed triples of f32, and filtering in place is
         // allowed. The images and `progress` outlive the filter, which runs before the call returns.
         unsafe {
             let filter = (api.new_filter)(self.device, c"RT".as_ptr());
-            for (name, pixels) in guides.chain([(c"color", colour), (c"output", colour)]) {
+            for (name, pixels) in images {
                 let (name, pixels) = (name.as_ptr(), pixels.cast());
-                (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, width, height, 0, 0, 0);
+                (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, columns, rows, 0, 0, 0);
             }
             (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
             (api.set_monitor)(filter, monitor, ptr::from_ref(&progress).cast_mut().cast());
@@ -111,7 +111,8 @@ impl Denoiser {
             (api.release_filter)(filter);
         }
         let outcome = self.check();
-        progress.go_on().and(outcome).map(|()| picture)
+        progress.go_on().and(outcome)?;
+        Ok(Picture { width, height, pixels: bytemuck::cast_vec(inputs.swap_remove(0).1) })
     }
 
     /// Takes the first error since the last call.
@@ -127,6 +128,9 @@ impl Denoiser {
         Err(Error::Failed(format!("Open Image Denoise failed: {}", message.to_string_lossy())))
     }
 }
+
+// SAFETY: the library's devices may be used from any thread, and this one has a single owner.
+unsafe impl Send for Denoiser {}
 
 impl Drop for Denoiser {
     fn drop(&mut self) {

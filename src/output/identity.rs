@@ -1,4 +1,5 @@
-//! What decides the value of each sample, and so which films may be added together.
+//! The identity of a render: everything that decides the value of a sample. Films may be added
+//! together only if they share one.
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
@@ -12,7 +13,7 @@ pub struct Identity {
     pub size: [u32; 2],
     /// Chooses the random numbers.
     pub seed: u64,
-    /// The most true hits on one path.
+    /// The most bounces on one path.
     pub max_bounces: u32,
     /// The photon setting, as `--photons` spells it.
     pub photons: String,
@@ -23,7 +24,7 @@ pub struct Identity {
 impl Identity {
     /// Says what this identity has where `other` has something else, if they differ.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let pairs = self.traits().into_iter().zip(other.traits());
+        let pairs = self.fields().into_iter().zip(other.fields());
         let differences: Vec<String> = pairs
             .filter(|(ours, theirs)| ours != theirs)
             .map(|((name, ours), (_, theirs))| format!("{name} is {ours}, not {theirs}"))
@@ -31,7 +32,7 @@ impl Identity {
         (!differences.is_empty()).then(|| differences.join("; "))
     }
 
-    fn traits(&self) -> [(&'static str, String); 6] {
+    fn fields(&self) -> [(&'static str, String); 6] {
         let [width, height] = self.size;
         [
             ("the scene (a hash of its objects, lights and camera)", self.scene.to_string()),

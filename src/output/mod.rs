@@ -1,4 +1,4 @@
-//! Image files, the denoiser, and the one way in which any file is written.
+//! PNG and EXR files, the denoiser, and the atomic write that every output goes through.
 
 mod atomic;
 mod denoise;
@@ -9,7 +9,9 @@ mod png;
 #[cfg(test)]
 pub(crate) mod tests;
 
-pub use atomic::{Haste, check_not_an_input, check_writable, write_atomically, write_promptly};
+pub use atomic::{
+    OnCancel, check_not_an_input, check_writable, write_atomically, write_cancellably,
+};
 pub use denoise::Denoiser;
 pub use exr::{Exr, Part};
 pub use identity::{Fingerprint, Identity};

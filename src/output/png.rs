@@ -1,3 +1,5 @@
+//! Tone-mapped 8-bit PNG files.
+
 use crate::film::{Look, Rows, to_srgb8};
 use crate::optics::Picture;
 use crate::progress::Progress;

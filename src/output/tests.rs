@@ -1,5 +1,5 @@
 use super::*;
-use crate::film::{Film, Guide, Look, ToneMap, Window};
+use crate::film::{Channel, Film, Look, ToneMap, Window};
 use crate::optics::Picture;
 use ::exr::prelude::{ReadChannels, ReadLayers};
 use std::fs;
@@ -26,10 +26,18 @@ pub(crate) fn film(window: Window, samples: Range<u32>) -> Film {
     for (sums, (x, y)) in film.radiance.iter_mut().zip(pixels) {
         *sums = [0, 1, 2].map(|channel| sum([x, y, channel]));
     }
-    let sums = |means: [f32; 3]| means.map(|mean| mean * samples.len() as f32);
-    let guide = Guide { albedo: sums([0.25, 0.5, 1.0]), normal: sums([0.0, -1.0, 0.125]) };
-    film.guides.as_mut().unwrap().fill(guide);
-    Film { samples, ..film }
+    film.samples = samples;
+    for (channel, means) in Channel::GUIDES.iter().zip([[0.25, 0.5, 1.0], [0.0, -1.0, 0.125]]) {
+        for (component, mean) in means.into_iter().enumerate() {
+            film.write_means((channel, component), 0, &vec![mean; window.area()]);
+        }
+    }
+    film
+}
+
+/// The means of every channel.
+pub(crate) fn means(film: &Film) -> Vec<Option<Vec<f32>>> {
+    Channel::ALL.iter().map(|channel| film.means(channel)).collect()
 }
 
 pub(crate) fn save(path: &Path, film: &Film, identity: &Identity) {
@@ -51,7 +59,8 @@ fn an_exr_reads_back_to_the_same_means_guides_and_label() {
     let part = Part::open(&path).unwrap();
     assert_eq!((&part.identity, part.window, &part.samples), (&identity(), CROP, &(4..11)));
     let read = part.load(&()).unwrap();
-    assert_eq!((read.picture(), read.guides), (film.picture(), film.guides));
+    assert_eq!(means(&read), means(&film));
+    assert_eq!(read.means(&Channel::Normal).unwrap()[3..6], [0.0, -1.0, 0.125]);
 }
 
 #[test]
@@ -133,10 +142,10 @@ fn a_cancelled_write_keeps_the_old_file_or_finishes_the_new_one_as_asked() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a");
     fs::write(&path, "old").unwrap();
-    for (haste, kept) in
-        [(Haste::Abandon(&Stopped), b"old"), (Haste::MaterialKind(&Stopped), b"new")]
+    for (on_cancel, kept) in
+        [(OnCancel::Abandon(&Stopped), b"old"), (OnCancel::Finish(&Stopped), b"new")]
     {
-        let outcome = write_promptly(&path, haste, |out| out.write_all(b"new"));
+        let outcome = write_cancellably(&path, on_cancel, |out| out.write_all(b"new"));
         assert_eq!(outcome.is_ok(), kept == b"new");
         assert_eq!(fs::read(&path).unwrap(), kept);
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);

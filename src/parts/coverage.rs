@@ -1,4 +1,5 @@
-//! A part is a box in columns, rows and samples. A merge wants boxes that fill a larger one.
+//! Finding overlaps and gaps among parts. Each part is a box along three axes (columns, rows and
+//! sample indices), and the parts of a complete render tile a larger box.
 
 use crate::film::Window;
 use crate::output::Part;

@@ -1,14 +1,13 @@
-//! Adds crops and sample ranges up into one film.
+//! Merging: adding saved crops and sample ranges up into one film.
 
 use super::coverage::Region;
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
 use crate::output::{Identity, Part};
 use crate::progress::Progress;
-use std::ops::AddAssign;
 use std::path::PathBuf;
 
-/// The most gaps, and the most files beside one, that are named.
+/// A message names at most this many gaps, and this many files next to each.
 const NAMED: usize = 8;
 
 /// Parts of one render, none of which repeats a sample of another.
@@ -48,7 +47,7 @@ impl Merge {
         self.whole.window()
     }
 
-    /// The identity of the result. One with gaps has none, as its pixels hold unlike samples.
+    /// The identity of the result. One with gaps has none, as its pixels hold different samples.
     pub fn identity(&self) -> Option<&Identity> {
         self.gaps.is_empty().then_some(&self.parts[0].identity)
     }
@@ -73,18 +72,33 @@ impl Merge {
     /// Reads the parts, one at a time. A pixel in a gap is the mean of the samples that it has, and
     /// black if it has none.
     pub fn run(&self, progress: &dyn Progress) -> Result<Film> {
-        let size = self.parts[0].identity.size;
-        let mut film = Film::new(size, self.window(), self.whole.samples.start)?.with_guides();
+        let (Part { identity, channels, .. }, window) = (&self.parts[0], self.window());
+        Film::check_room(window, channels.get(1..).unwrap_or_default(), 0)?;
+        let mut film =
+            Film::new(identity.size, window, self.whole.samples.start)?.with_channels(channels);
         film.samples.end = self.whole.samples.end;
-        let mut counts = vec![0; film.window.area()];
         for (done, part) in self.parts.iter().enumerate() {
             progress.report("merging", done as u64, self.parts.len() as u64);
-            add(&mut film, &mut counts, &part.load(progress)?);
+            film.add(&part.load(progress)?);
         }
         if !self.gaps.is_empty() {
-            make_up_for_gaps(&mut film, &counts);
+            self.make_up_for_gaps(&mut film);
         }
         Ok(film)
+    }
+
+    /// Scales each pixel's sums to the film's full count of samples.
+    fn make_up_for_gaps(&self, film: &mut Film) {
+        let mut counts = vec![0; film.window.area()];
+        for Part { window, samples, .. } in &self.parts {
+            for y in window.rows() {
+                let row = &mut counts[film.window.index(window.x, y)..][..window.width as usize];
+                row.iter_mut().for_each(|count| *count += samples.len() as u32);
+            }
+        }
+        for (pixel, count) in counts.into_iter().enumerate() {
+            film.scale(pixel, film.weight() / f64::from(count.max(1)));
+        }
     }
 }
 
@@ -105,36 +119,4 @@ fn check_apart(part: &Part, earlier: &Part) -> Result<()> {
          Leave one out, or render it again with other --samples or --crop"
     );
     Err(Error::in_file(&part.path, fault))
-}
-
-/// `counts` holds the number of samples in each pixel of `film`.
-fn add(film: &mut Film, counts: &mut [u32], part: &Film) {
-    fn add_to<T: AddAssign>(sums: &mut [T; 3], more: [T; 3]) {
-        sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += more);
-    }
-    let whole = film.window;
-    let index = move |x, y| (y - whole.y) as usize * whole.width as usize + (x - whole.x) as usize;
-    let targets = part.window.rows().flat_map(|y| part.window.columns().map(move |x| index(x, y)));
-    if part.guides.is_none() {
-        film.guides = None;
-    }
-    for (from, to) in targets.enumerate() {
-        counts[to] += part.samples.len() as u32;
-        add_to(&mut film.radiance[to], part.radiance[from]);
-        if let (Some(sums), Some(more)) = (&mut film.guides, &part.guides) {
-            add_to(&mut sums[to].albedo, more[from].albedo);
-            add_to(&mut sums[to].normal, more[from].normal);
-        }
-    }
-}
-
-/// Scales each pixel's sums to the film's full count of samples.
-fn make_up_for_gaps(film: &mut Film, counts: &[u32]) {
-    for (pixel, &count) in counts.iter().enumerate() {
-        let factor = film.weight() / f64::from(count.max(1));
-        film.radiance[pixel] = film.radiance[pixel].map(|sum| sum * factor);
-        if let Some(guide) = film.guides.as_mut().map(|guides| &mut guides[pixel]) {
-            guide.albedo.iter_mut().chain(&mut guide.normal).for_each(|sum| *sum *= factor as f32);
-        }
-    }
 }

@@ -1,4 +1,4 @@
-//! Renders in parts: carrying one on, joining many, and spreading them over a cluster.
+//! Renders in parts: resuming one, merging many, and spreading them over a cluster.
 
 mod coverage;
 mod farm;

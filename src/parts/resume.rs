@@ -1,3 +1,5 @@
+//! Whether a saved film may be resumed.
+
 use crate::error::{Error, Result};
 use crate::film::Window;
 use crate::output::{Identity, Part};

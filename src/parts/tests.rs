@@ -1,7 +1,7 @@
 use super::*;
 use crate::error::Result;
 use crate::film::{Film, Window};
-use crate::output::tests::{SIZE, film, identity, save};
+use crate::output::tests::{SIZE, film, identity, means, save};
 use crate::output::{Fingerprint, Identity, Part};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -35,7 +35,7 @@ fn crops_merge_to_the_bits_of_the_whole() {
     let parts = [([0, 0, 5, 8], 0..7), ([5, 0, 7, 3], 0..7), ([5, 3, 7, 5], 0..7)];
     let (sum, gaps) = merged(&parts).unwrap();
     let whole = film(Window::whole(SIZE), 0..7);
-    assert_eq!((sum.picture(), sum.guides, gaps), (whole.picture(), whole.guides, vec![]));
+    assert_eq!((means(&sum), gaps), (means(&whole), vec![]));
 }
 
 #[test]

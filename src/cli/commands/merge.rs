@@ -1,9 +1,8 @@
 //! `frazil merge`: from parts to one image.
 
 use crate::cli::console::{Console, Report, Table, units};
-use crate::cli::images::Images;
+use crate::cli::interrupt;
 use crate::cli::options::Finishing;
-use crate::cli::{interrupt, memory};
 use crate::error::{Error, Result};
 use crate::film::Window;
 use crate::parts::Merge;
@@ -16,7 +15,7 @@ const EXAMPLES: &str = "\
 Examples:
   frazil merge top.exr bottom.exr -o whole.exr -o whole.png
   frazil merge parts/*.exr --allow-gaps -o so-far.png       Look at an unfinished job
-  frazil merge ice.exr --denoise --exposure 1 -o ice.png    MaterialKind a render another way";
+  frazil merge ice.exr --denoise --exposure 1 -o ice.png    Finish a render another way";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -47,8 +46,8 @@ struct Merged {
 
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
-        let mut images = Images::new(&self.output, self.finishing)?;
-        images.check_spare(&self.parts)?;
+        let mut outputs = self.finishing.outputs(&self.output)?;
+        outputs.check_not_inputs(&self.parts)?;
         let merge = Merge::plan(&self.parts)?;
         let gaps = merge.gaps();
         if !gaps.is_empty() && !self.allow_gaps {
@@ -58,7 +57,6 @@ impl Args {
             )));
         }
         console.warn(gaps.iter().map(|gap| format!("a gap: {gap}")));
-        memory::check_room_for(merge.window())?;
         let film = merge.run(console)?;
         let (size, crop, samples) = (film.size(), film.window(), film.samples());
         if crop != Window::whole(size) {
@@ -69,8 +67,9 @@ impl Args {
         }
 
         let _saving = interrupt::defer();
-        images.finish(&film, merge.identity(), console)?;
-        let (parts, spp, outputs) = (self.parts.len(), samples.len(), images.saved());
+        outputs.finish(&film, merge.identity(), console)?;
+        let (parts, spp, outputs) =
+            (self.parts.len(), samples.len(), units::paths(&outputs.saved_paths()));
         console.print(&Merged { parts, size, crop, samples, spp, gaps, outputs })
     }
 }

@@ -7,7 +7,7 @@ use crate::cli::options::Tracing;
 use crate::cli::staging::{Staging, build_world};
 use crate::error::{Error, Result};
 use crate::output::{Fingerprint, check_not_an_input, check_writable, write_atomically};
-use crate::render::{PhotonMap, Photons, Renderer};
+use crate::render::{Photons, Renderer};
 use serde::Serialize;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Shot {
+struct Saved {
     rays: u64,
     seconds: f64,
     fingerprint: Fingerprint,
@@ -49,8 +49,10 @@ impl Args {
         let world = build_world(scene, console)?;
         let mut renderer = Renderer::new(&world, options)?;
         let started = Instant::now();
-        let map = shoot(&self.output, &mut renderer, console)?;
-        console.print(&Shot {
+        let map = renderer.shoot_photon_map(console)?;
+        let _saving = interrupt::defer();
+        write_atomically(&self.output, |out| map.write(out))?;
+        console.print(&Saved {
             rays: renderer.counters().rays,
             seconds: started.elapsed().as_secs_f64(),
             fingerprint: Fingerprint(map.fingerprint()),
@@ -59,22 +61,10 @@ impl Args {
     }
 }
 
-/// Refuses a map that [`attach`] could neither use nor make.
+/// Refuses a map that a render could neither use nor make.
 pub(super) fn check_map(path: &Path, photons: Photons) -> Result<()> {
     check_wanted(photons)?;
     if path.exists() { Ok(()) } else { check_writable(path) }
-}
-
-/// Has the renderer use the map at `path`, which is made first if there is none.
-pub(super) fn attach(
-    path: &Path,
-    renderer: &mut Renderer,
-    console: &Console,
-) -> Result<Fingerprint> {
-    let map = if path.exists() { PhotonMap::read(path)? } else { shoot(path, renderer, console)? };
-    let fingerprint = Fingerprint(map.fingerprint());
-    renderer.use_photon_map(map).map_err(|why| Error::in_file(path, why))?;
-    Ok(fingerprint)
 }
 
 fn check_wanted(photons: Photons) -> Result<()> {
@@ -86,13 +76,7 @@ fn check_wanted(photons: Photons) -> Result<()> {
     }
 }
 
-fn shoot(path: &Path, renderer: &mut Renderer, console: &Console) -> Result<PhotonMap> {
-    let map = renderer.shoot_photon_map(console)?;
-    let _saving = interrupt::defer();
-    write_atomically(path, |out| map.write(out)).map(|()| map)
-}
-
-impl Report for Shot {
+impl Report for Saved {
     fn text(&self) -> impl Display {
         let mut table = Table::default();
         table

@@ -10,7 +10,7 @@ const FRAME: f64 = 0.1;
 const LINE_GAPS: (f64, f64) = (2.0, 60.0);
 
 /// How far a task is.
-pub struct Status<'a> {
+pub struct Reading<'a> {
     pub task: &'a str,
     /// From 0 to 1.
     pub share: f64,
@@ -41,7 +41,7 @@ impl Meter {
         }
     }
 
-    pub fn show(&mut self, Status { task, share, detail }: Status) {
+    pub fn show(&mut self, Reading { task, share, detail }: Reading) {
         let (now, share) = (Instant::now(), share.clamp(0.0, 1.0));
         if task != self.task {
             (self.task, self.first_seen) = (task.to_owned(), (now, share));

@@ -6,13 +6,13 @@ mod meter;
 mod table;
 pub mod units;
 
-pub use meter::Status;
 pub use table::Table;
 
 use super::interrupt;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use meter::Meter;
+use crate::session::{Observer, Status};
+use meter::{Meter, Reading};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -24,7 +24,7 @@ pub trait Report: Serialize {
     fn text(&self) -> impl Display;
 }
 
-/// The user's end of a run. As a [`Progress`] it draws the meter and passes on interrupts.
+/// The user's end of a run. As an [`Observer`] it draws the meter and passes on interrupts.
 pub struct Console {
     json: bool,
     meter: Mutex<Meter>,
@@ -66,11 +66,6 @@ impl Console {
         self.note(format_args!("{label}{why}"));
     }
 
-    /// Shows how far a task is, for one that knows more than [`Progress::report`] can say.
-    pub fn show(&self, status: Status) {
-        self.meter().show(status);
-    }
-
     /// Takes the meter off the screen until there is more progress.
     pub fn clear(&self) {
         self.meter().clear();
@@ -83,14 +78,32 @@ impl Console {
 
 impl Progress for Console {
     fn report(&self, task: &str, done: u64, total: u64) {
-        // A worker has better things to do than wait for its turn to draw.
+        // A worker does not wait while another draws.
         if let Ok(mut meter) = self.meter.try_lock() {
-            meter.show(Status { task, share: done as f64 / total.max(1) as f64, detail: "" });
+            meter.show(Reading { task, share: done as f64 / total.max(1) as f64, detail: "" });
         }
     }
 
     fn cancelled(&self) -> bool {
         interrupt::status().is_some()
+    }
+}
+
+impl Observer for Console {
+    fn status(&self, status: &Status) {
+        let mut detail = format!("{} spp", status.spp);
+        if let Some(rate) = status.rays_per_second {
+            detail += &format!(", {}", units::ray_rate(rate as u64, 1.0));
+        }
+        self.meter().show(Reading { task: status.task, share: status.share, detail: &detail });
+    }
+
+    fn note(&self, message: &str) {
+        Self::note(self, message);
+    }
+
+    fn warning(&self, message: &str) {
+        self.warn([message]);
     }
 }
 

@@ -1,3 +1,5 @@
+//! Plain-text tables.
+
 use std::fmt::{self, Display};
 
 /// Rows of text in aligned columns.

@@ -6,6 +6,7 @@ use crate::accel::Backend;
 use crate::film::Window;
 use crate::simd::Isa;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// A measured time.
@@ -42,6 +43,10 @@ pub fn image(size: [u32; 2], crop: Window, samples: &Range<u32>) -> String {
         text += &format!(" (samples {samples:?})");
     }
     text
+}
+
+pub fn paths(paths: &[PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| path.display().to_string()).collect()
 }
 
 /// What cast the rays.

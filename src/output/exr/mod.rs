@@ -11,13 +11,16 @@ pub use read::Part;
 pub use write::Exr;
 
 use super::Identity;
+use crate::film::Channel;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 const ATTRIBUTE: &str = "frazil";
 const VERSION: u32 = 1;
-/// The blocks, each one row, that are packed or unpacked side by side.
+/// The rows that are compressed or decompressed in parallel.
 const BATCH: usize = 32;
+/// In a denoised file viewers show the denoised picture, and the film's radiance has this prefix.
+const NOISY: &str = "noisy.";
 
 /// What a file must say of itself to be resumed or merged.
 #[derive(Serialize, Deserialize)]
@@ -28,34 +31,8 @@ struct Label {
     identity: Identity,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Layer {
-    /// What a viewer shows.
-    Colour,
-    /// The film's own means, present when `Colour` is denoised.
-    Noisy,
-    Albedo,
-    Normal,
-}
-
-/// Each channel's name, layer and component, in the alphabetical order that the format demands.
-const CHANNELS: [(&str, Layer, usize); 12] = [
-    ("B", Layer::Colour, 2),
-    ("G", Layer::Colour, 1),
-    ("R", Layer::Colour, 0),
-    ("albedo.B", Layer::Albedo, 2),
-    ("albedo.G", Layer::Albedo, 1),
-    ("albedo.R", Layer::Albedo, 0),
-    ("noisy.B", Layer::Noisy, 2),
-    ("noisy.G", Layer::Noisy, 1),
-    ("noisy.R", Layer::Noisy, 0),
-    ("normal.X", Layer::Normal, 0),
-    ("normal.Y", Layer::Normal, 1),
-    ("normal.Z", Layer::Normal, 2),
-];
-
-/// The layer and component of a channel, if it is one of ours.
-fn meaning(channel: &exr::meta::attribute::ChannelDescription) -> Option<(Layer, usize)> {
-    let known = CHANNELS.iter().find(|(name, ..)| channel.name.eq(name));
-    known.map(|&(_, layer, component)| (layer, component))
+/// The names under which a file holds the components of one of the film's channels.
+fn names(channel: &Channel, is_denoised: bool) -> impl Iterator<Item = String> + use<> {
+    let prefix = if is_denoised && *channel == Channel::Radiance { NOISY } else { "" };
+    channel.layout().components.iter().map(move |name| format!("{prefix}{name}"))
 }

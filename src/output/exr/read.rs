@@ -1,13 +1,15 @@
-use super::{ATTRIBUTE, BATCH, Label, Layer, VERSION, meaning};
+//! Reading a saved film: its header alone, to plan a merge or a resume, and then its pixels.
+
+use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
 use crate::error::{Error, Result};
-use crate::film::{Film, MAX_SAMPLES, Window};
+use crate::film::{Channel, Film, MAX_SAMPLES, Window};
 use crate::output::Identity;
 use crate::progress::Progress;
 use exr::block::UncompressedBlock;
 use exr::block::lines::LineRef;
 use exr::block::reader::Reader;
 use exr::meta::header::Header;
-use exr::prelude::{AttributeValue, ChannelDescription, SampleType, Text, f16};
+use exr::prelude::{AttributeValue, SampleType, Text, f16};
 use rayon::prelude::*;
 use std::fmt::Display;
 use std::fs::File;
@@ -17,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 /// A saved film, as its header describes it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Part {
     /// Its file.
     pub path: PathBuf,
@@ -26,6 +29,8 @@ pub struct Part {
     pub window: Window,
     /// The samples that it holds.
     pub samples: Range<u32>,
+    /// The channels that it holds.
+    pub channels: Vec<Channel>,
 }
 
 impl Part {
@@ -42,16 +47,11 @@ impl Part {
         if Self::described_by(header, path)? != *self {
             return Err(Error::in_file(path, "changed while it was read: is it still rendering?"));
         }
-        let has = |wanted| {
-            let layers = header.channels.list.iter().filter_map(meaning);
-            layers.filter(|&(layer, _)| layer == wanted).count() == 3
-        };
-        let radiance = [Layer::Noisy, Layer::Colour].into_iter().find(|&layer| has(layer));
-        let radiance = radiance.ok_or_else(|| damaged(path, "it lacks R, G or B"))?;
-        let mut film = Film::new(self.identity.size, self.window, self.samples.start)?;
-        if has(Layer::Albedo) && has(Layer::Normal) {
-            film = film.with_guides();
+        if !self.channels.contains(&Channel::Radiance) {
+            return Err(damaged(path, "it lacks R, G or B"));
         }
+        let film = Film::new(self.identity.size, self.window, self.samples.start)?;
+        let (mut film, held) = (film.with_channels(&self.channels), channels_in(header));
         film.samples.end = self.samples.end;
 
         let mut chunks = reader.all_chunks(true).map_err(|why| damaged(path, why))?;
@@ -63,8 +63,13 @@ impl Part {
                 batch.and_then(|batch| batch.into_par_iter().map(unpack).collect());
             for block in blocks.map_err(|why| damaged(path, why))? {
                 for line in block.lines(&header.channels) {
-                    let channel = &header.channels.list[line.location.channel];
-                    store(&mut film, radiance, channel, line);
+                    let index = line.location.channel;
+                    let component = held.iter().find_map(|(channel, indices)| {
+                        Some((channel, indices.iter().position(|&held| held == index)?))
+                    });
+                    if let Some(component) = component {
+                        store(&mut film, component, header.channels.list[index].sample_type, line);
+                    }
                 }
             }
         }
@@ -87,7 +92,8 @@ impl Part {
         if samples.start > samples.end || samples.end > MAX_SAMPLES {
             return Err(damaged(path, format!("it claims the samples {samples:?}")));
         }
-        Ok(Self { path: path.to_owned(), identity, window, samples })
+        let channels = channels_in(header).into_iter().map(|(channel, _)| channel).collect();
+        Ok(Self { path: path.to_owned(), identity, window, samples, channels })
     }
 }
 
@@ -118,25 +124,24 @@ fn damaged(path: &Path, why: impl Display) -> Error {
     Error::in_file(path, format!("is cut off or damaged ({why}): copy or render it again"))
 }
 
-/// Turns one row of one channel back into sums. `radiance` is the layer with the film's means.
-fn store(film: &mut Film, radiance: Layer, channel: &ChannelDescription, line: LineRef) {
-    let Some((layer, at)) = meaning(channel) else { return };
-    let means: Vec<f32> = if channel.sample_type == SampleType::F16 {
+/// The film's channels that a file holds in full, each with the index of each of its components in
+/// the file's own list.
+fn channels_in(header: &Header) -> Vec<(Channel, Vec<usize>)> {
+    let index = |name: String| header.channels.list.iter().position(|held| held.name.eq(&name));
+    let find = |channel: Channel| {
+        let under = |is_denoised| names(&channel, is_denoised).map(index).collect::<Option<_>>();
+        under(true).or_else(|| under(false)).map(|indices| (channel, indices))
+    };
+    Channel::ALL.into_iter().filter_map(find).collect()
+}
+
+/// Puts one row of one component on the film.
+fn store(film: &mut Film, component: (&Channel, usize), sample_type: SampleType, line: LineRef) {
+    let means: Vec<f32> = if sample_type == SampleType::F16 {
         line.value.as_chunks().0.iter().map(|&bytes| f16::from_ne_bytes(bytes).into()).collect()
     } else {
         line.value.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect()
     };
     let position = line.location.position;
-    let first = position.y() * film.window.width as usize + position.x();
-    let weight = film.weight();
-    let sums = means.into_iter().map(|mean| f64::from(mean) * weight);
-    let guides = film.guides.iter_mut().flat_map(|guides| &mut guides[first..]);
-    match layer {
-        Layer::Albedo => guides.zip(sums).for_each(|(guide, sum)| guide.albedo[at] = sum as f32),
-        Layer::Normal => guides.zip(sums).for_each(|(guide, sum)| guide.normal[at] = sum as f32),
-        _ if layer == radiance => {
-            film.radiance[first..].iter_mut().zip(sums).for_each(|(pixel, sum)| pixel[at] = sum);
-        }
-        _ => {}
-    }
+    film.write_means(component, position.y() * film.window.width as usize + position.x(), &means);
 }

@@ -1,5 +1,7 @@
-use super::{ATTRIBUTE, BATCH, CHANNELS, Label, Layer, VERSION, meaning};
-use crate::film::{Film, Guide, Rows};
+//! Writing a film as scan lines, compressed in parallel while the last batch goes to the file.
+
+use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
+use crate::film::{Channel, Film, Rows};
 use crate::optics::Picture;
 use crate::output::Identity;
 use exr::block::writer::ChunksWriter;
@@ -12,7 +14,7 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
 
-/// Past this many pixels even run lengths add seconds to each save. Deflate takes many times as
+/// Past this many pixels even run-length encoding adds seconds to each save. Deflate takes many times as
 /// long again, and gains little on noisy floats.
 const COMPRESSED_PIXELS: usize = 1 << 22;
 
@@ -30,12 +32,14 @@ pub struct Exr<'a> {
 impl Exr<'_> {
     /// Writes the file.
     pub fn write(&self, out: impl Write + Seek + Send) -> io::Result<()> {
-        let headers = [self.header()?].into_iter().collect();
+        let layers = self.layers();
+        let order = components(&layers);
+        let headers = [self.header(&order)?].into_iter().collect();
         let written = exr::block::write(out, headers, true, |meta, writer| {
             let blocks: Vec<_> = enumerate_ordered_header_block_indices(&meta.headers).collect();
             let pack = |batch: &[(usize, BlockIndex)]| -> exr::error::Result<Vec<_>> {
                 let chunks = batch.par_iter().map(|&(number, index)| {
-                    let block = self.row(&meta.headers[0].channels.list, index);
+                    let block = self.row(&layers, &order, index);
                     Ok((number, block.compress_to_chunk(&meta.headers)?))
                 });
                 chunks.collect()
@@ -53,11 +57,9 @@ impl Exr<'_> {
         written.map_err(io::Error::other)
     }
 
-    fn header(&self) -> io::Result<Header> {
+    fn header(&self, order: &[Component]) -> io::Result<Header> {
         let Film { size, window, .. } = *self.film;
-        let channels = CHANNELS.iter().filter_map(|&(name, layer, _)| {
-            Some(ChannelDescription::named(name, self.sample_type(layer)?))
-        });
+        let channels = order.iter().map(|component| component.description.clone());
         let extent = |width: u32, height: u32| (width as usize, height as usize);
         let is_small = window.area() <= COMPRESSED_PIXELS;
         let compression = if is_small { Compression::RLE } else { Compression::Uncompressed };
@@ -77,36 +79,31 @@ impl Exr<'_> {
         Ok(header)
     }
 
-    /// `None` for a layer that this file lacks.
-    fn sample_type(&self, layer: Layer) -> Option<SampleType> {
-        match layer {
-            Layer::Colour => Some(SampleType::F32),
-            Layer::Noisy => self.denoised.map(|_| SampleType::F32),
-            Layer::Albedo | Layer::Normal => self.film.guides.as_ref().map(|_| SampleType::F16),
-        }
+    /// The images of the file: each of the film's channels, and the denoised picture.
+    fn layers(&self) -> Vec<Layer<'_>> {
+        let of_film = self.film.channels().into_iter().map(|channel| Layer {
+            names: names(&channel, self.denoised.is_some()).collect(),
+            channel,
+            picture: None,
+        });
+        let denoised = self.denoised.map(|picture| Layer {
+            names: names(&Channel::Radiance, false).collect(),
+            channel: Channel::Radiance,
+            picture: Some(picture),
+        });
+        of_film.chain(denoised).collect()
     }
 
-    /// A block holds one row: each channel in turn, in native byte order.
-    fn row(&self, channels: &[ChannelDescription], index: BlockIndex) -> UncompressedBlock {
+    /// A block holds one row: each component in turn, in native byte order.
+    fn row(&self, layers: &[Layer], order: &[Component], index: BlockIndex) -> UncompressedBlock {
         let (y, width) = (index.pixel_position.y(), index.pixel_size.width());
-        let mut means = vec![[0.0; 3]; width];
-        self.film.read_row(y, &mut means);
-        let shown =
-            self.denoised.map_or(&means[..], |picture| &picture.pixels[y * width..][..width]);
-        let guides = self.film.guides.as_ref().map_or(&[][..], |all| &all[y * width..][..width]);
-        let weight = self.film.weight() as f32;
-
+        let rows: Vec<_> = layers.iter().map(|layer| layer.row(self.film, y)).collect();
         let (mut floats, mut halves) = (vec![0.0; width], vec![f16::ZERO; width]);
-        let mut data = Vec::with_capacity(width * channels.len() * size_of::<f32>());
-        for (layer, at) in channels.iter().filter_map(meaning) {
-            match layer {
-                Layer::Colour => gather(&mut floats, shown, |colour| colour[at]),
-                Layer::Noisy => gather(&mut floats, &means, |colour| colour[at]),
-                Layer::Albedo => gather(&mut floats, guides, |sum: &Guide| sum.albedo[at]),
-                Layer::Normal => gather(&mut floats, guides, |sum: &Guide| sum.normal[at]),
-            }
-            if matches!(layer, Layer::Albedo | Layer::Normal) {
-                floats.iter_mut().for_each(|sum| *sum /= weight);
+        let mut data = Vec::with_capacity(width * order.len() * size_of::<f32>());
+        for &Component { layer, offset, ref description } in order {
+            let pixels = rows[layer].chunks_exact(layers[layer].names.len());
+            floats.iter_mut().zip(pixels).for_each(|(value, pixel)| *value = pixel[offset]);
+            if description.sample_type == SampleType::F16 {
                 halves.convert_from_f32_slice(&floats);
                 data.extend_from_slice(bytemuck::cast_slice(halves.reinterpret_cast()));
             } else {
@@ -117,6 +114,43 @@ impl Exr<'_> {
     }
 }
 
-fn gather<T>(channel: &mut [f32], pixels: &[T], component: impl Fn(&T) -> f32) {
-    channel.iter_mut().zip(pixels).for_each(|(value, pixel)| *value = component(pixel));
+/// One image in a file.
+struct Layer<'a> {
+    channel: Channel,
+    /// Of its components.
+    names: Vec<String>,
+    /// Where its values come from, if not from the film.
+    picture: Option<&'a Picture>,
+}
+
+impl Layer<'_> {
+    fn row(&self, film: &Film, y: usize) -> Vec<f32> {
+        let mut row = vec![0.0; film.window.width as usize * self.names.len()];
+        match self.picture {
+            Some(picture) => picture.read_row(y, row.as_chunks_mut().0),
+            None => film.read_means(&self.channel, y, &mut row),
+        }
+        row
+    }
+}
+
+/// One component of a layer, which is what OpenEXR calls a channel.
+struct Component {
+    layer: usize,
+    offset: usize,
+    description: ChannelDescription,
+}
+
+/// The components of the layers, in the alphabetical order that the format demands.
+fn components(layers: &[Layer]) -> Vec<Component> {
+    let mut components = Vec::new();
+    for (layer, Layer { channel, names, .. }) in layers.iter().enumerate() {
+        let sample_type = if channel.layout().is_half { SampleType::F16 } else { SampleType::F32 };
+        components.extend(names.iter().enumerate().map(|(offset, name)| {
+            let description = ChannelDescription::named(name.as_str(), sample_type);
+            Component { layer, offset, description }
+        }));
+    }
+    components.sort_by(|a, b| a.description.name.cmp(&b.description.name));
+    components
 }

@@ -1,22 +1,16 @@
 //! `frazil render`. Everything that can be refused is refused before the first ray.
 
-mod outputs;
-mod pace;
-mod passes;
 mod summary;
 
 use super::photons;
-use crate::cli::console::Console;
+use crate::cli::console::{Console, units};
 use crate::cli::options::{Finishing, Tracing};
 use crate::cli::staging::{Staging, build_world};
-use crate::cli::{interrupt, memory, values};
+use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
-use crate::film::{Film, MAX_SAMPLES, Window};
-use crate::output::{Fingerprint, Identity, Part};
-use crate::parts::check_resumable;
-use crate::render::Renderer;
-use outputs::Outputs;
-use passes::{Goal, Passes};
+use crate::film::{Channel, Film, MAX_SAMPLES, Window};
+use crate::output::check_not_an_input;
+use crate::session::{Limit, Session};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -71,7 +65,7 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let started = Instant::now();
         let tracing = self.tracing.resolved()?;
-        let mut outputs = Outputs::new(&self.output, self.finishing)?;
+        let mut outputs = self.finishing.outputs(&self.output)?;
         let map = self.photon_map.as_deref();
         map.map(|path| photons::check_map(path, self.staging.photons)).transpose()?;
         self.staging.size.map(|size| self.window(size)).transpose()?;
@@ -80,71 +74,64 @@ impl Args {
         let load_seconds = started.elapsed().as_secs_f64();
         let (name, options) = (scene.name.clone(), self.staging.render_options(&scene, tracing));
         let (window, samples) = (self.window(options.size)?, self.samples(scene.settings.spp));
-        outputs.settle(&name, &[&scene.inputs, self.photon_map.as_slice()].concat())?;
+        if self.output.is_empty() {
+            outputs.add(format!("{name}.png").as_ref())?;
+        }
+        let inputs = [&scene.inputs, self.photon_map.as_slice()].concat();
+        outputs.companion().iter().try_for_each(|path| check_not_an_input(path, &inputs))?;
+        outputs.check_not_inputs(&inputs)?;
         let saved = if self.extent.resume { outputs.find_saved(console)? } else { None };
 
         let building = Instant::now();
         let world = build_world(scene, console)?;
-        let mut renderer = Renderer::new(&world, options)?;
+        let mut session = Session::for_part(&world, options, window, samples.start)?;
         let build_seconds = building.elapsed().as_secs_f64();
 
-        let shooting = Instant::now();
-        let photon_map =
-            map.map(|path| photons::attach(path, &mut renderer, console)).transpose()?;
-        let map_seconds = shooting.elapsed().as_secs_f64();
-        let identity = Identity {
-            scene: Fingerprint(world.fingerprint_with(options.camera)),
-            size: options.size,
-            seed: options.seed,
-            max_bounces: options.max_bounces,
-            // A map is what it is, whatever count was asked for.
-            photons: photon_map.map_or(options.photons, |_| Default::default()).to_string(),
-            photon_map,
-        };
-        let mut film = first_film(saved, &identity, window, &samples, console)?;
-        let resumed = film.samples();
-
         let _unsaved = interrupt::defer();
-        let deadline = self.extent.time.and_then(|time| started.checked_add(time));
-        let mut passes = Passes::new(Goal { end: samples.end, deadline }, console);
-        let rendered =
-            passes.run(&mut renderer, &mut film, |film| outputs.refresh(film, &identity, console));
-        if film.samples().is_empty() {
-            return rendered;
+        map.map(|path| session.use_photon_map_at(path, console)).transpose()?;
+        if let Some(saved) = saved {
+            session.resume(&saved, console)?;
+            let (path, end) = (saved.path.display(), saved.samples.end);
+            console.note(match end < samples.end {
+                true => format!("resuming {path} at sample {end}"),
+                false => {
+                    format!("{path} has reached sample {end} already: a higher --spp adds more")
+                }
+            });
         }
-        let stopped_early = film.samples().end < samples.end;
-        let finished = outputs.finish(&film, &identity, stopped_early, console);
+        let resumed = session.film().samples();
+        let deadline = self.extent.time.and_then(|time| started.checked_add(time));
+        let outcome =
+            session.render_to(&mut outputs, Limit { end: samples.end, deadline }, console);
         let kept = outputs.saved_samples().unwrap_or(resumed);
         if kept.is_empty() {
-            return finished;
+            return outcome;
         }
         let summary = Summary {
             scene: name,
-            size: film.size(),
+            size: options.size,
             crop: window,
             spp: kept.len(),
             samples: kept,
-            counters: renderer.counters(),
+            counters: session.counters(),
             load_seconds,
             build_seconds,
-            render_seconds: map_seconds + passes.seconds(),
+            render_seconds: session.seconds(),
             backend: tracing.backend,
             isa: tracing.isa,
             threads: rayon::current_num_threads(),
-            interrupted: [&rendered, &finished]
-                .iter()
-                .any(|step| matches!(step, Err(Error::Cancelled))),
-            outputs: outputs.saved(),
+            interrupted: matches!(outcome, Err(Error::Cancelled)),
+            outputs: units::paths(&outputs.saved_paths()),
         };
         console.warn(summary.warnings());
-        finished.and(rendered).and(console.print(&summary))
+        outcome.and(console.print(&summary))
     }
 
     /// The pixels to render, if there is room for them.
     fn window(&self, size: [u32; 2]) -> Result<Window> {
         let window = self.extent.crop.unwrap_or(Window::whole(size));
         window.check_inside(size)?;
-        memory::check_room_for(window).map(|()| window)
+        Film::check_room(window, &Channel::GUIDES, 0).map(|()| window)
     }
 
     fn samples(&self, spp: u32) -> Range<u32> {
@@ -152,25 +139,4 @@ impl Args {
         let end = if until_the_time_is_up { MAX_SAMPLES } else { spp };
         self.extent.samples.clone().unwrap_or(0..end)
     }
-}
-
-/// The saved film to carry on from, or an empty one.
-fn first_film(
-    saved: Option<Part>,
-    identity: &Identity,
-    window: Window,
-    samples: &Range<u32>,
-    console: &Console,
-) -> Result<Film> {
-    let Some(saved) = saved else {
-        return Ok(Film::new(identity.size, window, samples.start)?.with_guides());
-    };
-    check_resumable(&saved, identity, window, samples.start)?;
-    let film = saved.load(console)?;
-    let (path, end) = (saved.path.display(), saved.samples.end);
-    console.note(match end < samples.end {
-        true => format!("resuming {path} at sample {end}"),
-        false => format!("{path} has reached sample {end} already: a higher --spp adds more"),
-    });
-    Ok(film)
 }

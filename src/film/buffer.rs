@@ -1,3 +1,5 @@
+//! Zeroed storage for a whole image, on huge pages.
+
 use crate::error::Result;
 use crate::progress::Progress;
 use bytemuck::Pod;
@@ -8,19 +10,19 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-/// The pixels copied between two looks at the `Progress`.
+/// The values copied between two checks for cancellation.
 const RUN: usize = 1 << 18;
 
-/// One value for each pixel of a film. It lies on huge pages because the system is slow to take
-/// back gigabytes of small ones, and an interrupted render waits for that.
-pub struct Plane<T> {
+/// The values of one channel, row by row. The kernel is slow to free gigabytes of small pages, and
+/// an interrupted render would wait for that before it could exit.
+pub struct PixelBuffer<T> {
     map: MmapMut,
     holds: PhantomData<T>,
 }
 
-impl<T: Pod> Plane<T> {
-    pub fn zeroed(pixels: usize) -> Self {
-        let layout = Layout::array::<T>(pixels).expect("a size within the limit on images");
+impl<T: Pod> PixelBuffer<T> {
+    pub fn zeroed(length: usize) -> Self {
+        let layout = Layout::array::<T>(length).expect("a size within the limit on images");
         let map = MmapMut::map_anon(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
         // A refusal leaves ordinary pages, which only costs speed.
         #[cfg(target_os = "linux")]
@@ -29,7 +31,7 @@ impl<T: Pod> Plane<T> {
     }
 }
 
-impl<T: Pod + Send + Sync> Plane<T> {
+impl<T: Pod + Send + Sync> PixelBuffer<T> {
     /// A clone that is made in parallel, and can be cancelled.
     pub fn copy(&self, progress: &dyn Progress) -> Result<Self> {
         let mut copy = Self::zeroed(self.len());
@@ -39,7 +41,7 @@ impl<T: Pod + Send + Sync> Plane<T> {
     }
 }
 
-impl<T: Pod> Deref for Plane<T> {
+impl<T: Pod> Deref for PixelBuffer<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
@@ -47,13 +49,13 @@ impl<T: Pod> Deref for Plane<T> {
     }
 }
 
-impl<T: Pod> DerefMut for Plane<T> {
+impl<T: Pod> DerefMut for PixelBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.map)
     }
 }
 
-impl<T: Pod> Clone for Plane<T> {
+impl<T: Pod> Clone for PixelBuffer<T> {
     fn clone(&self) -> Self {
         let mut clone = Self::zeroed(self.len());
         clone.copy_from_slice(self);
@@ -61,13 +63,13 @@ impl<T: Pod> Clone for Plane<T> {
     }
 }
 
-impl<T: Pod + PartialEq> PartialEq for Plane<T> {
+impl<T: Pod + PartialEq> PartialEq for PixelBuffer<T> {
     fn eq(&self, other: &Self) -> bool {
         **self == **other
     }
 }
 
-impl<T: Pod + fmt::Debug> fmt::Debug for Plane<T> {
+impl<T: Pod + fmt::Debug> fmt::Debug for PixelBuffer<T> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         (**self).fmt(out)
     }

@@ -1,4 +1,5 @@
-//! How many samples the next pass takes, and when to save. Times are in seconds.
+//! Scheduling from measured times: how many samples the next pass takes, and when to save. Times
+//! are in seconds.
 
 /// A pass of about this long keeps the meter moving. An interrupt loses the pass under way.
 const PASS: f64 = 1.5;
@@ -7,7 +8,7 @@ const FULL_PASS: u32 = 16;
 const LONG_PASS: f64 = 12.0;
 /// The share of the time left that a pass is planned for: one that overruns is thrown away.
 const CAUTION: f64 = 0.75;
-/// The least and the most time between saves. The most, with a long pass, is under a minute.
+/// The least and the most time between saves. The most plus a long pass is under a minute.
 const SAVE_GAPS: (f64, f64) = (2.0, 40.0);
 /// Within those bounds, rendering gets this many times as long as saving took.
 const WORK_PER_SAVE: f64 = 20.0;
@@ -17,7 +18,10 @@ const WORK_PER_SAVE: f64 = 20.0;
 pub struct Pace {
     /// The time spent in passes.
     pub worked: f64,
-    /// Passes then grow as long as the gaps between saves would be.
+    /// The samples a pixel, and the rays, of those passes.
+    pub samples: u32,
+    pub rays: u64,
+    /// For a film that is slow to save. Passes then grow as long as the gaps between saves would be.
     pub saves_every_pass: bool,
     /// The samples and time of the last pass.
     last_pass: Option<(u32, f64)>,
@@ -28,7 +32,12 @@ pub struct Pace {
 impl Pace {
     pub fn passed(&mut self, samples: u32, took: f64) {
         self.worked += took;
+        self.samples += samples;
         self.last_pass = Some((samples, took));
+    }
+
+    pub fn rays_per_second(&self) -> Option<f64> {
+        (self.samples > 0).then(|| self.rays as f64 / self.worked.max(1e-9))
     }
 
     pub fn saved(&mut self, took: f64) {

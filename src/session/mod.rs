@@ -1,0 +1,20 @@
+//! A render from start to finish: progressive passes up to a number of samples or a deadline,
+//! resuming, saved photon maps, and keeping image files up to date.
+//!
+//! [`Session`] needs no files. [`Outputs`] adds them, and an [`Observer`] hears what happens.
+
+mod image_file;
+mod observer;
+mod outputs;
+mod pace;
+mod passes;
+mod state;
+mod stored;
+#[cfg(test)]
+mod tests;
+
+pub use image_file::ImageFormat;
+pub use observer::{Observer, Status};
+pub use outputs::Outputs;
+pub use passes::Limit;
+pub use state::Session;

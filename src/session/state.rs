@@ -1,0 +1,86 @@
+//! A session's renderer, film and identity.
+
+use super::pace::Pace;
+use crate::error::Result;
+use crate::film::{Channel, Film, Window};
+use crate::output::{Exr, Fingerprint, Identity};
+use crate::render::{Counters, Options, Renderer};
+use crate::world::World;
+
+/// One image of a world, as its samples accumulate.
+///
+/// It renders in passes, on the current rayon pool. Between two passes, and after a cancelled one,
+/// the film is a complete image that can be shown, saved or rendered further. How the samples are
+/// cut into passes does not change it.
+pub struct Session<'w> {
+    pub(super) renderer: Renderer<'w>,
+    pub(super) identity: Identity,
+    pub(super) film: Film,
+    pub(super) pace: Pace,
+    /// The time spent reading or making a photon map.
+    pub(super) map_seconds: f64,
+}
+
+impl<'w> Session<'w> {
+    /// A render of the whole image. Fails if the options cannot be met, or memory is short.
+    pub fn new(world: &'w World, options: Options) -> Result<Self> {
+        Self::for_part(world, options, Window::whole(options.size), 0)
+    }
+
+    /// A render of one crop, with samples that count from `first_sample`. [`Merge`](crate::Merge)
+    /// joins such parts.
+    pub fn for_part(
+        world: &'w World,
+        options: Options,
+        window: Window,
+        first_sample: u32,
+    ) -> Result<Self> {
+        window.check_inside(options.size)?;
+        Film::check_room(window, &Channel::GUIDES, 0)?;
+        let identity = Identity {
+            scene: Fingerprint(world.fingerprint_with(options.camera)),
+            size: options.size,
+            seed: options.seed,
+            max_bounces: options.max_bounces,
+            photons: options.photons.to_string(),
+            photon_map: None,
+        };
+        Ok(Self {
+            renderer: Renderer::new(world, options)?,
+            identity,
+            film: Film::new(options.size, window, first_sample)?.with_guides(),
+            pace: Pace::default(),
+            map_seconds: 0.0,
+        })
+    }
+
+    /// The image so far, with the denoiser's guides.
+    pub fn film(&self) -> &Film {
+        &self.film
+    }
+
+    /// Ends the session, and keeps its image.
+    pub fn into_film(self) -> Film {
+        self.film
+    }
+
+    /// What another film must share with this one to be merged with it or resumed by it.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// The film as an EXR file that can be resumed or merged.
+    pub fn exr(&self) -> Exr<'_> {
+        Exr { film: &self.film, identity: Some(&self.identity), denoised: None }
+    }
+
+    /// The work of this session, without that of a film that it resumed.
+    pub fn counters(&self) -> Counters {
+        self.renderer.counters()
+    }
+
+    /// The time spent on passes and photons, without that spent saving.
+    pub fn seconds(&self) -> f64 {
+        self.map_seconds + self.pace.worked
+    }
+}
