@@ -1,13 +1,14 @@
-//! A bound on many rays, which tests eight boxes for all of them at once.
+//! Interval-arithmetic culling (Boulos, Wald and Shirley 2006): a beam around many rays, which
+//! tests eight boxes for all of them at once.
 
 use super::boxes::{Boxes, PADDING};
-use super::probe::{Probe, Window};
+use super::traversal_ray::{Interval, TraversalRay};
 use crate::math::Vector;
 use crate::simd::{Float, Lanes, record};
 
 record! {
     /// The ranges that some rays span, the same in every lane.
-    pub struct Hull<L> {
+    pub struct RayBounds<L> {
         inverses: Boxes<L>,
         origins: Boxes<L>,
         near: Float<L>,
@@ -41,19 +42,19 @@ fn range<L: Lanes>(v: Vector<L>) -> Boxes<L::Eight> {
     }
 }
 
-impl<E: Lanes> Hull<E> {
+impl<E: Lanes> RayBounds<E> {
     /// The rays must be valid and of one octant.
     #[inline(always)]
-    pub fn around<L: Lanes<Eight = E>>(probe: &Probe<L>, window: &Window<L>) -> Self {
-        let first = probe.origin.lane(0);
-        let is_pinhole = (probe.origin - first).abs().largest().eq(0.0).all();
+    pub fn around<L: Lanes<Eight = E>>(ray: &TraversalRay<L>, interval: &Interval<L>) -> Self {
+        let first = ray.origin.lane(0);
+        let is_pinhole = (ray.origin - first).abs().largest().eq(0.0).all();
         let origins = if is_pinhole {
             Boxes { least: first.into(), greatest: first.into() }
         } else {
-            range(probe.origin)
+            range(ray.origin)
         };
-        let near = window.near.least().into();
-        Self { inverses: range(probe.slabs.inverse), origins, near }
+        let near = interval.near.least().into();
+        Self { inverses: range(ray.slabs.inverse), origins, near }
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! The box test.
+//! The ray-box slab test (Kay and Kajiya 1986), padded so that rounding never culls a hit.
 
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, record};

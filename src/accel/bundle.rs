@@ -1,13 +1,14 @@
-//! Packets that walk the tree together.
+//! Large-packet traversal (Overbeck, Ramamoorthi and Mark 2008): several SIMD packets share one
+//! stack.
 //!
-//! They open each node as one [`Beam`]. At a leaf each packet's own beam tries the boxes of the
-//! primitives, and only what that meets is tested ray by ray.
+//! The bundle tests each node with one [`Beam`]. At a leaf, each packet's own beam culls the boxes
+//! of the primitives, and only those that remain are tested ray by ray.
 
-use super::beam::{Beam, Hull};
+use super::beam::{Beam, RayBounds};
 use super::packet::Packet;
 use super::primitive::Primitive;
 use super::ray::Batch;
-use super::tree::{Kind, Node, Step};
+use super::tree::{Node, NodeKind, NodeRef};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
@@ -26,7 +27,7 @@ pub struct Bundle<'a, L: Lanes, const N: usize> {
     query: Query,
     packets: ArrayVec<Packet<L>, N>,
     /// There is none around rays that part.
-    hull: Option<Hull<L::Eight>>,
+    bounds: Option<RayBounds<L::Eight>>,
 }
 
 /// What became of rays that were offered to a bundle.
@@ -41,7 +42,7 @@ pub enum Offer {
 impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, query: Query) -> Self {
-        Self { bvh, query, packets: ArrayVec::new(), hull: None }
+        Self { bvh, query, packets: ArrayVec::new(), bounds: None }
     }
 
     #[inline(always)]
@@ -61,9 +62,10 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         } else if at > 0 && !packet.follows(lead, WIDEST, leaf) {
             Offer::Later
         } else {
-            let own = packet.hull();
+            let own = packet.bounds();
             packet.beam = own.beam();
-            self.hull = Some(if let Some(hull) = &self.hull { hull.join(&own) } else { own });
+            self.bounds =
+                Some(if let Some(bounds) = &self.bounds { bounds.join(&own) } else { own });
             return Offer::Taken;
         };
         self.packets.truncate(at);
@@ -78,24 +80,29 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
             return;
         }
         #[expect(clippy::manual_map, reason = "`map` may be compiled outside the kernel")]
-        let beam = if let Some(hull) = &self.hull { Some(hull.beam()) } else { None };
-        self.walk(beam.as_ref(), stack, tally);
+        let beam = if let Some(bounds) = &self.bounds { Some(bounds.beam()) } else { None };
+        self.traverse(beam.as_ref(), stack, tally);
         for (at, packet) in self.packets.iter().enumerate() {
             packet.store(&mut hits[at * L::WIDTH..]);
         }
         self.packets.clear();
-        self.hull = None;
+        self.bounds = None;
     }
 
     #[inline(always)]
-    fn walk(&mut self, beam: Option<&Beam<L::Eight>>, stack: &mut [u32], tally: &mut impl Tally) {
+    fn traverse(
+        &mut self,
+        beam: Option<&Beam<L::Eight>>,
+        stack: &mut [u32],
+        tally: &mut impl Tally,
+    ) {
         let (octant, mut top, mut far) = (self.packets[0].octant(), 1, self.far());
-        stack[0] = Step::ROOT.0;
+        stack[0] = NodeRef::ROOT.0;
         while top > 0 {
             top -= 1;
-            let step = Step(stack[top]);
-            if step.kind() == Kind::Node {
-                let node = self.bvh.node(step);
+            let node_ref = NodeRef(stack[top]);
+            if node_ref.kind() == NodeKind::Inner {
+                let node = self.bvh.node(node_ref);
                 let lengths = match beam {
                     Some(beam) => {
                         tally.add(|| Work::node(L::WIDTH * self.packets.len(), node.len(), 8));
@@ -103,19 +110,19 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                     }
                     None => self.packets[0].entering(node, self.query, tally),
                 };
-                let order = Int::<L::Eight>::load(&node.order) >> (3 * octant);
+                let order = Int::<L::Eight>::load(&node.order) >> (Node::ORDER_BITS * octant);
                 let met = lengths.bits().permute(order).as_float().ge(0.0);
                 Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
                 top += met.count();
                 // The children that this bundle misses are mostly those that the next one meets.
                 for child in node.children {
-                    self.bvh.prefetch(Step(child));
+                    self.bvh.prefetch(NodeRef(child));
                 }
                 continue;
             }
-            match step.kind() {
-                Kind::Spheres => self.visit::<Sphere>(step, beam, tally),
-                _ => self.visit::<Triangle>(step, beam, tally),
+            match node_ref.kind() {
+                NodeKind::Spheres => self.visit::<Sphere>(node_ref, beam, tally),
+                _ => self.visit::<Triangle>(node_ref, beam, tally),
             }
             far = self.far();
             if self.query == Query::Any && far == f32::MIN {
@@ -132,7 +139,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     #[inline(always)]
     fn visit<P: Primitive>(
         &mut self,
-        leaf: Step,
+        leaf: NodeRef,
         beam: Option<&Beam<L::Eight>>,
         tally: &mut impl Tally,
     ) {

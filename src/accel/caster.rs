@@ -2,7 +2,7 @@
 
 use super::bundle::{Bundle, Offer};
 use super::ray::Batch;
-use super::stream::{Orderer, Stream};
+use super::stream::{RaySorter, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use std::fmt;
 use ultraviolet::Vec3;
 
-/// A way to walk the tree. All of them find the same hits.
+/// A way to traverse the tree. All of them find the same hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "render", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "render", serde(rename_all = "lowercase"))]
@@ -55,8 +55,8 @@ pub struct Caster<'a> {
     machine: Machine,
     stream: Box<Stream<'a>>,
     /// The rays of a batch that the stream is to take.
-    strays: Vec<u32>,
-    orderer: Orderer,
+    incoherent: Vec<u32>,
+    sorter: RaySorter,
     packet_stack: Vec<u32>,
 }
 
@@ -67,9 +67,9 @@ impl<'a> Caster<'a> {
     }
 
     pub(crate) fn on(bvh: &'a Bvh, backend: Backend, machine: Machine) -> Self {
-        let packet_stack = vec![0; bvh.deepest_stack + 8];
-        let (strays, orderer) = Default::default();
-        Self { bvh, backend, machine, stream: Stream::new(bvh), strays, orderer, packet_stack }
+        let packet_stack = vec![0; bvh.stack_depth + 8];
+        let (incoherent, sorter) = Default::default();
+        Self { bvh, backend, machine, stream: Stream::new(bvh), incoherent, sorter, packet_stack }
     }
 
     /// Finds a hit for each ray. It is fastest on hundreds of rays or more, with rays that run
@@ -91,7 +91,7 @@ impl<'a> Caster<'a> {
         );
     }
 
-    /// Finds a hit for each of eight rays, which walk the tree together unless the backend is
+    /// Finds a hit for each of eight rays, which traverse the tree together unless the backend is
     /// [`Backend::Scalar`].
     ///
     /// ```
@@ -160,7 +160,7 @@ impl<'a> Caster<'a> {
                         Offer::Taken => next = rays.end,
                         Offer::Later => break,
                         Offer::Refused => {
-                            self.strays.extend(rays.start as u32..rays.end as u32);
+                            self.incoherent.extend(rays.start as u32..rays.end as u32);
                             next = rays.end;
                             break;
                         }
@@ -197,16 +197,16 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
 
     fn run<L: Lanes>(self) {
         let Self(caster, backend, batch, tally) = self;
-        caster.strays.clear();
+        caster.incoherent.clear();
         match backend {
             Backend::Packet => caster.packets::<L::Eight, 1>(batch, tally),
             Backend::Auto => caster.packets::<L, 8>(batch, tally),
-            _ => caster.strays.extend(0..batch.rays.len() as u32),
+            _ => caster.incoherent.extend(0..batch.rays.len() as u32),
         }
-        if caster.strays.is_empty() {
+        if caster.incoherent.is_empty() {
             return;
         }
-        let strays = caster.orderer.order(caster.bvh, batch.rays, &caster.strays);
-        kernel!(L, caster.stream.cast::<L>(batch, strays, tally));
+        let incoherent = caster.sorter.order(caster.bvh, batch.rays, &caster.incoherent);
+        kernel!(L, caster.stream.cast::<L>(batch, incoherent, tally));
     }
 }

@@ -1,8 +1,8 @@
-//! A few primitives side by side. In the tree they fill five cache lines: eight triangles or
-//! sixteen spheres.
+//! BVH leaves, as structures of arrays. One fills five cache lines, with eight triangles or sixteen
+//! spheres.
 //!
-//! A leaf has a row for each word of the shape, and then a row of primitive numbers. Each row has
-//! a lane for each primitive. Unused lanes come last, and are NaN.
+//! A leaf has a row for each word of the shape, and then a row of primitive ids. Each row has a lane
+//! for each primitive. Unused lanes come last, and are NaN.
 
 use super::boxes::Boxes;
 use super::crossing::PrimitiveId;
@@ -43,7 +43,7 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     }
 
     #[inline(always)]
-    pub fn numbers(&self) -> &'a [u32] {
+    pub fn ids(&self) -> &'a [u32] {
         self.row(P::WORDS)
     }
 
@@ -53,16 +53,15 @@ impl<'a, P: Primitive> Leaf<'a, P> {
         Record::read(inlined!(|row| Int::load(&self.row(row)[first..])))
     }
 
-    /// A bit for each primitive that passes a test, which is given shapes and their numbers.
+    /// A bit for each primitive that passes a test, which is given shapes and their ids.
     /// `L` is no wider than the leaf.
     #[inline(always)]
     pub fn passing<L: Lanes>(&self, test: impl Fn(&P::In<L>, PrimitiveId<L>) -> Mask<L>) -> u32 {
         let mut passed = 0;
         for first in (0..self.lanes()).step_by(L::WIDTH) {
-            passed |=
-                test(&self.shapes(first), PrimitiveId::new(Int::load(&self.numbers()[first..])))
-                    .bits()
-                    << first;
+            passed |= test(&self.shapes(first), PrimitiveId::new(Int::load(&self.ids()[first..])))
+                .bits()
+                << first;
         }
         passed
     }
@@ -73,13 +72,13 @@ impl<'a, P: Primitive> Leaf<'a, P> {
         self.passing(inlined!(|shapes, _| test(&P::bounds(shapes))))
     }
 
-    /// One shape and its number, in every lane.
+    /// One shape and its id, in every lane.
     #[inline(always)]
     pub fn one<L: Lanes>(&self, lane: usize) -> (P::In<L>, PrimitiveId<L>) {
         self.read(inlined!(|row| Int::splat(row[lane % self.lanes()])))
     }
 
-    /// Each lane's own choice of shape, and its number.
+    /// Each lane's own choice of shape, and its id.
     #[inline(always)]
     pub fn picked<L: Lanes>(&self, lanes: Int<L>) -> (P::In<L>, PrimitiveId<L>) {
         self.read(inlined!(|row| lanes.pick(row)))
@@ -87,7 +86,7 @@ impl<'a, P: Primitive> Leaf<'a, P> {
 
     #[inline(always)]
     fn read<L: Lanes>(&self, from: impl Fn(&[u32]) -> Int<L>) -> (P::In<L>, PrimitiveId<L>) {
-        (Record::read(inlined!(|row| from(self.row(row)))), PrimitiveId::new(from(self.numbers())))
+        (Record::read(inlined!(|row| from(self.row(row)))), PrimitiveId::new(from(self.ids())))
     }
 
     #[inline(always)]
@@ -96,18 +95,18 @@ impl<'a, P: Primitive> Leaf<'a, P> {
     }
 }
 
-/// Fills the words of a leaf with these shapes, each with its number.
+/// Fills the words of a leaf with these shapes, each with its id.
 pub fn write_leaf<'a, P: Primitive + Pod>(
     leaf: &mut [u32],
     shapes: impl Iterator<Item = (&'a P, u32)>,
 ) {
     let lanes = leaf.len() / (P::WORDS + 1);
     leaf.fill(f32::NAN.to_bits());
-    for (lane, (shape, number)) in shapes.enumerate() {
+    for (lane, (shape, id)) in shapes.enumerate() {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(shape));
         for (row, &word) in words.iter().enumerate() {
             leaf[row * lanes + lane] = word;
         }
-        leaf[P::WORDS * lanes + lane] = number;
+        leaf[P::WORDS * lanes + lane] = id;
     }
 }

@@ -1,8 +1,15 @@
-//! One 8-wide BVH over spheres and triangles, and three ways through it.
+//! Ray casting: one 8-wide bounding volume hierarchy (BVH) over spheres and triangles, and its
+//! traversals.
+//!
+//! | Traversal | The lanes hold | File |
+//! |---|---|---|
+//! | Scalar | One ray and one box | `scalar.rs` |
+//! | Packet | Coherent rays, against one box or primitive | `packet.rs`, `bundle.rs` |
+//! | Ray stream | The boxes of a node or the primitives of a leaf, against one ray | `stream/` |
 //!
 //! Whether and where a ray crosses a primitive depends on those two alone: the boxes are padded
-//! past any rounding, and equal distances go by primitive number. So the tree, the backend and
-//! the order of visits never change a hit, and a query can resume just after one.
+//! past any rounding, and equal distances are ordered by primitive id. So the backend and the order
+//! of traversal never change a hit, and a query can resume just after one.
 
 mod beam;
 mod boxes;
@@ -10,31 +17,31 @@ mod build;
 mod bundle;
 mod caster;
 mod crossing;
+mod large;
 mod leaf;
-mod nearby;
 mod packet;
+mod packet_leaf;
 mod pages;
 mod primitive;
-mod probe;
 mod ray;
+mod ray_packet;
 mod scalar;
-mod sift;
+mod single;
 mod sphere;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod traversal_ray;
 mod tree;
 mod triangle;
-mod walls;
-mod wide_rays;
 mod work;
 
 pub use caster::{Backend, Caster};
 pub use crossing::{Crossing, PrimitiveId};
 pub use pages::HugePages;
 pub use ray::{Hit, Query, Ray};
+pub use ray_packet::RayPacket;
 pub use sphere::WideSphere;
 pub use tree::Bvh;
 pub use triangle::{Triangle, WideTriangle};
-pub use wide_rays::RayPacket;
 pub use work::Work;

@@ -1,11 +1,11 @@
-//! A ray in each lane.
+//! SIMD ray packets (Wald, Slusallek, Benthin and Wagner 2001): a ray in each lane.
 
-use super::beam::{Beam, Hull};
+use super::beam::{Beam, RayBounds};
 use super::leaf::Leaf;
+use super::packet_leaf::intersect_leaf;
 use super::primitive::Primitive;
-use super::probe::{Probe, Window};
 use super::ray::Batch;
-use super::sift::sift;
+use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::{Node, TypicalLeaf};
 use super::work::Tally;
 use super::{Crossing, Hit, Query, Ray, Work};
@@ -16,8 +16,8 @@ use ultraviolet::Vec3;
 const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 
 pub struct Packet<L: Lanes> {
-    probe: Probe<L>,
-    window: Window<L>,
+    ray: TraversalRay<L>,
+    interval: Interval<L>,
     /// It is set only for rays that stay close.
     pub beam: Beam<L::Eight>,
     /// No ray wants a hit beyond this.
@@ -38,44 +38,44 @@ impl<L: Lanes> Packet<L> {
         if let Some(given) = batch.after.get(taken) {
             after[..given.len()].copy_from_slice(given);
         }
-        let (probe, window) = Probe::new(rays, Crossing::from_bits(Int::load(&after)));
-        Self { probe, window, beam: Record::zeroed(), far: window.far.greatest() }
+        let (ray, interval) = TraversalRay::new(rays, Crossing::from_bits(Int::load(&after)));
+        Self { ray, interval, beam: Record::zeroed(), far: interval.far.greatest() }
     }
 
     /// Whether all its rays are valid, head into the octant of `lead`, and pass within so many
     /// typical leaves of it.
     #[inline(always)]
     pub fn follows(&self, lead: &Ray, leaves: f32, leaf: TypicalLeaf) -> bool {
-        let Probe { origin, direction, slabs, .. } = self.probe;
+        let TraversalRay { origin, direction, slabs, .. } = self.ray;
         let to_leaf = Vec3::from(leaf.centre) - lead.origin.into();
         let reach = (to_leaf.mag_sq() / Vec3::from(lead.direction).mag_sq()).sqrt();
         let apart = (direction - lead.direction).abs().mul_add(reach, (origin - lead.origin).abs());
-        let [x, y, z] = lead.direction.map(|step| step.to_bits() >> 31);
+        let [x, y, z] = lead.direction.map(|x| x.to_bits() >> 31);
         let alike =
             slabs.octant().eq(x | y << 1 | z << 2) & apart.largest().le(leaves * leaf.width);
-        (alike & self.window.near.le(self.window.far)).all()
+        (alike & self.interval.near.le(self.interval.far)).all()
     }
 
     #[inline(always)]
-    pub fn hull(&self) -> Hull<L::Eight> {
-        Hull::around(&self.probe, &self.window)
+    pub fn bounds(&self) -> RayBounds<L::Eight> {
+        RayBounds::around(&self.ray, &self.interval)
     }
 
     /// Writes up to `L::WIDTH` hits.
     #[inline(always)]
     pub fn store(&self, hits: &mut [Hit]) {
         if hits.len() >= L::WIDTH {
-            return self.window.store(hits);
+            return self.interval.store(hits);
         }
         let mut all = [Hit::MISS; MAX_WIDTH];
-        self.window.store(&mut all);
+        self.interval.store(&mut all);
         hits.copy_from_slice(&all[..hits.len()]);
     }
 
     /// That of the first ray.
     #[inline(always)]
     pub fn octant(&self) -> u32 {
-        self.probe.slabs.octant().to_array()[0]
+        self.ray.slabs.octant().to_array()[0]
     }
 
     /// For each child of a node, 1 if some ray enters it and -1 if none does.
@@ -83,8 +83,8 @@ impl<L: Lanes> Packet<L> {
     pub fn entering(&self, node: &Node, query: Query, tally: &mut impl Tally) -> Float<L::Eight> {
         let (mut met, mut rays) = (0, Mask::splat(false));
         for lane in 0..8 {
-            let span = self.probe.slabs.through(&node.one_box(lane), self.window.span());
-            let entering = span.enter.le(span.leave) & self.window.searching(query);
+            let span = self.ray.slabs.through(&node.one_box(lane), self.interval.span());
+            let entering = span.enter.le(span.leave) & self.interval.searching(query);
             (met, rays) = (met | u32::from(entering.any()) << lane, rays | entering);
         }
         tally.add(|| Work::node(rays.count(), node.len() * rays.count(), 8 * L::WIDTH));
@@ -100,8 +100,8 @@ impl<L: Lanes> Packet<L> {
         query: Query,
         tally: &mut impl Tally,
     ) {
-        if sift(leaf, chosen, (&self.probe, &mut self.window, Mask::splat(true)), tally) {
-            let wanted = self.window.searching(query).select(self.window.far, f32::MIN.into());
+        if intersect_leaf(leaf, chosen, (&self.ray, &mut self.interval, Mask::splat(true)), tally) {
+            let wanted = self.interval.searching(query).select(self.interval.far, f32::MIN.into());
             self.far = wanted.greatest();
         }
     }

@@ -10,7 +10,7 @@ use std::ops::{Deref, DerefMut};
 const PAGE: usize = 4096;
 const HUGE_PAGE: usize = 2 << 20;
 
-/// A zeroed array, on huge pages where it is large and the system has them. A walk through a
+/// A zeroed array, on huge pages where it is large and the system has them. A traversal through a
 /// large tree otherwise misses the TLB at most steps.
 pub struct HugePages<T> {
     map: MmapMut,
@@ -39,7 +39,7 @@ impl<T: Pod> HugePages<T> {
 impl<T: Pod> Deref for HugePages<T> {
     type Target = [T];
 
-    /// A checked cast here would cost a walk more than its box test.
+    /// A checked cast here would cost a traversal more than its box test.
     #[inline(always)]
     fn deref(&self) -> &[T] {
         // SAFETY: the items are aligned and inside the map, and any bytes are a valid `Pod`.

@@ -1,34 +1,34 @@
-//! What the walks need to know of a kind of primitive.
+//! What a traversal needs to know of a kind of primitive.
 
 use super::boxes::Boxes;
 use super::crossing::{Crossing, PrimitiveId};
 use super::leaf::LEAF_WORDS;
-use super::probe::{Probe, Window};
-use super::tree::Kind;
+use super::traversal_ray::{Interval, TraversalRay};
+use super::tree::NodeKind;
 use crate::simd::{Float, Lanes, Mask, One, Record};
 
 /// The tests are lane-wise, so they serve one ray against a leaf, many rays against one
 /// primitive, and one against one.
 pub trait Primitive {
     type In<L: Lanes>: Record<L>;
-    const KIND: Kind;
+    const KIND: NodeKind;
     const WORDS: usize = <Self::In<One> as Record<One>>::WORDS;
     /// How many a leaf holds.
     const LANES: usize = LEAF_WORDS / (Self::WORDS + 1);
 
     fn bounds<L: Lanes>(shape: &Self::In<L>) -> Boxes<L>;
 
-    /// A quick test that passes wherever the ray has a crossing.
-    fn may_cross<L: Lanes>(shape: &Self::In<L>, probe: &Probe<L>) -> Mask<L>;
+    /// A rough test that passes wherever the ray has a crossing.
+    fn may_hit<L: Lanes>(shape: &Self::In<L>, ray: &TraversalRay<L>) -> Mask<L>;
 
     /// The primitives that a ray is done with.
-    fn is_behind<L: Lanes>(window: &Window<L>, id: PrimitiveId<L>) -> Mask<L>;
+    fn is_behind<L: Lanes>(interval: &Interval<L>, id: PrimitiveId<L>) -> Mask<L>;
 
-    /// The first crossing that is not before the window. Its distance is NaN if there is none.
-    fn cross<L: Lanes>(
+    /// The first crossing that is not before the interval. Its distance is NaN if there is none.
+    fn intersect<L: Lanes>(
         shape: &Self::In<L>,
-        probe: &Probe<L>,
-        window: &Window<L>,
+        ray: &TraversalRay<L>,
+        interval: &Interval<L>,
         id: PrimitiveId<L>,
     ) -> (Float<L>, Crossing<L>);
 }

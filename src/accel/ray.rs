@@ -1,4 +1,4 @@
-//! What a query asks, and what it finds.
+//! Rays, hits and batches of them.
 
 use super::crossing::{Crossing, LAST_BITS, MISS_BITS, PrimitiveId};
 use crate::simd::{Mask, One, prefetch};

@@ -1,9 +1,9 @@
-//! One ray, one box and one primitive at a time: the baseline.
+//! Scalar stack traversal: one ray, one box and one primitive at a time. It is the baseline.
 
 use super::primitive::Primitive;
-use super::probe::{Probe, Window};
 use super::ray::Batch;
-use super::tree::{Kind, Row, Step};
+use super::traversal_ray::{Interval, TraversalRay};
+use super::tree::{NodeKind, NodeRef, Row};
 use super::work::Tally;
 use super::{Bvh, Crossing, Query, Triangle, Work};
 use crate::geometry::Sphere;
@@ -13,47 +13,49 @@ use crate::simd::{Int, Lanes, Record, inlined};
 /// Casts a batch on lanes of width one.
 #[inline(always)]
 pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
-    let mut stack = Vec::with_capacity(bvh.deepest_stack);
-    for ray in 0..batch.rays.len() {
-        let (probe, mut window) =
-            Probe::<L>::new(&batch.rays[ray..], Crossing::from_bits(batch.after(ray).into()));
-        let octant = probe.slabs.octant().to_array()[0];
+    let mut stack = Vec::with_capacity(bvh.stack_depth);
+    for at in 0..batch.rays.len() {
+        let (ray, mut interval) =
+            TraversalRay::<L>::new(&batch.rays[at..], Crossing::from_bits(batch.after(at).into()));
+        let octant = ray.slabs.octant().to_array()[0];
         stack.clear();
-        stack.push((Step::ROOT, window.near));
-        while let Some((step, enter)) = stack.pop() {
-            if enter.gt(window.far).any() {
+        stack.push((NodeRef::ROOT, interval.near));
+        while let Some((node_ref, enter)) = stack.pop() {
+            if enter.gt(interval.far).any() {
                 continue;
             }
-            match step.kind() {
-                Kind::Node => {
-                    let node = bvh.node(step);
+            match node_ref.kind() {
+                NodeKind::Inner => {
+                    let node = bvh.node(node_ref);
                     let [first, last] = node.planes_facing(octant);
                     tally.add(|| Work::node(1, 1, 1));
                     for rank in 0..8 {
                         let lane = node.lane(rank, octant);
-                        let child = Step(node.children[lane]);
-                        if child == Step::DONE {
+                        let child = NodeRef(node.children[lane]);
+                        if child == NodeRef::NONE {
                             continue;
                         }
-                        let span = probe.slabs.between(
+                        let span = ray.slabs.between(
                             planes(first, lane),
                             planes(last, lane),
-                            window.span(),
+                            interval.span(),
                         );
                         if span.enter.le(span.leave).any() {
                             stack.push((child, span.enter));
                         }
                     }
                 }
-                Kind::Spheres => visit::<L, Sphere>(bvh, step, &probe, &mut window, tally),
-                Kind::Triangles => visit::<L, Triangle>(bvh, step, &probe, &mut window, tally),
-                Kind::Done => {}
+                NodeKind::Spheres => visit::<L, Sphere>(bvh, node_ref, &ray, &mut interval, tally),
+                NodeKind::Triangles => {
+                    visit::<L, Triangle>(bvh, node_ref, &ray, &mut interval, tally)
+                }
+                NodeKind::None => {}
             }
-            if batch.query == Query::Any && window.found().any() {
+            if batch.query == Query::Any && interval.found().any() {
                 break;
             }
         }
-        window.store(&mut batch.hits[ray..]);
+        interval.store(&mut batch.hits[at..]);
     }
 }
 
@@ -65,17 +67,17 @@ fn planes<L: Lanes>(rows: [&Row; 3], lane: usize) -> Vector<L> {
 #[inline(always)]
 fn visit<L: Lanes, P: Primitive>(
     bvh: &Bvh,
-    leaf: Step,
-    probe: &Probe<L>,
-    window: &mut Window<L>,
+    leaf: NodeRef,
+    ray: &TraversalRay<L>,
+    interval: &mut Interval<L>,
     tally: &mut impl Tally,
 ) {
     let leaf = bvh.leaf::<P>(leaf);
     for lane in (0..P::LANES).take_while(|&lane| leaf.is_used(lane)) {
         tally.add(|| Work::primitives(1, 1));
-        let (shape, number) = leaf.one(lane);
-        if P::may_cross(&shape, probe).any() {
-            window.narrow(P::cross(&shape, probe, window, number));
+        let (shape, id) = leaf.one(lane);
+        if P::may_hit(&shape, ray).any() {
+            interval.narrow(P::intersect(&shape, ray, interval, id));
         }
     }
 }

@@ -1,10 +1,11 @@
-//! Rays against spheres.
+//! Ray-sphere intersection from the point of closest approach (Haines, Günther and Akenine-Möller
+//! 2019), which stays precise for a small sphere far away.
 
 use super::boxes::{Boxes, PADDING};
 use super::crossing::{Crossing, PrimitiveId};
 use super::primitive::Primitive;
-use super::probe::{Probe, Window};
-use super::tree::Kind;
+use super::traversal_ray::{Interval, TraversalRay};
+use super::tree::NodeKind;
 use crate::geometry::Sphere;
 use crate::math::Vector;
 use crate::simd::{Float, Lanes, Mask, record};
@@ -38,45 +39,45 @@ impl<L: Lanes> WideSphere<L> {
 /// The distance to the ray's closest approach, and the square of half its chord, which is negative
 /// for a miss. The textbook `b * b - c` would lose a small sphere that is far away.
 #[inline(always)]
-fn chord<L: Lanes>(ball: &WideSphere<L>, probe: &Probe<L>) -> (Float<L>, Float<L>) {
-    let to_centre = ball.centre - probe.origin;
-    let along = to_centre.dot(probe.direction) * probe.inverse_length_squared;
-    let aside = probe.direction.mul_add(along, -to_centre);
-    (along, (-aside).dot_add(aside, ball.radius.squared()) * probe.inverse_length_squared)
+fn chord<L: Lanes>(sphere: &WideSphere<L>, ray: &TraversalRay<L>) -> (Float<L>, Float<L>) {
+    let to_centre = sphere.centre - ray.origin;
+    let along = to_centre.dot(ray.direction) * ray.inverse_length_squared;
+    let aside = ray.direction.mul_add(along, -to_centre);
+    (along, (-aside).dot_add(aside, sphere.radius.squared()) * ray.inverse_length_squared)
 }
 
 impl Primitive for Sphere {
     type In<L: Lanes> = WideSphere<L>;
-    const KIND: Kind = Kind::Spheres;
+    const KIND: NodeKind = NodeKind::Spheres;
 
     #[inline(always)]
-    fn bounds<L: Lanes>(ball: &WideSphere<L>) -> Boxes<L> {
-        Boxes::padded(ball.centre - ball.radius, ball.centre + ball.radius)
+    fn bounds<L: Lanes>(sphere: &WideSphere<L>) -> Boxes<L> {
+        Boxes::padded(sphere.centre - sphere.radius, sphere.centre + sphere.radius)
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(ball: &WideSphere<L>, probe: &Probe<L>) -> Mask<L> {
-        let (along, half_squared) = chord(ball, probe);
+    fn may_hit<L: Lanes>(sphere: &WideSphere<L>, ray: &TraversalRay<L>) -> Mask<L> {
+        let (along, half_squared) = chord(sphere, ray);
         // At most how far the middle of the chord lies before the ray's start, for all rounding.
-        let behind = along.mul_add(PADDING - 1.0, probe.start);
+        let behind = along.mul_add(PADDING - 1.0, ray.start);
         behind.max(0.0).squared().le(half_squared)
     }
 
     #[inline(always)]
-    fn is_behind<L: Lanes>(_: &Window<L>, _: PrimitiveId<L>) -> Mask<L> {
+    fn is_behind<L: Lanes>(_: &Interval<L>, _: PrimitiveId<L>) -> Mask<L> {
         Mask::splat(false)
     }
 
     #[inline(always)]
-    fn cross<L: Lanes>(
-        ball: &WideSphere<L>,
-        probe: &Probe<L>,
-        window: &Window<L>,
+    fn intersect<L: Lanes>(
+        sphere: &WideSphere<L>,
+        ray: &TraversalRay<L>,
+        interval: &Interval<L>,
         id: PrimitiveId<L>,
     ) -> (Float<L>, Crossing<L>) {
-        let (along, half_squared) = chord(ball, probe);
+        let (along, half_squared) = chord(sphere, ray);
         let half = half_squared.sqrt();
-        let entering = window.starts_before(along - half, Crossing::entry(id));
+        let entering = interval.starts_before(along - half, Crossing::entry(id));
         (entering.select(along - half, along + half), Crossing::new(id, entering))
     }
 }

@@ -11,9 +11,9 @@ use ultraviolet::{DRotor3, DVec3};
 
 const BACKENDS: [Backend; 4] = [Backend::Scalar, Backend::Packet, Backend::Stream, Backend::Auto];
 
-struct Dice(Xoshiro256PlusPlus);
+struct Random(Xoshiro256PlusPlus);
 
-impl Dice {
+impl Random {
     fn new(seed: u64) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
@@ -78,23 +78,23 @@ proptest! {
     #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn hits_are_those_of_a_brute_force(seed: u64, triangles in 0..1500, spheres in 0..1500, walls in 0..20, spread in 0.0..1.0f64) {
-        let mut dice = Dice::new(seed);
+    fn hits_are_those_of_a_brute_force(seed: u64, triangles in 0..1500, spheres in 0..1500, large in 0..20, spread in 0.0..1.0f64) {
+        let mut random = Random::new(seed);
         let triangles: Vec<Triangle> = (0..triangles).map(|at| {
-            let (centre, size) = (dice.point(), if at < walls { 3.0 } else { 0.1 });
-            [(); 3].map(|()| single(centre + dice.point() * size))
+            let (centre, size) = (random.point(), if at < large { 3.0 } else { 0.1 });
+            [(); 3].map(|()| single(centre + random.point() * size))
         }).collect();
         let mut spheres: Vec<Sphere> = (0..spheres)
-            .map(|_| Sphere { centre: single(dice.point()), radius: 0.001 + 0.05 * dice.number().abs() as f32 })
+            .map(|_| Sphere { centre: single(random.point()), radius: 0.001 + 0.05 * random.number().abs() as f32 })
             .collect();
-        spheres.extend((0..walls / 4).map(|_| Sphere { centre: single(dice.point() * 2.0), radius: 2.0 }));
+        spheres.extend((0..large / 4).map(|_| Sphere { centre: single(random.point() * 2.0), radius: 2.0 }));
         // Runs that fill a packet, a bundle and neither, from nearly parallel to unrelated.
         let mut rays = Vec::new();
         for run in [16, 16, 48, 160, 16, 27, 40] {
-            let (origin, direction, spread) = (dice.point() * 1.5, dice.point(), spread.powi(4));
+            let (origin, direction, spread) = (random.point() * 1.5, random.point(), spread.powi(4));
             rays.extend((0..run).map(|lane| Ray {
                 far: if lane == 3 { 0.7 } else { f32::INFINITY },
-                ..Ray::new(single(origin + dice.point() * spread), single(direction + dice.point() * spread))
+                ..Ray::new(single(origin + random.point() * spread), single(direction + random.point() * spread))
             }));
         }
         let all_hits = cast(&Bvh::build(&triangles, &spheres).unwrap(), &rays);
@@ -128,14 +128,14 @@ fn closed_mesh(levels: u32) -> Vec<[DVec3; 3]> {
 
 #[test]
 fn rays_at_vertices_and_edges_leave_a_closed_mesh_exactly_once() {
-    let mut dice = Dice::new(2);
+    let mut random = Random::new(2);
     for trial in 0..12 {
-        let [a, b, c] = (dice.point() * 3.0 * f64::from(trial.min(1))).into();
+        let [a, b, c] = (random.point() * 3.0 * f64::from(trial.min(1))).into();
         let (turn, shift) =
-            (DRotor3::from_euler_angles(a, b, c), dice.point() * f64::from(trial / 4));
+            (DRotor3::from_euler_angles(a, b, c), random.point() * f64::from(trial / 4));
         let place = |corners: [DVec3; 3]| corners.map(|corner| single(turn * corner + shift));
         let triangles: Vec<Triangle> = closed_mesh(3).into_iter().map(place).collect();
-        let origin = double(single(shift + dice.point() * 0.3 * f64::from(trial % 2)));
+        let origin = double(single(shift + random.point() * 0.3 * f64::from(trial % 2)));
         let aim = |triangle: &Triangle| {
             let [a, b, _] = triangle.map(double);
             [a, (a + b) / 2.0, a + (b - a) * 0.3]
@@ -181,7 +181,7 @@ fn a_geometric_chain_makes_a_shallow_tree() {
         (0..8000).map(|i| Sphere { centre: [at(i), 0.0, 0.0], radius: at(i) * 0.004 }).collect();
     let bvh = Bvh::build(&[], &spheres).unwrap();
     // Peeling off a leaf at a time would need a stack of 1000.
-    assert!(bvh.deepest_stack < 400, "{}", bvh.deepest_stack);
+    assert!(bvh.stack_depth < 400, "{}", bvh.stack_depth);
     let ray = Ray::new([at(7000), 1e4, 0.0], [0.0, -1.0, 0.0]);
     assert!(cast(&bvh, &[ray]).concat().iter().all(|hit| hit.primitive() == Some(7000)));
 }
@@ -238,9 +238,9 @@ fn garbage_hits_nothing_and_spoils_nothing() {
 
 #[test]
 fn the_tree_does_not_depend_on_the_threads() {
-    let mut dice = Dice::new(3);
+    let mut random = Random::new(3);
     let spheres: Vec<_> =
-        (0..70_000).map(|_| Sphere { centre: single(dice.point()), radius: 0.002 }).collect();
+        (0..70_000).map(|_| Sphere { centre: single(random.point()), radius: 0.002 }).collect();
     let [one, three] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| Bvh::build(&[], &spheres).unwrap())

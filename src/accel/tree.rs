@@ -1,12 +1,13 @@
-//! The tree in memory: nodes and leaves, both made of rows of eight words.
+//! The 8-wide BVH in memory: inner nodes and leaves, both made of rows of eight words.
 
 use super::boxes::Boxes;
+use super::large::LargePrimitives;
 use super::leaf::{Leaf, LeafWords};
 use super::pages::HugePages;
 use super::primitive::Primitive;
-use super::walls::Walls;
 use crate::simd::{Int, Lanes, Octet, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
+use std::mem::offset_of;
 
 /// One word for each child of a node.
 pub type Row = [u32; 8];
@@ -17,9 +18,9 @@ pub struct Bvh {
     pub(super) rows: HugePages<Row>,
     pub(super) first_triangle_row: usize,
     pub(super) first_sphere_row: usize,
-    pub(super) walls: Walls,
-    /// No walk has more than this many steps waiting on its stack.
-    pub(super) deepest_stack: usize,
+    pub(super) large: LargePrimitives,
+    /// No traversal has more than this many nodes on its stack.
+    pub(super) stack_depth: usize,
     pub(super) typical_leaf: TypicalLeaf,
     pub(super) sah_cost: f32,
 }
@@ -31,6 +32,7 @@ pub struct TypicalLeaf {
     pub width: f32,
 }
 
+/// An inner node: the boxes of its eight children as a structure of arrays.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Node {
@@ -44,47 +46,61 @@ pub struct Node {
 pub const LEAF_ROWS: usize = size_of::<LeafWords>() / size_of::<Row>();
 pub const NODE_ROWS: usize = size_of::<Node>() / size_of::<Row>();
 
-/// The next thing for a ray to do: four times the first row of a node or leaf, plus its kind.
+/// A reference to an inner node or a leaf: its first row, shifted past two bits that hold its kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Step(pub u32);
+pub struct NodeRef(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Node = 0,
+pub enum NodeKind {
+    Inner = 0,
     Triangles = 1,
     Spheres = 2,
-    Done = 3,
+    None = 3,
 }
 
-impl Step {
-    pub const ROOT: Self = Self(Kind::Node as u32);
-    pub const DONE: Self = Self(Kind::Done as u32);
+impl NodeRef {
+    pub const ROOT: Self = Self(NodeKind::Inner as u32);
+    pub const NONE: Self = Self(NodeKind::None as u32);
     pub const KIND_BITS: u32 = 3;
+    /// With its kind taken off, the word times this is the offset of the node in bytes.
+    pub const BYTES_PER_UNIT: usize = size_of::<Row>() / Self::UNITS_PER_ROW;
+    const UNITS_PER_ROW: usize = Self::KIND_BITS as usize + 1;
 
-    pub fn new(kind: Kind, row: usize) -> Self {
-        Self(u32::try_from(row * 4).expect("a tree within the primitive limit") | kind as u32)
+    pub fn new(kind: NodeKind, row: usize) -> Self {
+        Self(
+            u32::try_from(row * Self::UNITS_PER_ROW).expect("a tree within the primitive limit")
+                | kind as u32,
+        )
     }
 
     #[inline(always)]
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> NodeKind {
         match self.0 & Self::KIND_BITS {
-            0 => Kind::Node,
-            1 => Kind::Triangles,
-            2 => Kind::Spheres,
-            _ => Kind::Done,
+            0 => NodeKind::Inner,
+            1 => NodeKind::Triangles,
+            2 => NodeKind::Spheres,
+            _ => NodeKind::None,
         }
     }
 
     #[inline(always)]
     pub fn row(self) -> usize {
-        self.0 as usize / 4
+        self.0 as usize / Self::UNITS_PER_ROW
     }
 }
 
 impl Node {
+    /// The bits that each octant has in a word of `order`.
+    pub const ORDER_BITS: u32 = 3;
+
+    /// The byte at which a row of `planes` starts.
+    pub const fn plane_offset(axis: usize, greatest: bool) -> usize {
+        offset_of!(Self, planes) + (axis + 3 * greatest as usize) * size_of::<Row>()
+    }
+
     /// The children in use. They come first.
     pub fn len(&self) -> usize {
-        self.children.iter().take_while(|&&child| Step(child) != Step::DONE).count()
+        self.children.iter().take_while(|&&child| NodeRef(child) != NodeRef::NONE).count()
     }
 
     #[inline(always)]
@@ -110,7 +126,7 @@ impl Node {
     /// The lane of the child that is `rank`-th farthest for rays of this octant.
     #[inline(always)]
     pub fn lane(&self, rank: usize, octant: u32) -> usize {
-        (self.order[rank] >> (3 * octant)) as usize & 7
+        (self.order[rank] >> (Self::ORDER_BITS * octant)) as usize & 7
     }
 }
 
@@ -118,8 +134,8 @@ impl Bvh {
     /// The memory that nodes, leaves and primitive numbers take.
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.rows)
-            + size_of_val(&*self.walls.triangles)
-            + size_of_val(&*self.walls.spheres)
+            + size_of_val(&*self.large.triangles)
+            + size_of_val(&*self.large.spheres)
     }
 
     /// The nodes and leaves that a random line through the tree's box is expected to meet.
@@ -135,19 +151,19 @@ impl Bvh {
 
     /// Prefetches a node or leaf.
     #[inline(always)]
-    pub(super) fn prefetch(&self, step: Step) {
+    pub(super) fn prefetch(&self, node_ref: NodeRef) {
         for line in 0..LEAF_ROWS / 2 {
-            prefetch(self.rows.as_ptr().wrapping_add(step.row() + 2 * line).cast());
+            prefetch(self.rows.as_ptr().wrapping_add(node_ref.row() + 2 * line).cast());
         }
     }
 
     #[inline(always)]
-    pub(super) fn node(&self, step: Step) -> &Node {
-        bytemuck::from_bytes(bytemuck::cast_slice(&self.rows[step.row()..][..NODE_ROWS]))
+    pub(super) fn node(&self, node_ref: NodeRef) -> &Node {
+        bytemuck::from_bytes(bytemuck::cast_slice(&self.rows[node_ref.row()..][..NODE_ROWS]))
     }
 
     #[inline(always)]
-    pub(super) fn leaf<P: Primitive>(&self, step: Step) -> Leaf<'_, P> {
-        Leaf::new(self.rows[step.row()..][..LEAF_ROWS].as_flattened())
+    pub(super) fn leaf<P: Primitive>(&self, node_ref: NodeRef) -> Leaf<'_, P> {
+        Leaf::new(self.rows[node_ref.row()..][..LEAF_ROWS].as_flattened())
     }
 }

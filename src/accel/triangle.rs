@@ -1,13 +1,14 @@
-//! Rays against triangles, with no gap and no overlap between neighbours.
+//! Watertight ray-triangle intersection (Woop, Benthin and Wald 2013).
 //!
-//! After Woop, Benthin and Wald (2013): each corner is sheared into the plane across the ray, where
-//! two triangles give their shared edge exactly opposite areas.
+//! Each corner is sheared into the plane across the ray. There the three edge functions are the
+//! unnormalised barycentric coordinates, and two triangles give their shared edge exactly opposite
+//! values, so neighbours have no gap and no overlap.
 
 use super::boxes::{Boxes, Span};
 use super::crossing::{Crossing, PrimitiveId};
 use super::primitive::Primitive;
-use super::probe::{Probe, Window};
-use super::tree::Kind;
+use super::traversal_ray::{Interval, TraversalRay};
+use super::tree::NodeKind;
 use crate::math::Vector;
 use crate::simd::{Float, Lanes, MAX_WIDTH, Mask, kernel, record};
 
@@ -37,15 +38,15 @@ impl<L: Lanes> WideTriangle<L> {
     }
 
     #[inline(always)]
-    fn areas(&self, probe: &Probe<L>) -> Vector<L> {
-        let [a, b, c] = self.flattened(probe);
+    fn areas(&self, ray: &TraversalRay<L>) -> Vector<L> {
+        let [a, b, c] = self.flattened(ray);
         Vector::new(area(a, b), area(b, c), area(c, a))
     }
 
     /// The corners as seen along the ray, which is at (0, 0).
     #[inline(always)]
-    fn flattened(&self, probe: &Probe<L>) -> [[Float<L>; 2]; 3] {
-        let (x, y) = (&probe.right, &probe.up);
+    fn flattened(&self, ray: &TraversalRay<L>) -> [[Float<L>; 2]; 3] {
+        let (x, y) = (&ray.right, &ray.up);
         [[x.of(self.a), y.of(self.a)], [x.of(self.b), y.of(self.b)], [x.of(self.c), y.of(self.c)]]
     }
 }
@@ -66,9 +67,9 @@ fn exact_side([ax, ay]: [f64; 2], [bx, by]: [f64; 2]) -> f32 {
 }
 
 #[cold]
-fn exact_sides<L: Lanes>(facet: &WideTriangle<L>, probe: &Probe<L>) -> Vector<L> {
+fn exact_sides<L: Lanes>(triangle: &WideTriangle<L>, ray: &TraversalRay<L>) -> Vector<L> {
     kernel!(L, {
-        let ([a, b, c], mut sides) = (facet.flattened(probe), [[0.0; MAX_WIDTH]; 3]);
+        let ([a, b, c], mut sides) = (triangle.flattened(ray), [[0.0; MAX_WIDTH]; 3]);
         for (sides, [from, to]) in sides.iter_mut().zip([[a, b], [b, c], [c, a]]) {
             let [ax, ay, bx, by] =
                 [from[0].to_array(), from[1].to_array(), to[0].to_array(), to[1].to_array()];
@@ -82,7 +83,7 @@ fn exact_sides<L: Lanes>(facet: &WideTriangle<L>, probe: &Probe<L>) -> Vector<L>
 
 impl Primitive for Triangle {
     type In<L: Lanes> = WideTriangle<L>;
-    const KIND: Kind = Kind::Triangles;
+    const KIND: NodeKind = NodeKind::Triangles;
 
     #[inline(always)]
     fn bounds<L: Lanes>(WideTriangle { a, b, c }: &WideTriangle<L>) -> Boxes<L> {
@@ -90,37 +91,37 @@ impl Primitive for Triangle {
     }
 
     #[inline(always)]
-    fn may_cross<L: Lanes>(facet: &WideTriangle<L>, probe: &Probe<L>) -> Mask<L> {
-        let areas = facet.areas(probe);
+    fn may_hit<L: Lanes>(triangle: &WideTriangle<L>, ray: &TraversalRay<L>) -> Mask<L> {
+        let areas = triangle.areas(ray);
         areas.smallest().ge(0.0) | areas.largest().le(0.0)
     }
 
     /// A ray crosses a triangle once, so the one that it resumes from or leaves needs no test.
     #[inline(always)]
-    fn is_behind<L: Lanes>(window: &Window<L>, id: PrimitiveId<L>) -> Mask<L> {
-        id.eq(window.after.primitive())
+    fn is_behind<L: Lanes>(interval: &Interval<L>, id: PrimitiveId<L>) -> Mask<L> {
+        id.eq(interval.after.primitive())
     }
 
     #[inline(always)]
-    fn cross<L: Lanes>(
-        facet: &WideTriangle<L>,
-        probe: &Probe<L>,
-        window: &Window<L>,
+    fn intersect<L: Lanes>(
+        triangle: &WideTriangle<L>,
+        ray: &TraversalRay<L>,
+        interval: &Interval<L>,
         id: PrimitiveId<L>,
     ) -> (Float<L>, Crossing<L>) {
-        let mut sides = facet.areas(probe);
+        let mut sides = triangle.areas(ray);
         if sides.abs().smallest().eq(0.0).any() {
             // Copies, so that the usual case can keep the originals in registers.
-            sides = exact_sides(&{ *facet }, &{ *probe });
+            sides = exact_sides(&{ *triangle }, &{ *ray });
         }
         let (entering, leaving) = (sides.largest().lt(0.0), sides.smallest().gt(0.0));
         // The plane gives a distance that stays precise on a huge floor, which interpolating the
         // corners' depths does not. Edge-on it may be anything, so the box has the last word.
-        let normal = facet.normal();
-        let distance = normal.dot(facet.a - probe.origin) / normal.dot(probe.direction);
+        let normal = triangle.normal();
+        let distance = normal.dot(triangle.a - ray.origin) / normal.dot(ray.direction);
         let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
-        let Span { enter, leave } = probe.slabs.through(&Self::bounds(facet), whole);
-        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(window, id);
+        let Span { enter, leave } = ray.slabs.through(&Self::bounds(triangle), whole);
+        let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(interval, id);
         (crosses.select(distance.clamp(enter, leave), f32::NAN.into()), Crossing::new(id, !leaving))
     }
 }

@@ -1,4 +1,4 @@
-//! Counting what a walk does, at no cost when nobody asks.
+//! Traversal statistics, which cost nothing when nobody asks for them.
 
 /// What it took to cast some rays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -61,8 +61,8 @@ impl Results {
             })
         });
         self.changes = changes.collect();
-        let chances: Vec<_> = self.changes.iter().map(|change| change.p_value).collect();
-        for (change, _) in self.changes.iter_mut().zip(significant(&chances)).filter(|pair| pair.1)
+        let p_values: Vec<_> = self.changes.iter().map(|change| change.p_value).collect();
+        for (change, _) in self.changes.iter_mut().zip(significant(&p_values)).filter(|pair| pair.1)
         {
             change.verdict =
                 if change.ratio.value > 1.0 { Verdict::Faster } else { Verdict::Slower };

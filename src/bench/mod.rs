@@ -1,28 +1,28 @@
 //! Throughput, measured so that it can be published: what `frazil bench` does.
 //!
-//! A `plan` lists scenes and thread counts. For each, `rays` records real paths and `contest` has
-//! the `tracers` take `turns` on them. The `results` keep every time that was measured, and
-//! `statistics`, `baseline`, `tables` and `export` work from those alone.
+//! A `config` lists scenes and thread counts. For each, `rays` records real paths, and `benchmark`
+//! times the `tracers` on them in interleaved `rounds`. The `results` keep every time that was
+//! measured, and `statistics`, `baseline`, `tables` and `export` work from those alone.
 
 mod baseline;
-mod contest;
+mod benchmark;
+mod config;
 mod export;
 mod heat;
-mod plan;
 mod rays;
 mod results;
+mod rounds;
 mod statistics;
 mod suite;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod tracers;
-mod turns;
 
 pub use baseline::{Change, Verdict};
+pub use config::Config;
 pub use export::Format;
-pub use plan::Plan;
 pub use results::Results;
+pub use rounds::WallClock;
 pub use suite::Subject;
 pub use tracers::Embree;
-pub use turns::WallClock;

@@ -13,17 +13,17 @@ use rayon::prelude::*;
 const TILE: u32 = 4;
 /// Where paths seldom bounce, the search for more rays stops after this many times the samples
 /// that the camera rays need.
-const PATIENCE: usize = 8;
+const MOST_OVERSAMPLING: usize = 8;
 /// Rays are thinned out in runs of this many, so that neighbours in a queue stay together.
 const RUN: usize = 64;
 
 /// Rays of one kind.
-pub struct Batch {
+pub struct RaySet {
     pub task: Task,
     pub rays: Vec<Ray>,
 }
 
-impl Batch {
+impl RaySet {
     pub fn query(&self) -> Query {
         if self.task == Task::Shadow { Query::Any } else { Query::Closest }
     }
@@ -38,7 +38,7 @@ pub fn record(
     options: Options,
     count: usize,
     progress: &dyn Progress,
-) -> Result<Vec<Batch>> {
+) -> Result<Vec<RaySet>> {
     let [width, height] = options.size;
     let rows = height.div_ceil(TILE) as usize;
     let bands = count.div_ceil((width * TILE) as usize).max(16).min(rows);
@@ -54,11 +54,11 @@ pub fn record(
         )
     };
     let bands = (0..bands).into_par_iter().map(record).collect::<Result<Vec<_>>>()?;
-    let batches = Task::RAYS.into_iter().enumerate().map(|(kind, task)| Batch {
+    let sets = Task::RAYS.into_iter().enumerate().map(|(kind, task)| RaySet {
         task,
         rays: bands.iter().flat_map(|band| &band[kind]).copied().collect(),
     });
-    Ok(batches.filter(|batch| !batch.rays.is_empty()).collect())
+    Ok(sets.filter(|set| !set.rays.is_empty()).collect())
 }
 
 fn record_band(
@@ -68,7 +68,7 @@ fn record_band(
     progress: &dyn Progress,
 ) -> Result<[Vec<Ray>; 3]> {
     let mut kinds: [Vec<Ray>; 3] = Default::default();
-    for end in 1..=(PATIENCE * quota.div_ceil(film.window.area())) as u32 {
+    for end in 1..=(MOST_OVERSAMPLING * quota.div_ceil(film.window.area())) as u32 {
         let mut events = renderer.record(&mut film, end, &Quiet(progress))?;
         // A ray that goes on after a false hit starts on a surface, where only frazil can resume.
         events.retain(|event| event.ray.near == 0.0);

@@ -93,7 +93,7 @@ pub struct Measurement {
 }
 
 /// The work of an average ray.
-pub struct Effort {
+pub struct WorkPerRay {
     pub nodes: f64,
     pub primitives: f64,
     pub lane_use: f64,
@@ -246,8 +246,8 @@ impl Measurement {
         rates(self.items, &self.seconds)
     }
 
-    pub fn effort(&self) -> Option<Effort> {
-        self.work.map(|work| Effort {
+    pub fn work_per_ray(&self) -> Option<WorkPerRay> {
+        self.work.map(|work| WorkPerRay {
             nodes: work.nodes as f64 / self.items as f64,
             primitives: work.primitives as f64 / self.items as f64,
             lane_use: work.useful_lanes as f64 / work.lanes.max(1) as f64,

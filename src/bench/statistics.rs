@@ -1,13 +1,13 @@
-//! Means, intervals and significance.
+//! Geometric means, confidence intervals by Student's t, Welch's test and Holm's correction.
 //!
 //! Noise multiplies a time rather than adding to it, so everything here works on logarithms: means
 //! are geometric, and the interval of a ratio is that of its inverse turned over.
 
 use serde::{Deserialize, Serialize};
-use std::f64::consts::FRAC_2_PI;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// The chance that an interval misses, or that noise alone is called significant.
-pub const RISK: f64 = 0.05;
+pub const ALPHA: f64 = 0.05;
 
 /// A geometric mean and its 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,8 +23,8 @@ impl Estimate {
         (self.high - self.low) / 2.0
     }
 
-    fn around(log: f64, error: f64, freedom: usize) -> Self {
-        let reach = critical_t(freedom) * error;
+    fn around(log: f64, error: f64, freedom: f64) -> Self {
+        let reach = students_t(freedom).inverse_cdf(1.0 - ALPHA / 2.0) * error;
         Self { value: log.exp(), low: (log - reach).exp(), high: (log + reach).exp() }
     }
 }
@@ -47,7 +47,7 @@ impl Spread {
     }
 
     pub fn estimate(self) -> Estimate {
-        Estimate::around(self.mean, self.squared_error().sqrt(), self.count - 1)
+        Estimate::around(self.mean, self.squared_error().sqrt(), (self.count - 1) as f64)
     }
 
     /// The standard deviation, as a share of the mean.
@@ -55,14 +55,13 @@ impl Spread {
         self.variance.sqrt()
     }
 
-    /// Welch's test on independent samples: the ratio of the means, and the chance of one as far
-    /// from 1 if there were no difference.
+    /// Welch's test on independent samples: the ratio of the means, and its two-tailed p-value.
     pub fn over(self, other: Self) -> (Estimate, f64) {
         let (gap, squared) = (self.mean - other.mean, self.squared_error() + other.squared_error());
-        let doubt = |side: Self| side.squared_error().powi(2) / (side.count - 1) as f64;
-        let freedom = (squared.powi(2) / (doubt(self) + doubt(other)) + 1e-9).max(1.0) as usize;
+        let term = |side: Self| side.squared_error().powi(2) / (side.count - 1) as f64;
+        let freedom = (squared.powi(2) / (term(self) + term(other)) + 1e-9).max(1.0).floor();
         let t = if gap == 0.0 { 0.0 } else { gap.abs() / squared.sqrt() };
-        (Estimate::around(gap, squared.sqrt(), freedom), chance_beyond(t, freedom))
+        (Estimate::around(gap, squared.sqrt(), freedom), 2.0 * students_t(freedom).sf(t))
     }
 
     fn squared_error(self) -> f64 {
@@ -70,32 +69,15 @@ impl Spread {
     }
 }
 
-/// Holm's (1979) rule: which of many tests are significant, at a [`RISK`] for all together.
-pub fn significant(chances: &[f64]) -> Vec<bool> {
-    let mut sorted = chances.to_vec();
+/// Holm's (1979) rule: which of many tests are significant, at a family-wise error rate of [`ALPHA`].
+pub fn significant(p_values: &[f64]) -> Vec<bool> {
+    let mut sorted = p_values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let fails = |&(rank, chance): &(usize, f64)| chance * (chances.len() - rank) as f64 > RISK;
+    let fails = |&(rank, chance): &(usize, f64)| chance * (p_values.len() - rank) as f64 > ALPHA;
     let first_failure = sorted.into_iter().enumerate().find(fails);
-    chances.iter().map(|&chance| first_failure.is_none_or(|(_, bar)| chance < bar)).collect()
+    p_values.iter().map(|&chance| first_failure.is_none_or(|(_, bar)| chance < bar)).collect()
 }
 
-/// Both tails of Student's distribution: Abramowitz and Stegun, 26.7.3 and 26.7.4.
-fn chance_beyond(t: f64, freedom: usize) -> f64 {
-    let angle = (t / (freedom as f64).sqrt()).atan();
-    let (sine, cosine) = angle.sin_cos();
-    let odd = freedom % 2 == 1;
-    let (mut term, mut sum) = (if odd { cosine } else { 1.0 }, 0.0);
-    for power in (freedom % 2..freedom - 1).step_by(2) {
-        sum += term;
-        term *= cosine * cosine * (power + 1) as f64 / (power + 2) as f64;
-    }
-    (1.0 - if odd { FRAC_2_PI * (angle + sine * sum) } else { sine * sum }).max(0.0)
-}
-
-fn critical_t(freedom: usize) -> f64 {
-    let halve = |(low, high): (f64, f64), _| {
-        let middle = (low + high) / 2.0;
-        if chance_beyond(middle, freedom) > RISK { (middle, high) } else { (low, middle) }
-    };
-    (0..40).fold((0.0, 16.0), halve).1
+fn students_t(freedom: f64) -> StudentsT {
+    StudentsT::new(0.0, 1.0, freedom).expect("at least one degree of freedom")
 }

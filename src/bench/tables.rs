@@ -1,6 +1,6 @@
 //! The results as people read them, for the terminal and for Markdown alike.
 
-use super::results::{Case, EMBREE, Effort, Measurement, Task};
+use super::results::{Case, EMBREE, Measurement, Task, WorkPerRay};
 use super::statistics::Estimate;
 use super::{Change, Results, Verdict};
 use indicatif::{DecimalBytes, HumanCount};
@@ -75,7 +75,7 @@ fn rates(case: &Case) -> Vec<Vec<String>> {
 fn work(case: &Case) -> Vec<Vec<String>> {
     let head = |task| [format!("{task}: nodes"), "primitives".into(), "lane use".into()];
     by_contestant(case, &Task::RAYS, head, |row| {
-        let Effort { nodes, primitives, lane_use } = row.effort()?;
+        let WorkPerRay { nodes, primitives, lane_use } = row.work_per_ray()?;
         Some([
             format!("{nodes:.1}"),
             format!("{primitives:.1}"),

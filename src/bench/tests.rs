@@ -1,7 +1,7 @@
 use super::results::{Case, Measurement, Task};
+use super::rounds::{Clock, Rounds};
 use super::statistics::{Estimate, Spread, significant};
 use super::tracers::disagreements;
-use super::turns::{Clock, Turns};
 use super::*;
 use crate::accel::{Hit, Query, Ray};
 use image::RgbImage;
@@ -31,9 +31,9 @@ impl Clock for MadeUpClock {
 /// A million bounce rays in each of these times.
 fn results(scene: &str, contestants: &[(&str, &[f64])]) -> Results {
     let clock = MadeUpClock::default();
-    let turns = Turns { rounds: contestants[0].1.len(), clock: &clock, progress: &() };
+    let rounds = Rounds { count: contestants[0].1.len(), clock: &clock, progress: &() };
     let mut turn = 0;
-    let seconds = turns.take("", contestants, |(_, times)| {
+    let seconds = rounds.take("", contestants, |(_, times)| {
         turn += 1;
         Ok(clock.spend(times[(turn - 1) / contestants.len()]))
     });
@@ -59,8 +59,8 @@ fn assert_near(found: f64, expected: f64) {
 #[test]
 fn contestants_take_turns_and_a_different_one_leads_each_round() {
     let (clock, mut order) = (MadeUpClock::default(), Vec::new());
-    let turns = Turns { rounds: 3, clock: &clock, progress: &() };
-    let seconds = turns.take("", &[1, 2, 4], |&job| {
+    let rounds = Rounds { count: 3, clock: &clock, progress: &() };
+    let seconds = rounds.take("", &[1, 2, 4], |&job| {
         order.push(job);
         Ok(clock.spend(job.into()))
     });
@@ -176,7 +176,7 @@ fn verification_forgives_rounding_and_nothing_else() {
 
 #[test]
 fn a_run_times_each_contestant_at_each_task_by_the_clock_that_it_is_given() {
-    let plan = Plan {
+    let config = Config {
         subjects: vec![Subject::Bubbles(200)],
         threads: vec![1, 2],
         backends: vec![crate::accel::Backend::Stream],
@@ -188,7 +188,7 @@ fn a_run_times_each_contestant_at_each_task_by_the_clock_that_it_is_given() {
         heat_map: false,
         outputs: vec![],
     };
-    let (results, _) = plan.run(&MadeUpClock { tick: 0.5, ..Default::default() }, &()).unwrap();
+    let (results, _) = config.run(&MadeUpClock { tick: 0.5, ..Default::default() }, &()).unwrap();
     assert!(results.rows().all(|(_, row)| row.seconds == [0.5, 0.5]));
     for (case, rays) in results.cases.iter().zip([1024, 2048]) {
         assert_eq!(case.contestants(), ["scalar", "stream/portable", "bvh"]);

@@ -11,8 +11,8 @@ use std::fmt;
 
 /// A backend on an instruction set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Contender {
-    /// How it walks the tree.
+pub struct Variant {
+    /// How it traverses the tree.
     pub backend: Backend,
     /// What it runs on.
     pub isa: Isa,
@@ -20,7 +20,7 @@ pub struct Contender {
 
 /// One ray of a render.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub struct Place {
+pub struct RayId {
     /// Its column and row, from the top left.
     pub pixel: [u32; 2],
     /// The index of its sample.
@@ -31,10 +31,10 @@ pub struct Place {
 
 /// The first ray on which two tracers differ.
 #[derive(Clone, Debug, Serialize)]
-pub struct Parting {
+pub struct Divergence {
     /// Which ray it is.
     #[serde(flatten)]
-    pub place: Place,
+    pub place: RayId,
     /// What the reference found.
     pub expected: String,
     /// What the tracer under test found.
@@ -46,9 +46,9 @@ pub struct Parting {
 pub struct Agreement {
     /// The backend under test.
     #[serde(flatten)]
-    pub contender: Contender,
+    pub contender: Variant,
     /// The one that it is held to.
-    pub reference: Contender,
+    pub reference: Variant,
     /// The path and shadow rays of the reference.
     pub rays: u64,
     /// The samples in which any ray or hit differs.
@@ -58,7 +58,7 @@ pub struct Agreement {
     /// The first such pixel, row by row.
     pub first_pixel: Option<[u32; 2]>,
     /// The first ray that differs.
-    pub parting: Option<Parting>,
+    pub parting: Option<Divergence>,
 }
 
 /// A film and all its rays, sorted by row, column and sample.
@@ -67,20 +67,20 @@ pub(super) struct Recording {
     pub events: Vec<Event>,
 }
 
-impl fmt::Display for Contender {
+impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{} {}", self.isa, self.backend)
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for RayId {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { pixel: [x, y], sample, bounce } = self;
         write!(out, "pixel {x},{y}, sample {sample}, bounce {bounce}")
     }
 }
 
-impl From<&Event> for Place {
+impl From<&Event> for RayId {
     fn from(&Event { pixel, sample, bounce, .. }: &Event) -> Self {
         Self { pixel, sample, bounce }
     }
@@ -98,7 +98,7 @@ impl Recording {
 }
 
 impl Agreement {
-    pub(super) fn new(contender: Contender, reference: Contender) -> Self {
+    pub(super) fn new(contender: Variant, reference: Variant) -> Self {
         Self {
             contender,
             reference,
@@ -125,7 +125,7 @@ impl Agreement {
             let (expected, found) = (expected.get(alike), found.get(alike));
             if let Some(event) = expected.or(found) {
                 self.differing_samples += 1;
-                self.parting.get_or_insert_with(|| Parting {
+                self.parting.get_or_insert_with(|| Divergence {
                     place: event.into(),
                     expected: describe(expected),
                     found: describe(found),

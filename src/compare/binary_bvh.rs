@@ -1,8 +1,7 @@
-//! The `bvh` crate's tree: a second opinion on hits, and a baseline for speed.
+//! The `bvh` crate's tree: an independent check on hits, and a baseline for speed.
 //!
 //! The builder and the box test are the crate's. Its iterators cannot skip what lies behind the
-//! best hit so far, so the walk over its nodes is here: nearer child first, as it would be written
-//! by anyone who wanted the most from it.
+//! best hit so far, so the traversal is ours: an ordered one, nearer child first.
 
 use crate::accel::{Query, Ray, Triangle};
 use crate::geometry::Sphere;

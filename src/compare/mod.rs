@@ -1,18 +1,19 @@
-//! Holding the backends to each other, and their hits to tracers that share no code with them.
+//! Checking that the backends agree bit for bit, and cross-checking their hits against tracers that
+//! share no code with them.
 
 mod agreement;
+mod backends;
 mod binary_bvh;
-mod crossing;
+mod cross_check;
 mod images;
-mod likeness;
-mod opinion;
+mod reference;
+mod statistical;
 #[cfg(test)]
 mod tests;
-mod trial;
 
-pub use agreement::{Agreement, Contender, Parting};
+pub use agreement::{Agreement, Divergence, Variant};
+pub use backends::{CompareOptions, Comparison, compare};
 pub use binary_bvh::BinaryBvh;
+pub use cross_check::CrossCheck;
 pub use images::{ImageError, compare_images};
-pub use likeness::Likeness;
-pub use opinion::Opinion;
-pub use trial::{Comparison, Trial, compare};
+pub use statistical::StatisticalTest;

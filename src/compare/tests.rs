@@ -1,6 +1,6 @@
-//! Each fault is a slightly different world, slipped to some of the contenders.
+//! Each fault is a slightly different world, slipped to some of the variants.
 
-use super::agreement::Place;
+use super::agreement::RayId;
 use super::*;
 use crate::accel::Backend;
 use crate::render::{Options, Photons, World};
@@ -21,14 +21,16 @@ const SCENE: &str = r#"
     ]
 "#;
 
-/// Compares the scene with itself, but for `fault` in the contenders that are `afflicted`.
-fn with_fault(fault: [&str; 2], afflicted: impl Fn(Contender) -> bool) -> Comparison {
+/// Compares the scene with itself, but for `fault` in the variants that are `afflicted`.
+fn with_fault(fault: [&str; 2], afflicted: impl Fn(Variant) -> bool) -> Comparison {
     let load = |text: &str| Scene::from_toml(text, Path::new(""), &()).unwrap();
     let options = Options { photons: Photons::Off, ..load(SCENE).settings.into() };
     let [sound, faulty] = [SCENE, &SCENE.replace(fault[0], fault[1])]
         .map(|text| World::build(load(text), &()).unwrap());
-    let trial = Trial { options, spp: 2, sampled_rays: 5000 };
-    trial.run(&sound, |contender| if afflicted(contender) { &faulty } else { &sound }, &()).unwrap()
+    let settings = CompareOptions { options, spp: 2, sampled_rays: 5000 };
+    settings
+        .run(&sound, |contender| if afflicted(contender) { &faulty } else { &sound }, &())
+        .unwrap()
 }
 
 #[test]
@@ -41,12 +43,12 @@ fn a_sound_renderer_passes_every_test() {
 
 #[test]
 fn a_last_bit_in_one_backend_is_traced_to_its_first_refraction() {
-    let stream = Contender { backend: Backend::Stream, isa: Isa::Portable };
+    let stream = Variant { backend: Backend::Stream, isa: Isa::Portable };
     let found = with_fault(["ior = 1.5", "ior = 1.5000001"], |contender| contender == stream);
     let failed: Vec<_> = found.backends.iter().filter(|backend| !backend.holds()).collect();
     assert!(!found.identical && failed.len() == 1 && failed[0].contender == stream);
     // The ball starts in row 8, and a path that reaches it from the floor does so later than that.
-    let Place { pixel: [_, row], bounce, .. } = failed[0].parting.as_ref().unwrap().place;
+    let RayId { pixel: [_, row], bounce, .. } = failed[0].parting.as_ref().unwrap().place;
     assert!((row == 8 && bounce == 1) || (row <= 8 && bounce >= 2), "row {row}, bounce {bounce}");
 }
 

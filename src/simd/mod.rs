@@ -1,4 +1,5 @@
-//! Lanes: the numbers that every kernel is written over, once.
+//! The SIMD abstraction: the lane types over which every kernel is written once, with the
+//! instruction set chosen at run time.
 //!
 //! A kernel is generic over [`Lanes`] and computes with [`Float`], [`Int`] and [`Mask`]. Each
 //! operation gives the same bits in every implementation, but for [`Float::mul_add`], which

@@ -1,4 +1,4 @@
-//! Between rows of eight words in memory and a row in each lane.
+//! Transposing between arrays of eight-word structures and structures of lanes.
 
 use super::{Int, Lanes};
 

@@ -56,15 +56,16 @@ impl<L: Lanes> Int<L> {
     #[inline(always)]
     pub fn row_of<R: Record<L>>(self, words: &[u32]) -> R {
         let first = self * R::WORDS as u32;
-        // A gather takes about as long as loading and turning four words of each row.
-        let turned = if (4..=10).contains(&R::WORDS) && L::WIDTH > 1 { R::WORDS.min(8) } else { 0 };
+        // One gather takes about as long as loading and transposing four words of each row.
+        let transposed =
+            if (4..=10).contains(&R::WORDS) && L::WIDTH > 1 { R::WORDS.min(8) } else { 0 };
         let (mut rows, last) = ([[0; 8]; MAX_WIDTH], words.len() - R::WORDS);
         for (row, &first) in rows.iter_mut().zip(&first.to_array()[..L::WIDTH]) {
-            row[..turned].copy_from_slice(&words[last.min(first as usize)..][..turned]);
+            row[..transposed].copy_from_slice(&words[last.min(first as usize)..][..transposed]);
         }
         let columns = from_rows(&rows);
         R::read(inlined!(|word| {
-            if word < turned {
+            if word < transposed {
                 columns[word]
             } else {
                 Int(L::gather(words, first.0, word, R::WORDS))

@@ -1,7 +1,7 @@
-//! Splitting a large range by the surface-area heuristic over bins (Wald 2007).
+//! Binned SAH splits (Wald 2007), for large ranges of primitives.
 
-use super::item::{Extent, Item};
 use super::partition::{partition, summarise};
+use super::prim_ref::{Aabb, PrimRef};
 use wide::f32x4;
 
 const BINS: usize = 16;
@@ -13,43 +13,43 @@ struct Binning {
 }
 
 impl Binning {
-    fn over(middles: Extent) -> Self {
+    fn over(middles: Aabb) -> Self {
         let scale = f32x4::splat(BINS as f32 - 0.01) / (middles.greatest - middles.least);
         Self { start: middles.least, scale: scale.is_finite().select(scale, f32x4::ZERO) }
     }
 
     #[inline(always)]
-    fn bins(&self, item: &Item) -> [i32; 4] {
-        ((item.0.middle() - self.start) * self.scale).fast_trunc_int().to_array()
+    fn bins(&self, prim: &PrimRef) -> [i32; 4] {
+        ((prim.0.middle() - self.start) * self.scale).fast_trunc_int().to_array()
     }
 }
 
 #[derive(Clone, Copy)]
 struct Bins {
-    extents: [[Extent; BINS]; 3],
+    aabbs: [[Aabb; BINS]; 3],
     counts: [[u32; BINS]; 3],
 }
 
 impl Bins {
-    fn of(items: &[Item], binning: &Binning) -> Self {
-        let mut bins = Self { extents: [[Extent::EMPTY; BINS]; 3], counts: [[0; BINS]; 3] };
-        for item in items {
-            for (axis, bin) in binning.bins(item)[..3].iter().enumerate() {
-                bins.add(axis, *bin as usize % BINS, item.0, 1);
+    fn of(prims: &[PrimRef], binning: &Binning) -> Self {
+        let mut bins = Self { aabbs: [[Aabb::EMPTY; BINS]; 3], counts: [[0; BINS]; 3] };
+        for prim in prims {
+            for (axis, bin) in binning.bins(prim)[..3].iter().enumerate() {
+                bins.add(axis, *bin as usize % BINS, prim.0, 1);
             }
         }
         bins
     }
 
     #[inline(always)]
-    fn add(&mut self, axis: usize, bin: usize, extent: Extent, count: u32) {
-        self.extents[axis][bin] = extent.join(self.extents[axis][bin]);
+    fn add(&mut self, axis: usize, bin: usize, aabb: Aabb, count: u32) {
+        self.aabbs[axis][bin] = aabb.join(self.aabbs[axis][bin]);
         self.counts[axis][bin] += count;
     }
 
     fn merge(mut self, other: Self) -> Self {
         for (axis, bin) in (0..3 * BINS).map(|at| (at / BINS, at % BINS)) {
-            self.add(axis, bin, other.extents[axis][bin], other.counts[axis][bin]);
+            self.add(axis, bin, other.aabbs[axis][bin], other.counts[axis][bin]);
         }
         self
     }
@@ -61,12 +61,12 @@ impl Bins {
         bins: impl Iterator<Item = usize>,
         lanes: u32,
     ) -> [f32; BINS] {
-        let (mut costs, mut extent, mut count) = ([f32::INFINITY; BINS], Extent::EMPTY, 0);
+        let (mut costs, mut aabb, mut count) = ([f32::INFINITY; BINS], Aabb::EMPTY, 0);
         for bin in bins {
-            extent = extent.join(self.extents[axis][bin]);
+            aabb = aabb.join(self.aabbs[axis][bin]);
             count += self.counts[axis][bin];
             if count > 0 {
-                costs[bin] = extent.area() * ((count + lanes - 1) >> lanes.trailing_zeros()) as f32;
+                costs[bin] = aabb.area() * ((count + lanes - 1) >> lanes.trailing_zeros()) as f32;
             }
         }
         costs
@@ -88,32 +88,28 @@ impl Bins {
     }
 }
 
-fn middles(items: &[Item]) -> Extent {
-    let point = |item: &Item| Extent { least: item.0.middle(), greatest: item.0.middle() };
-    summarise(
-        items,
-        |chunk| chunk.iter().map(point).fold(Extent::EMPTY, Extent::join),
-        Extent::join,
-    )
+fn middles(prims: &[PrimRef]) -> Aabb {
+    let point = |prim: &PrimRef| Aabb { least: prim.0.middle(), greatest: prim.0.middle() };
+    summarise(prims, |chunk| chunk.iter().map(point).fold(Aabb::EMPTY, Aabb::join), Aabb::join)
 }
 
-/// Partitions the items and returns the size of the first part, unless all centres coincide.
-/// A leaf has `lanes` items, which is a power of two.
-pub fn split(items: &mut [Item], lanes: usize) -> Option<usize> {
-    let binning = Binning::over(middles(items));
-    let bins = summarise(items, |chunk| Bins::of(chunk, &binning), Bins::merge);
+/// Partitions the primitives and returns the size of the first part, unless all centres coincide.
+/// A leaf has `lanes` primitives, which is a power of two.
+pub fn split(prims: &mut [PrimRef], lanes: usize) -> Option<usize> {
+    let binning = Binning::over(middles(prims));
+    let bins = summarise(prims, |chunk| Bins::of(chunk, &binning), Bins::merge);
     let (axis, bin) = bins.cheapest_split(lanes as u32)?;
-    let cut = partition(items, |item| (binning.bins(item)[axis % 4] as usize % BINS) < bin);
+    let cut = partition(prims, |prim| (binning.bins(prim)[axis % 4] as usize % BINS) < bin);
     Some(cut)
 }
 
-/// Halves the items along the axis on which their centres spread most.
-pub fn split_at_median(items: &mut [Item]) -> usize {
-    let middles = middles(items);
+/// Halves the primitives along the axis on which their centres spread most.
+pub fn split_at_median(prims: &mut [PrimRef]) -> usize {
+    let middles = middles(prims);
     let spread = (middles.greatest - middles.least).to_array();
     let axis = (0..3).max_by(|&a, &b| spread[a].total_cmp(&spread[b])).unwrap_or(0);
-    let along = |item: &Item| item.0.middle().to_array()[axis];
-    let half = (items.len() / 2).next_multiple_of(16);
-    items.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
+    let along = |prim: &PrimRef| prim.0.middle().to_array()[axis];
+    let half = (prims.len() / 2).next_multiple_of(16);
+    prims.select_nth_unstable_by(half, |a, b| along(a).total_cmp(&along(b)));
     half
 }

@@ -1,18 +1,19 @@
-//! The builder: a binary SAH tree, collapsed to eight children a node and laid out in rows.
+//! The BVH builder: a binary tree by the surface area heuristic (SAH; MacDonald and Booth 1990),
+//! collapsed to eight children a node and laid out in rows.
 //!
-//! Large ranges are split by binning and small ones by an exact sweep. Each stage runs in
-//! parallel, and none depends on the number of threads.
+//! Large ranges are split by binning and small ones by an exact sweep. Each stage runs in parallel,
+//! and none depends on the number of threads.
 
 mod binary;
 mod binned;
 mod collapse;
-mod item;
+mod large;
 mod layout;
+mod leaves;
 mod partition;
-mod plan;
-mod source;
+mod prim_ref;
 mod sweep;
-mod walls;
+mod wide;
 
 use super::pages::HugePages;
 use super::primitive::Primitive;
@@ -20,12 +21,12 @@ use super::{Bvh, Triangle};
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_PRIMITIVES, Sphere};
 use crate::progress::Progress;
-use binary::{Binary, Splitter};
+use binary::{BinaryNode, Splitter};
 use bytemuck::Pod;
-use item::Item;
+use leaves::LeafShapes;
 use partition::partition;
+use prim_ref::PrimRef;
 use rayon::prelude::*;
-use source::Source;
 
 impl Bvh {
     /// Builds a tree on the current rayon pool. Triangles are numbered from 0, and spheres after
@@ -45,63 +46,63 @@ impl Bvh {
             let limit = "a tree holds at most 200 million spheres and 200 million triangles";
             return Err(Error::Invalid(limit.into()));
         }
-        let (a, b) = rayon::join(|| Items::of(triangles), || Items::of(spheres));
-        let wall_size = walls::least_size([&a.all[..a.valid], &b.all[..b.valid]]);
+        let (a, b) = rayon::join(|| PrimRefs::of(triangles), || PrimRefs::of(spheres));
+        let large_size = large::least_size([&a.all[..a.valid], &b.all[..b.valid]]);
         // A leaf holds one kind, so each kind gets subtrees. Collapsing mixes them at the top.
-        let (([a_walls, a_rest], a), ([b_walls, b_rest], b)) = rayon::join(
-            || a.into_trees(triangles, wall_size, progress),
-            || b.into_trees(spheres, wall_size, progress),
+        let (([a_large, a_rest], a), ([b_large, b_rest], b)) = rayon::join(
+            || a.into_trees(triangles, large_size, progress),
+            || b.into_trees(spheres, large_size, progress),
         );
         progress.go_on()?;
-        let b = Source { first_number: triangles.len() as u32, ..b };
-        Ok(layout::lay_out([joined(a_walls, b_walls), joined(a_rest, b_rest)], &(a, b)))
+        let b = LeafShapes { first_number: triangles.len() as u32, ..b };
+        Ok(layout::lay_out([joined(a_large, b_large), joined(a_rest, b_rest)], &(a, b)))
     }
 }
 
 /// The boxes of one kind of primitive, with the valid ones first.
-struct Items {
-    all: HugePages<Item>,
+struct PrimRefs {
+    all: HugePages<PrimRef>,
     valid: usize,
 }
 
-impl Items {
+impl PrimRefs {
     fn of<P: Primitive + Pod + Sync>(shapes: &[P]) -> Self {
-        let mut all = HugePages::<Item>::zeroed(shapes.len());
+        let mut all = HugePages::<PrimRef>::zeroed(shapes.len());
         let each = all.par_iter_mut().zip(shapes).enumerate().with_min_len(1 << 12);
         let valid = each
-            .map(|(index, (item, shape))| {
-                *item = Item::new(shape, index as u32);
-                usize::from(item.is_valid())
+            .map(|(index, (prim, shape))| {
+                *prim = PrimRef::new(shape, index as u32);
+                usize::from(prim.is_valid())
             })
             .sum();
         if valid < shapes.len() {
-            partition(&mut all, Item::is_valid);
+            partition(&mut all, PrimRef::is_valid);
         }
         Self { all, valid }
     }
 
-    /// The binary trees over the walls and over the rest, and the order of their leaves' shapes.
+    /// The binary trees over the large primitives and over the rest, and the order of their shapes.
     fn into_trees<'a, P: Primitive>(
         mut self,
         shapes: &'a [P],
-        wall_size: Option<usize>,
+        large_size: Option<usize>,
         progress: &dyn Progress,
-    ) -> ([Option<Binary>; 2], Source<'a, P>) {
-        let items = &mut self.all[..self.valid];
-        let walls = wall_size.map_or(0, |size| partition(items, |item| walls::size(item) >= size));
-        let trees = [0..walls, walls..items.len()].map(|range| {
+    ) -> ([Option<BinaryNode>; 2], LeafShapes<'a, P>) {
+        let prims = &mut self.all[..self.valid];
+        let large = large_size.map_or(0, |size| partition(prims, |prim| large::size(prim) >= size));
+        let trees = [0..large, large..prims.len()].map(|range| {
             let (splitter, first) = (Splitter::new::<P>(range.len(), progress), range.start);
-            (!range.is_empty()).then(|| splitter.split(&mut items[range], first, 0))
+            (!range.is_empty()).then(|| splitter.split(&mut prims[range], first, 0))
         });
-        let order = items.par_iter().with_min_len(1 << 14).map(Item::index).collect();
-        let panels = trees[0].as_ref().map(walls::panels).unwrap_or_default();
-        (trees, Source { shapes, order, panels, first_number: 0 })
+        let order = prims.par_iter().with_min_len(1 << 14).map(PrimRef::index).collect();
+        let large_leaves = trees[0].as_ref().map(large::large_leaves).unwrap_or_default();
+        (trees, LeafShapes { shapes, order, large_leaves, first_number: 0 })
     }
 }
 
-fn joined(a: Option<Binary>, b: Option<Binary>) -> Option<Binary> {
+fn joined(a: Option<BinaryNode>, b: Option<BinaryNode>) -> Option<BinaryNode> {
     match (a, b) {
-        (Some(a), Some(b)) => Some(Binary::over([a, b], None)),
+        (Some(a), Some(b)) => Some(BinaryNode::over([a, b], None)),
         (a, b) => a.or(b),
     }
 }

@@ -1,35 +1,35 @@
-//! Passes over the items, on all threads: summing them up, and partitioning them in place.
+//! Parallel passes over primitive references: reduction, and partitioning in place.
 
-use super::item::Item;
+use super::prim_ref::PrimRef;
 use rayon::prelude::*;
 
-/// The items that one task takes.
+/// The primitives that one task takes.
 const CHUNK: usize = 1 << 14;
 
-/// Sums up the items a chunk at a time, in parallel if there are several.
+/// Sums up the primitives a chunk at a time, in parallel if there are several.
 pub fn summarise<T: Send>(
-    items: &[Item],
-    of_chunk: impl Fn(&[Item]) -> T + Sync + Send,
+    prims: &[PrimRef],
+    of_chunk: impl Fn(&[PrimRef]) -> T + Sync + Send,
     merge: impl Fn(T, T) -> T + Sync + Send,
 ) -> T {
-    if items.len() <= CHUNK {
-        return of_chunk(items);
+    if prims.len() <= CHUNK {
+        return of_chunk(prims);
     }
-    items.par_chunks(CHUNK).map(of_chunk).reduce_with(merge).expect("several chunks")
+    prims.par_chunks(CHUNK).map(of_chunk).reduce_with(merge).expect("several chunks")
 }
 
-/// Moves the items that go left to the front, and counts them.
-pub fn partition(items: &mut [Item], goes_left: impl Fn(&Item) -> bool + Sync) -> usize {
-    if items.len() <= CHUNK {
-        return partition_chunk(items, &goes_left);
+/// Moves the primitives that go left to the front, and counts them.
+pub fn partition(prims: &mut [PrimRef], goes_left: impl Fn(&PrimRef) -> bool + Sync) -> usize {
+    if prims.len() <= CHUNK {
+        return partition_chunk(prims, &goes_left);
     }
     let lefts: Vec<usize> =
-        items.par_chunks_mut(CHUNK).map(|chunk| partition_chunk(chunk, &goes_left)).collect();
+        prims.par_chunks_mut(CHUNK).map(|chunk| partition_chunk(chunk, &goes_left)).collect();
     let cut: usize = lefts.iter().sum();
 
     // What remains is to trade the right runs before the cut for the left runs after it.
     let (mut early, mut late) = (Vec::new(), Vec::new());
-    for ((chunk, left), start) in items.chunks_mut(CHUNK).zip(lefts).zip((0..).step_by(CHUNK)) {
+    for ((chunk, left), start) in prims.chunks_mut(CHUNK).zip(lefts).zip((0..).step_by(CHUNK)) {
         let cut_here = cut.saturating_sub(start).min(chunk.len());
         if left < cut_here {
             early.push(&mut chunk[left..cut_here]);
@@ -50,11 +50,11 @@ pub fn partition(items: &mut [Item], goes_left: impl Fn(&Item) -> bool + Sync) -
 }
 
 /// Lomuto's scheme with every swap made, since a branch on the side would be a coin toss.
-fn partition_chunk(items: &mut [Item], goes_left: &impl Fn(&Item) -> bool) -> usize {
+fn partition_chunk(prims: &mut [PrimRef], goes_left: &impl Fn(&PrimRef) -> bool) -> usize {
     let mut cut = 0;
-    for at in 0..items.len() {
-        let left = goes_left(&items[at]);
-        items.swap(cut, at);
+    for at in 0..prims.len() {
+        let left = goes_left(&prims[at]);
+        prims.swap(cut, at);
         cut += usize::from(left);
     }
     cut

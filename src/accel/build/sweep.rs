@@ -1,61 +1,61 @@
-//! The bottom of the tree: exact SAH splits, which can count leaves and so fill them.
+//! Full-sweep SAH splits, for the bottom of the tree. They count whole leaves, and so fill them.
 
-use super::binary::{Binary, Leaf, Splitter};
-use super::item::{Extent, Item};
+use super::binary::{BinaryNode, Leaf, Splitter};
+use super::prim_ref::{Aabb, PrimRef};
 use std::ops::Range;
 
-/// The most items that a sweep takes. About half a leaf is left empty for each sweep.
+/// The most primitives that a sweep takes. About half a leaf is left empty for each sweep.
 pub const MOST: usize = 128;
 
 struct Sweep<'a> {
     splitter: &'a Splitter<'a>,
-    items: [Item; MOST],
-    /// The items sorted along each axis. A subtree is the same range of all three.
+    prims: [PrimRef; MOST],
+    /// The primitives sorted along each axis. A subtree is the same range of all three.
     sorted: [[u8; MOST]; 3],
     first: usize,
-    /// Working memory: the boxes of runs of items, and the cost of the runs from each on.
-    runs: [Extent; MOST],
+    /// Working memory: the boxes of runs of primitives, and the cost of the runs from each on.
+    runs: [Aabb; MOST],
     after: [f32; MOST],
 }
 
-/// Builds over at most [`MOST`] items, and leaves them in the order of the leaves.
-pub fn build(splitter: &Splitter, items: &mut [Item], first: usize) -> Binary {
+/// Builds over at most [`MOST`] primitives, and leaves them in the order of the leaves.
+pub fn build(splitter: &Splitter, prims: &mut [PrimRef], first: usize) -> BinaryNode {
     let mut sweep = Sweep {
         splitter,
-        items: [items[0]; MOST],
+        prims: [prims[0]; MOST],
         sorted: [[0; MOST]; 3],
         first,
-        runs: [Extent::EMPTY; MOST],
+        runs: [Aabb::EMPTY; MOST],
         after: [0.0; MOST],
     };
-    sweep.items[..items.len()].copy_from_slice(items);
+    sweep.prims[..prims.len()].copy_from_slice(prims);
     for (axis, sorted) in sweep.sorted.iter_mut().enumerate() {
-        sort_along(axis, items, sorted);
+        sort_along(axis, prims, sorted);
     }
-    let tree = sweep.split(0..items.len());
-    for (item, &index) in items.iter_mut().zip(&sweep.sorted[0]) {
-        *item = sweep.items[usize::from(index)];
+    let tree = sweep.split(0..prims.len());
+    for (prim, &index) in prims.iter_mut().zip(&sweep.sorted[0]) {
+        *prim = sweep.prims[usize::from(index)];
     }
     tree
 }
 
 /// Sorts by counting the smaller keys, which vectorises and has no branch to miss.
-fn sort_along(axis: usize, items: &[Item], sorted: &mut [u8; MOST]) {
-    let along = |item: &Item| item.0.middle().to_array()[axis];
-    let (low, high) = items.iter().map(along).fold((f32::MAX, f32::MIN), |(low, high), x| {
+fn sort_along(axis: usize, prims: &[PrimRef], sorted: &mut [u8; MOST]) {
+    let along = |prim: &PrimRef| prim.0.middle().to_array()[axis];
+    let (low, high) = prims.iter().map(along).fold((f32::MAX, f32::MIN), |(low, high), x| {
         (if x < low { x } else { low }, if x > high { x } else { high })
     });
     // Nine bits of position, and seven of index to tell equals apart.
     let (scale, mut keys) = (511.0 / (high - low), [i16::MAX; MOST]);
-    for ((key, item), index) in keys.iter_mut().zip(items).zip(0..) {
-        *key = (((along(item) - low) * scale) as i16).min(511).wrapping_sub(256) << 7 | index;
+    for ((key, prim), index) in keys.iter_mut().zip(prims).zip(0..) {
+        *key = (((along(prim) - low) * scale) as i16).min(511).wrapping_sub(256) << 7 | index;
     }
     let mut ranks = [0i16; MOST];
     for (ranks, others) in
-        ranks.chunks_exact_mut(32).zip(keys.chunks_exact(32)).take(items.len().div_ceil(32))
+        ranks.chunks_exact_mut(32).zip(keys.chunks_exact(32)).take(prims.len().div_ceil(32))
     {
         let mut counts = [0i16; 32];
-        for &key in &keys[..items.len()] {
+        for &key in &keys[..prims.len()] {
             counts
                 .iter_mut()
                 .zip(others)
@@ -63,53 +63,51 @@ fn sort_along(axis: usize, items: &[Item], sorted: &mut [u8; MOST]) {
         }
         ranks.copy_from_slice(&counts);
     }
-    for (&rank, index) in ranks[..items.len()].iter().zip(0..) {
+    for (&rank, index) in ranks[..prims.len()].iter().zip(0..) {
         sorted[rank as usize % MOST] = index;
     }
 }
 
 #[inline(always)]
-fn around(items: &[Item; MOST], indices: &[u8]) -> Extent {
-    indices
-        .iter()
-        .fold(Extent::EMPTY, |extent, &index| extent.join(items[usize::from(index) % MOST].0))
+fn around(prims: &[PrimRef; MOST], indices: &[u8]) -> Aabb {
+    indices.iter().fold(Aabb::EMPTY, |aabb, &index| aabb.join(prims[usize::from(index) % MOST].0))
 }
 
 impl Sweep<'_> {
-    fn split(&mut self, range: Range<usize>) -> Binary {
+    fn split(&mut self, range: Range<usize>) -> BinaryNode {
         let leaf = (range.len() <= self.splitter.lanes).then(|| Leaf {
             kind: self.splitter.kind,
             first: (self.first + range.start) as u32,
             count: range.len() as u8,
         });
         if let Some(leaf) = leaf.filter(|leaf| leaf.count == 1 || !self.splitter.fine) {
-            return Binary::leaf(around(&self.items, &self.sorted[0][range]), leaf);
+            return BinaryNode::leaf(around(&self.prims, &self.sorted[0][range]), leaf);
         }
         let (axis, left) = self.cheapest_split(range.clone());
         let cut = range.start + left;
         self.divide(range.clone(), axis, left);
-        Binary::over([self.split(range.start..cut), self.split(cut..range.end)], leaf)
+        BinaryNode::over([self.split(range.start..cut), self.split(cut..range.end)], leaf)
     }
 
-    /// The axis, and the number of items on the left. Unless the split is fine, one side gets a
+    /// The axis, and the number of primitives on the left. Unless the split is fine, one side gets a
     /// whole number of leaves.
     fn cheapest_split(&mut self, range: Range<usize>) -> (usize, usize) {
         let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { self.splitter.lanes });
         let mut best = (f32::INFINITY, 0, (count / 2).next_multiple_of(unit));
 
-        // The items are taken in runs of a leaf each, with the odd run at one end or the other.
+        // The primitives are taken in runs of a leaf each, with the odd run at one end or the other.
         for odd_first in [0, count % unit].into_iter().take(if count % unit == 0 { 1 } else { 2 }) {
             for axis in 0..3 {
                 let (odd, rest) = self.sorted[axis][range.clone()].split_at(odd_first);
                 let (skipped, length) = (usize::from(odd.is_empty()), count.div_ceil(unit));
-                for (extent, run) in self
+                for (aabb, run) in self
                     .runs
                     .iter_mut()
                     .zip([odd].into_iter().skip(skipped).chain(rest.chunks(unit)))
                 {
-                    *extent = around(&self.items, run);
+                    *aabb = around(&self.prims, run);
                 }
-                let (mut head, mut tail) = (Extent::EMPTY, Extent::EMPTY);
+                let (mut head, mut tail) = (Aabb::EMPTY, Aabb::EMPTY);
                 for run in (1..length).rev() {
                     tail = tail.join(self.runs[run]);
                     self.after[run] = tail.area() * (length - run) as f32;

@@ -1,21 +1,20 @@
 //! The steps in which one ray fills the lanes: with the boxes of a node, or the shapes of a leaf.
 
-use super::roster::Duty;
-use super::walk::{AHEAD, Walk};
+use super::traversal::{AHEAD, Traversal};
+use super::work_list::StepKind;
 use crate::accel::primitive::Primitive;
-use crate::accel::probe::{Probe, Window};
 use crate::accel::work::{Tally, Work};
-use crate::simd::{Int, Lanes, Octet, Record, inlined};
+use crate::simd::{Int, Lanes, Octet, inlined};
 
-impl Walk<'_> {
+impl Traversal<'_> {
     /// Tests eight boxes for each ray, and pushes those that it enters, farthest first.
     ///
     /// Leaves are many and so come from farther away than nodes. Those of this round are
     /// prefetched meanwhile, one with each node.
     #[inline(always)]
     pub fn open_nodes<E: Octet>(&mut self, tally: &mut impl Tally) {
-        let nodes = self.roster.places(Duty::OpenNode);
-        let mut leaves = self.roster.places(Duty::OpenTriangles).start..nodes.start;
+        let nodes = self.work_list.places(StepKind::OpenNode);
+        let mut leaves = self.work_list.places(StepKind::OpenTriangles).start..nodes.start;
         for place in nodes {
             if let Some(leaf) = leaves.next() {
                 self.prefetch(leaf);
@@ -27,15 +26,15 @@ impl Walk<'_> {
 
             let (slot, top) = (self.slot(at), self.tops[at]);
             let [first, last] = Self::planes(node, slot);
-            let within = Window::<E>::broadcast(&slot.window).span();
-            let span = Probe::broadcast(&slot.probe).slabs.between(first, last, within);
-            let order = Int::load(&node.order).shifted_right(slot.order_shift.into());
+            let within = slot.interval::<E>().span();
+            let span = slot.ray().slabs.between(first, last, within);
+            let order = Int::load(&node.order).shifted_right(slot.order_shift().into());
             let enter = span.enter.bits().permute(order);
             let entered = enter.as_float().le(span.leave.bits().permute(order).as_float());
             let children = Int::load(&node.children).permute(order);
-            let (waiting, entries) = self.stacks_at::<E>(top as usize + 1);
-            children.compress(entered).store(waiting);
-            enter.compress(entered).store(entries);
+            let (stack_nodes, stack_distances) = self.stacks_at::<E>(top as usize + 1);
+            children.compress(entered).store(stack_nodes);
+            enter.compress(entered).store(stack_distances);
             self.tops[at] = top + entered.count() as u32;
         }
         for leaf in leaves {
@@ -43,18 +42,18 @@ impl Walk<'_> {
         }
     }
 
-    /// Finds the primitives that each ray may cross in its leaf.
+    /// Finds the primitives that each ray may hit in its leaf.
     #[inline(always)]
-    pub fn open_leaves<L: Lanes, P: Primitive>(&mut self, duty: Duty, tally: &mut impl Tally) {
-        for place in self.roster.places(duty) {
+    pub fn open_leaves<L: Lanes, P: Primitive>(&mut self, kind: StepKind, tally: &mut impl Tally) {
+        for place in self.work_list.places(kind) {
             let at = self.slot_at(place);
             let (leaf, slot) = (self.leaf::<P>(at), self.slot(at));
             tally.add(|| Work::primitives(leaf.len(), P::LANES));
-            let (probe, window) = (Probe::broadcast(&slot.probe), Window::broadcast(&slot.window));
-            let promising = leaf.passing::<L>(inlined!(|shapes, numbers| {
-                P::may_cross(shapes, &probe) & !P::is_behind(&window, numbers)
+            let (ray, interval) = (slot.ray(), slot.interval());
+            let candidates = leaf.passing::<L>(inlined!(|shapes, ids| {
+                P::may_hit(shapes, &ray) & !P::is_behind(&interval, ids)
             }));
-            self.promising[at] = promising;
+            self.candidates[at] = candidates;
         }
     }
 }

@@ -49,9 +49,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             speedup_low: row.speedup.map(|speedup| speedup.low),
             speedup_high: row.speedup.map(|speedup| speedup.high),
             bytes: row.bytes,
-            nodes_per_ray: row.effort().map(|effort| effort.nodes),
-            primitives_per_ray: row.effort().map(|effort| effort.primitives),
-            lane_use: row.effort().map(|effort| effort.lane_use),
+            nodes_per_ray: row.work_per_ray().map(|work_per_ray| work_per_ray.nodes),
+            primitives_per_ray: row.work_per_ray().map(|work_per_ray| work_per_ray.primitives),
+            lane_use: row.work_per_ray().map(|work_per_ray| work_per_ray.lane_use),
         })?;
     }
     writer.flush()

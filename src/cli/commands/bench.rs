@@ -1,7 +1,7 @@
 //! `frazil bench`: the throughput of every backend, side by side.
 
 use crate::accel::Backend;
-use crate::bench::{Embree, Format, Plan, Results, Subject, WallClock};
+use crate::bench::{Config, Embree, Format, Results, Subject, WallClock};
 use crate::cli::console::{Console, Report, Table};
 use crate::cli::interrupt;
 use crate::error::{Error, Result};
@@ -107,8 +107,8 @@ impl Args {
             check_not_an_input(path, self.baseline.as_slice())?;
         }
         let baseline = self.baseline.as_deref().map(Results::read).transpose()?;
-        let plan = self.plan(formats.contains(&Format::HeatMap), console)?;
-        let (mut results, heat_map) = plan.run(&WallClock::start(), console)?;
+        let config = self.config(formats.contains(&Format::HeatMap), console)?;
+        let (mut results, heat_map) = config.run(&WallClock::start(), console)?;
         baseline.inspect(|old| results.compare_with(old));
 
         let _saving = interrupt::defer();
@@ -120,7 +120,7 @@ impl Args {
         printed.and(self.fail_on_regression.map_or(Ok(()), |allowed| judge(&results, allowed)))
     }
 
-    fn plan(&self, heat_map: bool, console: &Console) -> Result<Plan> {
+    fn config(&self, heat_map: bool, console: &Console) -> Result<Config> {
         let Self { contestants, workload, .. } = self;
         let mut threads: Vec<usize> =
             workload.sweep_threads.iter().copied().map(Into::into).collect();
@@ -147,7 +147,7 @@ impl Args {
                 subjects.push(subject);
             }
         }
-        Ok(Plan {
+        Ok(Config {
             subjects: if subjects.is_empty() { Subject::standard() } else { subjects },
             threads,
             backends: contestants.backend.clone(),

@@ -6,7 +6,9 @@ use crate::cli::images::{Format, Images};
 use crate::cli::memory;
 use crate::cli::options::{Finishing, Tracing};
 use crate::cli::staging::{self, Staging};
-use crate::compare::{self, Agreement, Comparison, ImageError, Opinion, Parting, Trial};
+use crate::compare::{
+    self, Agreement, CompareOptions, Comparison, CrossCheck, Divergence, ImageError,
+};
 use crate::error::{Error, Result};
 use crate::film::{Film, ToneMap, Window};
 use std::fmt::Display;
@@ -82,8 +84,9 @@ impl Args {
         }
         memory::check_room_for(Window::whole(options.size))?;
         let spp = self.staging.spp.unwrap_or(SPP);
-        let trial = Trial { options, spp, sampled_rays: self.rays as usize };
-        let comparison = compare::compare(&staging::build_world(scene, console)?, trial, console)?;
+        let settings = CompareOptions { options, spp, sampled_rays: self.rays as usize };
+        let comparison =
+            compare::compare(&staging::build_world(scene, console)?, settings, console)?;
         console.print(&comparison)?;
         self.save(&comparison.difference, console)?;
         Ok(comparison.identical)
@@ -110,7 +113,7 @@ impl Report for Comparison {
                 [contender, reference].map(ToString::to_string).into_iter().chain(counted(counts)),
             );
             if let Some(parting) = &agreement.parting {
-                findings += &parted(parting, reference, contender);
+                findings += &diverged(parting, reference, contender);
             } else if let Some([x, y]) = agreement.first_pixel {
                 findings += &format!(
                     "{reference} and {contender} cast the same rays, but first differ in pixel {x},{y}.\n"
@@ -118,13 +121,13 @@ impl Report for Comparison {
             }
         }
         tracers.cells(["independent tracer", "rays", "agree", "within rounding", "differ"]);
-        for Opinion { tracer, rays, agreeing, grazing, differing, parting } in &self.tracers {
+        for CrossCheck { tracer, rays, agreeing, grazing, differing, parting } in &self.tracers {
             tracers.cells(
                 [tracer.to_string()]
                     .into_iter()
                     .chain(counted([*rays, *agreeing, *grazing, *differing])),
             );
-            findings.extend(parting.iter().map(|parting| parted(parting, tracer, "scalar")));
+            findings.extend(parting.iter().map(|parting| diverged(parting, tracer, "scalar")));
         }
         let statistical = self.statistical.as_ref().map_or(String::new(), |test| {
             let ([best, portable], [a, b]) = (test.between.map(|one| one.isa), test.means.map(units::measure));
@@ -147,8 +150,8 @@ fn counted<const N: usize>(counts: [u64; N]) -> [String; N] {
     counts.map(|count| Count(count).to_string())
 }
 
-fn parted(parting: &Parting, reference: impl Display, contender: impl Display) -> String {
-    let Parting { place, expected, found } = parting;
+fn diverged(parting: &Divergence, reference: impl Display, contender: impl Display) -> String {
+    let Divergence { place, expected, found } = parting;
     format!(
         "{reference} and {contender} first part at {place}:\n  {reference}: {expected}\n  {contender}: {found}\n"
     )

@@ -6,7 +6,7 @@
 //! of their squares with a chance of at most 2 exp(-t^2 / 2), by Hoeffding's inequality. That holds
 //! for any number of samples and any fireflies, which a t-test does not.
 
-use super::Contender;
+use super::Variant;
 use crate::film::Film;
 use serde::Serialize;
 
@@ -19,9 +19,9 @@ const ROUNDING: f64 = 1e-3;
 
 /// A test of the portable instruction set against one that fuses multiplication and addition.
 #[derive(Clone, Debug, Serialize)]
-pub struct Likeness {
+pub struct StatisticalTest {
     /// The two renders. They have no photons, which would tie pixels to one another.
-    pub between: [Contender; 2],
+    pub between: [Variant; 2],
     /// The mean radiance of each.
     pub means: [f64; 2],
     /// The largest difference of any region and channel, in standard errors.
@@ -32,8 +32,8 @@ pub struct Likeness {
     pub false_alarm_rate: f64,
 }
 
-impl Likeness {
-    pub(super) fn of(between: [Contender; 2], films: &[Film; 2]) -> Self {
+impl StatisticalTest {
+    pub(super) fn of(between: [Variant; 2], films: &[Film; 2]) -> Self {
         let [width, height] = films[0].size.map(|side| side as usize);
         let mut regions = [[(0.0, 0.0); 3]; TILES * TILES + 1];
         for (at, (a, b)) in films[0].radiance.iter().zip(films[1].radiance.iter()).enumerate() {

@@ -1,7 +1,7 @@
-//! The boxes that the builder sorts.
+//! Primitive references: the bounding boxes that the builder sorts.
 
+use crate::accel::large::BoxWords;
 use crate::accel::primitive::Primitive;
-use crate::accel::walls::BoxWords;
 use crate::simd::{One, Record};
 use bytemuck::{Pod, Zeroable};
 use wide::f32x4;
@@ -9,12 +9,12 @@ use wide::f32x4;
 /// A box, with nothing of meaning in its fourth lanes.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Extent {
+pub struct Aabb {
     pub least: f32x4,
     pub greatest: f32x4,
 }
 
-impl Extent {
+impl Aabb {
     pub const EMPTY: Self =
         Self { least: f32x4::splat(f32::INFINITY), greatest: f32x4::splat(f32::NEG_INFINITY) };
 
@@ -49,21 +49,21 @@ impl Extent {
 /// A primitive's box, with its index in the spare lane of the least corner.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Item(pub Extent);
+pub struct PrimRef(pub Aabb);
 
 /// Makes an index read as an ordinary float: arithmetic on a subnormal one is slow.
 const NORMAL: u32 = 1 << 30;
 
-impl Item {
+impl PrimRef {
     #[inline(always)]
     pub fn new<P: Primitive + Pod>(shape: &P, index: u32) -> Self {
         let words: &[u32] = bytemuck::cast_slice(std::slice::from_ref(shape));
         if !words.iter().fold(true, |finite, &word| finite & f32::from_bits(word).is_finite()) {
-            return Self(Extent::EMPTY);
+            return Self(Aabb::EMPTY);
         }
         let bounds = P::bounds::<One>(&Record::broadcast(words));
         let corner = |[x, y, z]: [f32; 3], spare| f32x4::from_array([x, y, z, spare]);
-        Self(Extent {
+        Self(Aabb {
             least: corner(bounds.least.lane(0), f32::from_bits(index | NORMAL)),
             greatest: corner(bounds.greatest.lane(0), 0.0),
         })

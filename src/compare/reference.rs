@@ -20,31 +20,31 @@ pub enum Certainty {
 }
 
 #[derive(Clone, Copy)]
-pub struct Crossing {
+pub struct ReferenceHit {
     pub distance: f64,
     /// How far from that an f32 tracer may put it.
     pub tolerance: f64,
     pub entering: bool,
 }
 
-pub struct Line {
+pub struct ReferenceRay {
     origin: DVec3,
     /// Of unit length, as a render's rays are to within the tolerance.
     direction: DVec3,
     near: f64,
     far: f64,
     /// The sign of the margin that primitives and the ray's ends get.
-    leeway: f64,
+    margin_sign: f64,
 }
 
-impl Line {
+impl ReferenceRay {
     pub fn new(ray: &Ray, certainty: Certainty) -> Self {
         Self {
             origin: double(ray.origin),
             direction: double(ray.direction).normalized(),
             near: ray.near.into(),
             far: ray.far.into(),
-            leeway: if certainty == Certainty::Sure { -1.0 } else { 1.0 },
+            margin_sign: if certainty == Certainty::Sure { -1.0 } else { 1.0 },
         }
     }
 
@@ -53,7 +53,7 @@ impl Line {
         &self,
         primitives: &Primitives,
         number: u32,
-    ) -> impl Iterator<Item = Crossing> {
+    ) -> impl Iterator<Item = ReferenceHit> {
         let crossings = match primitives.triangles.get(number as usize) {
             Some(corners) => self.triangle(corners.map(double)),
             None => {
@@ -62,27 +62,27 @@ impl Line {
             }
         };
         crossings.into_iter().flatten().filter(|crossing| {
-            let margin = self.leeway * crossing.tolerance;
+            let margin = self.margin_sign * crossing.tolerance;
             self.near - margin < crossing.distance && crossing.distance < self.far + margin
         })
     }
 
-    fn sphere(&self, centre: DVec3, radius: f64) -> [Option<Crossing>; 2] {
+    fn sphere(&self, centre: DVec3, radius: f64) -> [Option<ReferenceHit>; 2] {
         let to_centre = centre - self.origin;
         let (along, aside) =
             (to_centre.dot(self.direction), to_centre.cross(self.direction).mag_sq());
         let error = ROUNDING * (along.abs() + 2.0 * radius);
-        if aside >= (radius + self.leeway * error).max(0.0).powi(2) {
+        if aside >= (radius + self.margin_sign * error).max(0.0).powi(2) {
             return [None; 2];
         }
         let half_chord = |radius: f64| (radius.max(0.0).powi(2) - aside).max(0.0).sqrt();
         let tolerance = error + half_chord(radius + error) - half_chord(radius - error);
         [(-1.0, true), (1.0, false)].map(|(side, entering)| {
-            Some(Crossing { distance: along + side * half_chord(radius), tolerance, entering })
+            Some(ReferenceHit { distance: along + side * half_chord(radius), tolerance, entering })
         })
     }
 
-    fn triangle(&self, corners: [DVec3; 3]) -> [Option<Crossing>; 2] {
+    fn triangle(&self, corners: [DVec3; 3]) -> [Option<ReferenceHit>; 2] {
         let [a, b, c] = corners.map(|corner| corner - self.origin);
         let start = self.origin.abs().component_max();
         let error = ROUNDING
@@ -92,7 +92,7 @@ impl Line {
         // Seen along the ray, each edge must pass on the inner side.
         let is_within = |[from, to]: [DVec3; 2]| {
             let across = (to - from).cross(self.direction);
-            from.dot(across) * slope.signum() + self.leeway * error * across.mag() > 0.0
+            from.dot(across) * slope.signum() + self.margin_sign * error * across.mag() > 0.0
         };
         if ![[a, b], [b, c], [c, a]].into_iter().all(is_within) {
             return [None; 2];
@@ -103,6 +103,6 @@ impl Line {
         let terms = DVec3::new(u.y * v.z + u.z * v.y, u.z * v.x + u.x * v.z, u.x * v.y + u.y * v.x);
         let tolerance =
             ROUNDING * terms.dot(a.abs() + (self.direction * distance).abs()) / slope.abs();
-        [Some(Crossing { distance, tolerance, entering: slope < 0.0 }), None]
+        [Some(ReferenceHit { distance, tolerance, entering: slope < 0.0 }), None]
     }
 }

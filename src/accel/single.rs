@@ -1,10 +1,10 @@
-//! Queries one at a time, which give the same answer on every machine: for loading and for
-//! callers with a single ray.
+//! Single-ray and box queries, which give the same answer on every machine: for loading, and for
+//! callers with one ray at a time.
 
 use super::boxes::Boxes;
 use super::primitive::Primitive;
 use super::ray::Batch;
-use super::tree::{Kind, LEAF_ROWS, Step};
+use super::tree::{LEAF_ROWS, NodeKind, NodeRef};
 use super::{Bvh, Hit, Query, Ray, Triangle, scalar};
 use crate::geometry::Sphere;
 use crate::simd::{Lanes, Mask, One, set_bits};
@@ -40,7 +40,7 @@ impl Bvh {
     /// Calls `visit` with the number of each primitive whose box meets the box between two corners.
     pub fn near(&self, [least, greatest]: [[f32; 3]; 2], mut visit: impl FnMut(u32)) {
         let query = Boxes { least: least.into(), greatest: greatest.into() };
-        self.near_below(Step::ROOT, &query, &mut visit);
+        self.near_below(NodeRef::ROOT, &query, &mut visit);
     }
 
     /// The primitive numbers of each leaf. Neighbours in this order are near in space.
@@ -51,29 +51,34 @@ impl Bvh {
 
     fn leaves_of<P: Primitive>(&self, rows: Range<usize>) -> impl ParallelIterator<Item = &[u32]> {
         rows.into_par_iter().step_by(LEAF_ROWS).map(|row| {
-            let leaf = self.leaf::<P>(Step::new(P::KIND, row));
-            &leaf.numbers()[..leaf.len()]
+            let leaf = self.leaf::<P>(NodeRef::new(P::KIND, row));
+            &leaf.ids()[..leaf.len()]
         })
     }
 
-    fn near_below(&self, step: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
-        match step.kind() {
-            Kind::Node => {
-                let node = self.node(step);
+    fn near_below(&self, node_ref: NodeRef, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
+        match node_ref.kind() {
+            NodeKind::Inner => {
+                let node = self.node(node_ref);
                 for lane in meeting(&node.boxes(), query).lanes() {
-                    self.near_below(Step(node.children[lane]), query, visit);
+                    self.near_below(NodeRef(node.children[lane]), query, visit);
                 }
             }
-            Kind::Spheres => self.near_in::<Sphere>(step, query, visit),
-            Kind::Triangles => self.near_in::<Triangle>(step, query, visit),
-            Kind::Done => {}
+            NodeKind::Spheres => self.near_in::<Sphere>(node_ref, query, visit),
+            NodeKind::Triangles => self.near_in::<Triangle>(node_ref, query, visit),
+            NodeKind::None => {}
         }
     }
 
-    fn near_in<P: Primitive>(&self, leaf: Step, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
+    fn near_in<P: Primitive>(
+        &self,
+        leaf: NodeRef,
+        query: &Boxes<Eight>,
+        visit: &mut impl FnMut(u32),
+    ) {
         let leaf = self.leaf::<P>(leaf);
         for lane in set_bits(leaf.boxes_passing(|boxes| meeting(boxes, query)).into()) {
-            visit(leaf.numbers()[lane]);
+            visit(leaf.ids()[lane]);
         }
     }
 }

@@ -1,25 +1,25 @@
 //! Copying shapes into leaves.
 
 use super::binary::Leaf;
-use super::item::Extent;
+use super::prim_ref::Aabb;
+use crate::accel::large::LargeLeaf;
 use crate::accel::leaf::{LeafWords, write_leaf};
 use crate::accel::primitive::Primitive;
-use crate::accel::walls::Panel;
 use crate::simd::prefetch;
 use bytemuck::Pod;
 use std::ops::Range;
 
 /// The shapes of one kind.
-pub struct Source<'a, P> {
+pub struct LeafShapes<'a, P> {
     pub shapes: &'a [P],
-    /// Their indices as the leaves hold them. The walls come first.
+    /// Their indices as the leaves hold them. The large ones come first.
     pub order: Vec<u32>,
-    /// The box of each panel of walls, and its range of that order.
-    pub panels: Vec<(Extent, Range<usize>)>,
+    /// The box of each leaf of large primitives, and its range of that order.
+    pub large_leaves: Vec<(Aabb, Range<usize>)>,
     pub first_number: u32,
 }
 
-impl<P: Primitive + Pod> Source<'_, P> {
+impl<P: Primitive + Pod> LeafShapes<'_, P> {
     pub fn write(&self, Leaf { first, count, .. }: Leaf, words: &mut LeafWords) {
         let order = &self.order[first as usize..];
         // Leaves are written in order, and their shapes lie anywhere.
@@ -29,17 +29,17 @@ impl<P: Primitive + Pod> Source<'_, P> {
         write_leaf(words, self.numbered(&order[..count.into()]));
     }
 
-    pub fn panels(&self) -> Vec<Panel> {
-        let panel = |(extent, range): &(Extent, Range<usize>)| {
-            let mut leaf = vec![0; Panel::words::<P>()];
+    pub fn large_leaves(&self) -> Vec<LargeLeaf> {
+        let large_leaf = |(aabb, range): &(Aabb, Range<usize>)| {
+            let mut leaf = vec![0; LargeLeaf::words::<P>()];
             write_leaf(&mut leaf, self.numbered(&self.order[range.clone()]));
-            Panel { bounds: extent.words(), leaf, used: (1 << range.len()) - 1 }
+            LargeLeaf { bounds: aabb.words(), leaf, used: (1 << range.len()) - 1 }
         };
-        self.panels.iter().map(panel).collect()
+        self.large_leaves.iter().map(large_leaf).collect()
     }
 
-    pub fn has_more_than_walls(&self) -> bool {
-        self.order.len() > self.panels.iter().map(|(_, range)| range.len()).sum()
+    pub fn has_small_primitives(&self) -> bool {
+        self.order.len() > self.large_leaves.iter().map(|(_, range)| range.len()).sum()
     }
 
     fn numbered(&self, indices: &[u32]) -> impl Iterator<Item = (&P, u32)> {

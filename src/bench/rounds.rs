@@ -1,4 +1,5 @@
-//! Timing jobs in turns, so that a slow spell of the machine falls on all of them alike.
+//! Interleaved timing: each round runs every job once, so that a slow spell of the machine falls
+//! on all of them alike.
 
 use crate::error::Result;
 use crate::progress::Progress;
@@ -26,13 +27,13 @@ impl Clock for WallClock {
 }
 
 #[derive(Clone, Copy)]
-pub struct Turns<'a> {
-    pub rounds: usize,
+pub struct Rounds<'a> {
+    pub count: usize,
     pub clock: &'a dyn Clock,
     pub progress: &'a dyn Progress,
 }
 
-impl Turns<'_> {
+impl Rounds<'_> {
     /// The seconds that `run` takes on each job in each round. The jobs should be warm.
     ///
     /// Each round starts one job further on. What `run` returns is dropped off the clock.
@@ -43,7 +44,7 @@ impl Turns<'_> {
         mut run: impl FnMut(&J) -> Result<T>,
     ) -> Result<Vec<Vec<f64>>> {
         let mut seconds = vec![Vec::new(); jobs.len()];
-        let turns = self.rounds * jobs.len();
+        let turns = self.count * jobs.len();
         for turn in 0..turns {
             self.progress.report(task, turn as u64, turns as u64);
             let job = (turn + turn / jobs.len()) % jobs.len();

@@ -1,4 +1,4 @@
-//! Putting rays that start near each other next to each other, so that they share a cached subtree.
+//! Ray sorting by the Morton code of the origin, so that consecutive rays share a cached subtree.
 
 use crate::accel::{Bvh, Ray};
 use wide::f32x4;
@@ -20,13 +20,13 @@ const SPREAD: [u16; SIDE] = {
 
 /// A counting sort, with its working memory.
 #[derive(Default)]
-pub struct Orderer {
+pub struct RaySorter {
     cells: Vec<u16>,
     starts: Vec<u32>,
     sorted: Vec<u32>,
 }
 
-impl Orderer {
+impl RaySorter {
     /// The `chosen` places in `rays`, in the order in which to cast them.
     pub fn order<'a>(&'a mut self, bvh: &Bvh, rays: &[Ray], chosen: &'a [u32]) -> &'a [u32] {
         if chosen.len() < FEWEST_RAYS || bvh.is_cached() {

@@ -1,7 +1,7 @@
-//! Rendering a world in every way that this processor can.
+//! Rendering a world on every backend and instruction set of this processor.
 
 use super::agreement::Recording;
-use super::{Agreement, Contender, Likeness, Opinion, opinion};
+use super::{Agreement, CrossCheck, StatisticalTest, Variant, cross_check};
 use crate::accel::Backend;
 use crate::error::Result;
 use crate::film::{Film, Window};
@@ -15,7 +15,7 @@ const PATHS_AT_ONCE: u32 = 1 << 16;
 
 /// What to render for a comparison.
 #[derive(Clone, Copy, Debug)]
-pub struct Trial {
+pub struct CompareOptions {
     /// Its backend and instruction set are not used.
     pub options: Options,
     /// Samples a pixel.
@@ -36,9 +36,9 @@ pub struct Comparison {
     /// Each backend against its scalar reference.
     pub backends: Vec<Agreement>,
     /// The portable instruction set against the best, if the processor has another.
-    pub statistical: Option<Likeness>,
+    pub statistical: Option<StatisticalTest>,
     /// The scalar backend's hits against the independent tracers.
-    pub tracers: Vec<Opinion>,
+    pub tracers: Vec<CrossCheck>,
     /// In each pixel, the most by which any backend is off its reference.
     #[serde(skip)]
     pub difference: Film,
@@ -46,8 +46,12 @@ pub struct Comparison {
 
 /// Renders a world with every backend and instruction set, and compares all their rays, hits and
 /// pixels.
-pub fn compare(world: &World, trial: Trial, progress: &dyn Progress) -> Result<Comparison> {
-    trial.run(world, |_| world, progress)
+pub fn compare(
+    world: &World,
+    settings: CompareOptions,
+    progress: &dyn Progress,
+) -> Result<Comparison> {
+    settings.run(world, |_| world, progress)
 }
 
 /// Passes on an interrupt, and keeps the many small renders off the meter.
@@ -59,7 +63,7 @@ impl Progress for Quiet<'_> {
     }
 }
 
-/// A contender and its film of the rows in hand.
+/// A variant and its film of the rows in hand.
 struct Runner<'w> {
     renderer: Renderer<'w>,
     film: Film,
@@ -72,17 +76,17 @@ impl Runner<'_> {
     }
 }
 
-impl Trial {
-    /// The independent tracers see `world`, and each contender what `world_of` gives it.
+impl CompareOptions {
+    /// The independent tracers see `world`, and each variant what `world_of` gives it.
     pub(super) fn run<'w>(
         self,
         world: &World,
-        world_of: impl Fn(Contender) -> &'w World,
+        world_of: impl Fn(Variant) -> &'w World,
         progress: &dyn Progress,
     ) -> Result<Comparison> {
         let size = self.options.size;
-        let renderer = |contender: Contender, photons| {
-            let Contender { backend, isa } = contender;
+        let renderer = |contender: Variant, photons| {
+            let Variant { backend, isa } = contender;
             Renderer::new(world_of(contender), Options { backend, isa, photons, ..self.options })
         };
         let mut difference = Film::new(size, Window::whole(size), 0)?;
@@ -96,12 +100,12 @@ impl Trial {
                 agreement,
             });
         }
-        let sampled = self.race(&mut runners, &mut difference, progress)?;
+        let sampled = self.render_in_bands(&mut runners, &mut difference, progress)?;
         runners.retain(|runner| !runner.is_reference());
         let backends: Vec<Agreement> = runners.into_iter().map(|runner| runner.agreement).collect();
 
         let between = [Isa::Auto.resolve()?, Isa::Portable]
-            .map(|isa| Contender { backend: Backend::Auto, isa });
+            .map(|isa| Variant { backend: Backend::Auto, isa });
         let render = |contender| -> Result<Film> {
             let mut film = Film::new(size, Window::whole(size), 0)?;
             renderer(contender, Photons::Off)?.add_samples(&mut film, self.spp, progress)?;
@@ -109,12 +113,14 @@ impl Trial {
         };
         let statistical = match between {
             [best, portable] if best == portable => None,
-            [best, portable] => Some(Likeness::of(between, &[render(best)?, render(portable)?])),
+            [best, portable] => {
+                Some(StatisticalTest::of(between, &[render(best)?, render(portable)?]))
+            }
         };
-        let tracers = opinion::ask(&world.primitives, &sampled, progress)?;
+        let tracers = cross_check::run(&world.primitives, &sampled, progress)?;
         let identical = backends.iter().all(Agreement::holds)
-            && statistical.iter().all(Likeness::holds)
-            && tracers.iter().all(|opinion| opinion.differing == 0);
+            && statistical.iter().all(StatisticalTest::holds)
+            && tracers.iter().all(|check| check.differing == 0);
         Ok(Comparison {
             identical,
             size,
@@ -128,7 +134,7 @@ impl Trial {
 
     /// Takes all runners through the image, a band of rows at a time. Returns a sample of the
     /// first one's rays.
-    fn race(
+    fn render_in_bands(
         self,
         runners: &mut [Runner],
         difference: &mut Film,
@@ -178,9 +184,9 @@ fn pairings() -> Vec<Agreement> {
     let available = Isa::available();
     let on = |&isa: &Isa| {
         let rounding = if isa == Isa::Portable { isa } else { available[0] };
-        let reference = Contender { backend: Backend::Scalar, isa: rounding };
+        let reference = Variant { backend: Backend::Scalar, isa: rounding };
         [Backend::Scalar, Backend::Packet, Backend::Stream, Backend::Auto]
-            .map(|backend| Agreement::new(Contender { backend, isa }, reference))
+            .map(|backend| Agreement::new(Variant { backend, isa }, reference))
     };
     available.iter().flat_map(on).collect()
 }

@@ -1,4 +1,5 @@
-//! A ray made ready for the tests, and the stretch of it that is still in question.
+//! A ray with all that the box and primitive tests precompute, and the interval of it that is still
+//! searched.
 
 use super::boxes::{PADDING, Slabs, Span};
 use super::crossing::Crossing;
@@ -7,7 +8,7 @@ use crate::math::Vector;
 use crate::simd::{Float, Lanes, Mask, from_rows, record};
 
 record! {
-    pub struct Probe<L> {
+    pub struct TraversalRay<L> {
         pub slabs: Slabs<L>,
         pub origin: Vector<L>,
         pub direction: Vector<L>,
@@ -29,7 +30,7 @@ record! {
 
 record! {
     /// The crossings after (`near`, `after`) and before (`far`, `best`).
-    pub struct Window<L> {
+    pub struct Interval<L> {
         pub near: Float<L>,
         pub after: Crossing<L>,
         pub far: Float<L>,
@@ -50,17 +51,17 @@ impl<L: Lanes> Shear<L> {
     }
 }
 
-impl<L: Lanes> Probe<L> {
-    /// Readies the first `L::WIDTH` rays. One that is not valid gets an empty window.
+impl<L: Lanes> TraversalRay<L> {
+    /// Readies the first `L::WIDTH` rays. One that is not valid gets an empty interval.
     #[inline(always)]
-    pub fn new(rays: &[Ray], after: Crossing<L>) -> (Self, Window<L>) {
+    pub fn new(rays: &[Ray], after: Crossing<L>) -> (Self, Interval<L>) {
         let [x, y, z, near, dx, dy, dz, far] = from_rows::<L>(bytemuck::cast_slice(rays));
         let origin = Vector::new(x.as_float(), y.as_float(), z.as_float());
         let direction = Vector::new(dx.as_float(), dy.as_float(), dz.as_float());
         let (near, far) = (near.as_float(), far.as_float());
         let slabs = Slabs::new(origin, direction);
         let (right, up) = shear_axes(direction, slabs.inverse);
-        let probe = Self {
+        let ray = Self {
             slabs,
             origin,
             direction,
@@ -73,13 +74,13 @@ impl<L: Lanes> Probe<L> {
         let ((least, most), squared) = (Ray::LENGTHS.into_inner(), direction.length_squared());
         let has_length = squared.ge(0.5 * least * least) & squared.le(2.0 * most * most);
         let valid = near.le(far) & has_length & (slabs.leave - slabs.enter).is_finite();
-        let window = Window {
+        let interval = Interval {
             near: valid.select(near.max(f32::MIN), f32::MAX.into()),
             after,
             far: valid.select(far.min(f32::MAX), f32::MIN.into()),
             best: Crossing::miss(),
         };
-        (probe, window)
+        (ray, interval)
     }
 }
 
@@ -99,7 +100,7 @@ fn shear_axes<L: Lanes>(d: Vector<L>, inverse: Vector<L>) -> (Vector<L>, Vector<
     )
 }
 
-impl<L: Lanes> Window<L> {
+impl<L: Lanes> Interval<L> {
     #[inline(always)]
     pub fn span(&self) -> Span<L> {
         Span { enter: self.near, leave: self.far }
@@ -110,7 +111,7 @@ impl<L: Lanes> Window<L> {
         distance.gt(self.near) | (distance.eq(self.near) & self.after.precedes(crossing))
     }
 
-    /// Ends each lane's window at its crossing, if that lies inside.
+    /// Ends each lane's interval at its crossing, if that lies inside.
     #[inline(always)]
     pub fn narrow(&mut self, (distance, crossing): (Float<L>, Crossing<L>)) {
         let ends_after =

@@ -1,8 +1,8 @@
 //! A whole run: every scene on every number of threads.
 
-use super::contest::Contest;
+use super::benchmark::Benchmark;
 use super::results::Case;
-use super::turns::{Clock, Turns};
+use super::rounds::{Clock, Rounds};
 use super::{Embree, Results, Subject, heat};
 use crate::accel::Backend;
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ use image::RgbImage;
 use std::path::PathBuf;
 
 /// What to time, and how thoroughly.
-pub struct Plan {
+pub struct Config {
     pub subjects: Vec<Subject>,
     pub threads: Vec<usize>,
     /// The scalar backend runs whether it is listed or not: it gives the hits to verify against.
@@ -33,12 +33,12 @@ pub struct Plan {
     pub outputs: Vec<PathBuf>,
 }
 
-impl Plan {
+impl Config {
     /// Loads the scenes on the current rayon pool, and times them on pools of their own. The heat
     /// map is empty unless it was asked for.
     pub fn run(&self, clock: &dyn Clock, progress: &dyn Progress) -> Result<(Results, RgbImage)> {
-        let lineup = self.lineup()?;
-        let device = self.embree.as_ref().map(|embree| embree.device(lineup[0].1)).transpose()?;
+        let variants = self.variants()?;
+        let device = self.embree.as_ref().map(|embree| embree.device(variants[0].1)).transpose()?;
         let mut results = Results::new(device.map(|device| device.version()));
         // A fault in the last scene should not come to light after the others have been timed.
         let scenes = self.subjects.iter().map(|subject| subject.load(progress));
@@ -51,20 +51,27 @@ impl Plan {
         let mut maps = Vec::new();
         for (subject, scene) in self.subjects.iter().zip(scenes) {
             let options =
-                Options { photons: Photons::Off, isa: lineup[0].1, ..scene.settings.into() };
+                Options { photons: Photons::Off, isa: variants[0].1, ..scene.settings.into() };
             let world = &World::build(scene, progress)?;
             for &threads in &self.threads {
                 let bubbles =
                     if let Subject::Bubbles(count) = *subject { Some(count) } else { None };
                 let case = Case { scene: subject.to_string(), threads, bubbles, ..Case::default() };
-                let turns = Turns { rounds: self.rounds, clock, progress };
+                let rounds = Rounds { count: self.rounds, clock, progress };
                 let warnings = &mut results.warnings;
-                let contest =
-                    Contest { plan: self, lineup: &lineup, world, options, turns, case, warnings };
+                let benchmark = Benchmark {
+                    config: self,
+                    variants: &variants,
+                    world,
+                    options,
+                    rounds,
+                    case,
+                    warnings,
+                };
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
                 let pool =
                     pool.map_err(|why| Error::Failed(format!("cannot start threads: {why}")))?;
-                results.cases.push(pool.install(|| contest.run())?);
+                results.cases.push(pool.install(|| benchmark.run())?);
             }
             if self.heat_map {
                 maps.push(heat::map(world, options, progress)?);
@@ -78,7 +85,7 @@ impl Plan {
     }
 
     /// Each backend on each instruction set, once, with scalar first.
-    fn lineup(&self) -> Result<Vec<(Backend, Isa)>> {
+    fn variants(&self) -> Result<Vec<(Backend, Isa)>> {
         let asked = self.isas.iter().map(|isa| isa.resolve()).collect::<Result<Vec<_>>>()?;
         let mut isas = Isa::available();
         isas.retain(|isa| asked.is_empty() || asked.contains(isa));

@@ -1,7 +1,8 @@
-//! The hits of a render, as two independent tracers judge them.
+//! Cross-checking the hits of a render against two independent tracers: brute force in f64, and the
+//! `bvh` crate.
 
-use super::agreement::{Parting, describe, describe_hit};
-use super::crossing::{Certainty, Crossing, Line};
+use super::agreement::{Divergence, describe, describe_hit};
+use super::reference::{Certainty, ReferenceHit, ReferenceRay};
 use crate::accel::Query;
 use crate::compare::BinaryBvh;
 use crate::error::Result;
@@ -18,7 +19,7 @@ const FEWEST_RAYS: usize = 32;
 
 /// What an independent tracer makes of a sample of a render's rays.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Opinion {
+pub struct CrossCheck {
     /// Which tracer it is.
     pub tracer: &'static str,
     /// The rays that it cast.
@@ -30,63 +31,64 @@ pub struct Opinion {
     /// Those with a hit that is not there, or without one that surely is.
     pub differing: u64,
     /// The first of those.
-    pub parting: Option<Parting>,
+    pub parting: Option<Divergence>,
 }
 
 /// The first crossing that no rounding could hide, and its primitive.
-type SureHit = Option<(Crossing, u32)>;
+type SureHit = Option<(ReferenceHit, u32)>;
 
-pub(super) fn ask(
+pub(super) fn run(
     primitives: &Primitives,
     events: &[Event],
     progress: &dyn Progress,
-) -> Result<Vec<Opinion>> {
-    let first = |line: &Line, number| Some((line.crossings(primitives, number).next()?, number));
+) -> Result<Vec<CrossCheck>> {
+    let first =
+        |line: &ReferenceRay, number| Some((line.crossings(primitives, number).next()?, number));
 
     let affordable = (BRUTE_FORCE_TESTS / primitives.count().max(1)).max(FEWEST_RAYS);
     let few: Vec<Event> =
         events.iter().step_by(events.len().div_ceil(affordable).max(1)).copied().collect();
     let by_force = few.par_iter().map(|event| {
         progress.go_on()?;
-        let line = Line::new(&event.ray, Certainty::Sure);
+        let line = ReferenceRay::new(&event.ray, Certainty::Sure);
         let all = (0..primitives.count() as u32).filter_map(|number| first(&line, number));
         Ok(all.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance)))
     });
     let brute_force =
-        Opinion::of("f64 brute force", primitives, &few, by_force.collect::<Result<_>>()?);
+        CrossCheck::of("f64 brute force", primitives, &few, by_force.collect::<Result<_>>()?);
 
     let tree = BinaryBvh::build(&primitives.triangles, &primitives.spheres);
     let by_tree = events.par_iter().map_init(
         || tree.caster(),
         |caster, event| {
             progress.go_on()?;
-            let line = Line::new(&event.ray, Certainty::Sure);
+            let line = ReferenceRay::new(&event.ray, Certainty::Sure);
             let test = |number| first(&line, number).map(|hit| hit.0.distance as f32);
             Ok(caster.cast(&event.ray, Query::Closest, test).and_then(|hit| first(&line, hit.1)))
         },
     );
     Ok(vec![
         brute_force,
-        Opinion::of("bvh crate", primitives, events, by_tree.collect::<Result<_>>()?),
+        CrossCheck::of("bvh crate", primitives, events, by_tree.collect::<Result<_>>()?),
     ])
 }
 
-impl Opinion {
+impl CrossCheck {
     fn of(
         tracer: &'static str,
         primitives: &Primitives,
         events: &[Event],
         hits: Vec<SureHit>,
     ) -> Self {
-        let mut opinion = Self { tracer, rays: events.len() as u64, ..Self::default() };
+        let mut check = Self { tracer, rays: events.len() as u64, ..Self::default() };
         for (event, sure) in events.iter().zip(hits) {
             match is_agreed(primitives, event, sure) {
-                Some(true) => opinion.agreeing += 1,
-                None => opinion.grazing += 1,
+                Some(true) => check.agreeing += 1,
+                None => check.grazing += 1,
                 Some(false) => {
-                    opinion.differing += 1;
+                    check.differing += 1;
                     let hit = sure.map(|(crossing, number)| (crossing.distance as f32, number));
-                    opinion.parting.get_or_insert_with(|| Parting {
+                    check.parting.get_or_insert_with(|| Divergence {
                         place: event.into(),
                         expected: format!("it {}", describe_hit(hit)),
                         found: describe(Some(event)),
@@ -94,7 +96,7 @@ impl Opinion {
                 }
             }
         }
-        opinion
+        check
     }
 }
 
@@ -105,7 +107,7 @@ fn is_agreed(
     sure: SureHit,
 ) -> Option<bool> {
     let Some(number) = hit.primitive() else { return Some(sure.is_none()) };
-    let (line, distance) = (Line::new(ray, Certainty::Possible), f64::from(hit.distance));
+    let (line, distance) = (ReferenceRay::new(ray, Certainty::Possible), f64::from(hit.distance));
     let is_there = line.crossings(primitives, number).any(|crossing| {
         crossing.entering == hit.entering()
             && (crossing.distance - distance).abs() <= crossing.tolerance

@@ -2,11 +2,11 @@
 //!
 //! Each contestant's first run is off the clock. It warms up, and its answers are checked.
 
-use super::Plan;
-use super::rays::{self, Batch, Quiet};
+use super::Config;
+use super::rays::{self, Quiet, RaySet};
 use super::results::{BVH_CRATE, Case, EMBREE, FRAZIL, Measurement, SCALAR, Task, is_ours};
+use super::rounds::Rounds;
 use super::tracers::{BvhCrate, Device, EmbreeScene, Frazil, Tracer, disagreements};
-use super::turns::Turns;
 use crate::accel::{Backend, Bvh, Hit};
 use crate::compare::BinaryBvh;
 use crate::error::{Error, Result};
@@ -20,18 +20,18 @@ const RAYS_PER_DISAGREEMENT: usize = 1000;
 /// Samples a pixel in the timed render, for each thread.
 const SAMPLES: usize = 8;
 
-pub struct Contest<'a> {
-    pub plan: &'a Plan,
+pub struct Benchmark<'a> {
+    pub config: &'a Config,
     /// Scalar comes first.
-    pub lineup: &'a [(Backend, Isa)],
+    pub variants: &'a [(Backend, Isa)],
     pub world: &'a World,
     pub options: Options,
-    pub turns: Turns<'a>,
+    pub rounds: Rounds<'a>,
     pub case: Case,
     pub warnings: &'a mut Vec<String>,
 }
 
-/// A name, and each way that it has to cast rays.
+/// A name, and each of its entry points for casting rays.
 type Contestant<'a> = (String, Vec<Box<dyn Tracer + 'a>>);
 
 enum Builder<'a> {
@@ -40,17 +40,17 @@ enum Builder<'a> {
     Embree(&'a Device<'a>),
 }
 
-impl Contest<'_> {
+impl Benchmark<'_> {
     /// Runs on the current rayon pool.
     pub fn run(mut self) -> Result<Case> {
-        let (World { bvh, primitives, .. }, plan) = (self.world, self.plan);
+        let (World { bvh, primitives, .. }, config) = (self.world, self.config);
         (self.case.triangles, self.case.spheres) =
             (primitives.triangles.len(), primitives.spheres.len());
         self.case.sah_cost = bvh.sah_cost();
 
         let tree = &BinaryBvh::build(&primitives.triangles, &primitives.spheres);
         let device =
-            plan.embree.as_ref().map(|embree| embree.device(self.options.isa)).transpose()?;
+            config.embree.as_ref().map(|embree| embree.device(self.options.isa)).transpose()?;
         let embree = device.as_ref().map(|device| device.build(primitives)).transpose()?;
         let mut builders = vec![
             (FRAZIL, Builder::Frazil, bvh.bytes()),
@@ -64,25 +64,25 @@ impl Contest<'_> {
         }
 
         let mut contestants: Vec<Contestant> = Vec::new();
-        for &(backend, isa) in self.lineup {
+        for &(backend, isa) in self.variants {
             let tracer = Frazil { bvh, backend, machine: Machine::new(isa)? };
             contestants.push((name(backend, isa), vec![Box::new(tracer)]));
         }
         contestants.push((BVH_CRATE.into(), vec![Box::new(BvhCrate { tree, primitives })]));
         contestants.extend(embree.as_ref().map(|scene| (EMBREE.into(), scene.entries())));
-        let count = plan.rays * self.case.threads;
-        for batch in rays::record(self.world, self.options, count, self.turns.progress)? {
-            self.cast(&contestants, &batch)?;
+        let count = config.rays * self.case.threads;
+        for set in rays::record(self.world, self.options, count, self.rounds.progress)? {
+            self.cast(&contestants, &set)?;
         }
         self.render()?;
         Ok(self.case)
     }
 
     fn build(&mut self, builders: &[(&str, Builder, usize)]) -> Result<()> {
-        let (primitives, quiet) = (&self.world.primitives, Quiet(self.turns.progress));
+        let (primitives, quiet) = (&self.world.primitives, Quiet(self.rounds.progress));
         let (triangles, spheres) = (&primitives.triangles, &primitives.spheres);
         type Trees<'a> = (Option<Bvh>, Option<BinaryBvh>, Option<EmbreeScene<'a>>);
-        let seconds = self.turns.take(&self.label(Task::Build), builders, |(_, builder, _)| {
+        let seconds = self.rounds.take(&self.label(Task::Build), builders, |(_, builder, _)| {
             Ok::<Trees, _>(match *builder {
                 Builder::Frazil => {
                     (Some(Bvh::build_watched(triangles, spheres, &quiet)?), None, None)
@@ -99,12 +99,12 @@ impl Contest<'_> {
         Ok(())
     }
 
-    fn cast(&mut self, contestants: &[Contestant], batch: &Batch) -> Result<()> {
-        let (rays, query, label) = (&batch.rays[..], batch.query(), self.label(batch.task));
+    fn cast(&mut self, contestants: &[Contestant], set: &RaySet) -> Result<()> {
+        let (rays, query, label) = (&set.rays[..], set.query(), self.label(set.task));
         let (mut hits, mut expected) = (vec![Hit::MISS; rays.len()], None);
         let mut verified = Vec::new();
-        for (name, ways) in contestants {
-            let tracer = self.fastest(ways, batch, &mut hits)?;
+        for (name, entries) in contestants {
+            let tracer = self.fastest(entries, set, &mut hits)?;
             hits.fill(Hit::MISS);
             tracer.cast_all(rays, &mut hits, query);
             let expected = expected.get_or_insert_with(|| hits.clone());
@@ -117,7 +117,7 @@ impl Contest<'_> {
                 false => self.warnings.push(fault + ", so it was not timed"),
             }
         }
-        let seconds = self.turns.take(&label, &verified, |(_, tracer, _)| {
+        let seconds = self.rounds.take(&label, &verified, |(_, tracer, _)| {
             tracer.cast_all(rays, &mut hits, query);
             Ok(())
         })?;
@@ -126,32 +126,32 @@ impl Contest<'_> {
                 entry: tracer.entry(),
                 disagreements: Some(wrong),
                 work: tracer.work(rays, query),
-                ..Measurement::new(name, batch.task, rays.len(), seconds)
+                ..Measurement::new(name, set.task, rays.len(), seconds)
             });
         self.case.add(rows.collect());
         Ok(())
     }
 
-    /// The winner of a short heat, whose times are not kept.
+    /// The fastest of some entry points, by a short trial whose times are not kept.
     fn fastest<'t>(
         &self,
-        ways: &'t [Box<dyn Tracer + 't>],
-        batch: &Batch,
+        entries: &'t [Box<dyn Tracer + 't>],
+        set: &RaySet,
         hits: &mut [Hit],
     ) -> Result<&'t dyn Tracer> {
-        let heat = Turns { rounds: if ways.len() > 1 { 2 } else { 0 }, ..self.turns };
-        let seconds = heat.take(&self.label(batch.task), ways, |way| {
-            way.cast_all(&batch.rays, hits, batch.query());
+        let trial = Rounds { count: if entries.len() > 1 { 2 } else { 0 }, ..self.rounds };
+        let seconds = trial.take(&self.label(set.task), entries, |entry| {
+            entry.cast_all(&set.rays, hits, set.query());
             Ok(())
         })?;
-        let best = |way: usize| seconds[way].iter().copied().fold(f64::INFINITY, f64::min);
-        Ok(&*ways[(0..ways.len()).min_by(|&a, &b| best(a).total_cmp(&best(b))).unwrap_or(0)])
+        let best = |entry: usize| seconds[entry].iter().copied().fold(f64::INFINITY, f64::min);
+        Ok(&*entries[(0..entries.len()).min_by(|&a, &b| best(a).total_cmp(&best(b))).unwrap_or(0)])
     }
 
     fn render(&mut self) -> Result<()> {
-        let size = rays::scaled(self.options.size, self.plan.paths / SAMPLES);
+        let size = rays::scaled(self.options.size, self.config.paths / SAMPLES);
         let (world, options) = (self.world, Options { size, ..self.options });
-        let (quiet, samples) = (Quiet(self.turns.progress), SAMPLES * self.case.threads);
+        let (quiet, samples) = (Quiet(self.rounds.progress), SAMPLES * self.case.threads);
         let render = |(backend, isa), timed| {
             let mut renderer = Renderer::new(world, Options { backend, isa, ..options })?;
             if timed {
@@ -164,7 +164,7 @@ impl Contest<'_> {
 
         // The portable set has no fused multiply-add, and so an image of its own.
         let mut images = [None, None];
-        for &(backend, isa) in self.lineup {
+        for &(backend, isa) in self.variants {
             let expected = match &mut images[usize::from(isa == Isa::Portable)] {
                 Some(image) => image,
                 unmade => unmade.insert(render((Backend::Scalar, isa), false)?.0),
@@ -176,10 +176,11 @@ impl Contest<'_> {
                 )));
             }
         }
-        let seconds =
-            self.turns.take(&self.label(Task::Render), self.lineup, |&way| render(way, false))?;
+        let seconds = self
+            .rounds
+            .take(&self.label(Task::Render), self.variants, |&entry| render(entry, false))?;
         let paths = Window::whole(size).area() * samples;
-        let rows = self.lineup.iter().zip(seconds).map(|(&(backend, isa), seconds)| {
+        let rows = self.variants.iter().zip(seconds).map(|(&(backend, isa), seconds)| {
             Measurement::new(&name(backend, isa), Task::Render, paths, seconds)
         });
         self.case.add(rows.collect());

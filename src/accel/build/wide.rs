@@ -1,0 +1,104 @@
+//! The 8-wide tree before it is laid out: its shape, and the room that each subtree needs.
+
+use super::binary::{BinaryNode, Leaf};
+use super::collapse::children;
+use super::prim_ref::Aabb;
+use crate::accel::tree::{NodeKind, TypicalLeaf};
+use rayon::prelude::*;
+
+/// Subtrees this near the root are planned and written in parallel.
+pub const PARALLEL_DEPTH: usize = 4;
+
+/// A node or a leaf.
+pub struct WideNode {
+    pub aabb: Aabb,
+    pub leaf: Option<Leaf>,
+    pub children: Vec<WideNode>,
+    /// Nodes, triangle leaves and sphere leaves, as `NodeKind` numbers them.
+    pub counts: [u32; 3],
+    pub stack_depth: u32,
+}
+
+impl WideNode {
+    /// The root. If there are large primitives, the rest hang from it as one node, its last child.
+    pub fn root(large: Option<&BinaryNode>, rest: Option<&BinaryNode>) -> Self {
+        let rest = rest.map(|rest| Self::node(Self::below(rest, 8, 0)));
+        match large {
+            Some(large) => Self::node(Self::below(large, 7, 0).into_iter().chain(rest).collect()),
+            None => rest.unwrap_or_else(|| Self::node(Vec::new())),
+        }
+    }
+
+    fn new(subtree: &BinaryNode, depth: usize) -> Self {
+        let Some(leaf) = subtree.leaf else { return Self::node(Self::below(subtree, 8, depth)) };
+        let mut counts = [0; 3];
+        counts[leaf.kind as usize] = 1;
+        let (aabb, children) = (subtree.aabb, Vec::new());
+        Self { aabb, leaf: Some(leaf), children, counts, stack_depth: 1 }
+    }
+
+    /// A subtree as at most `most` children.
+    fn below(subtree: &BinaryNode, most: usize, depth: usize) -> Vec<Self> {
+        let wide = |child| Self::new(child, depth + 1);
+        if depth < PARALLEL_DEPTH {
+            children(subtree, most).into_par_iter().map(wide).collect()
+        } else {
+            children(subtree, most).into_iter().map(wide).collect()
+        }
+    }
+
+    fn node(children: Vec<Self>) -> Self {
+        let mut counts: [u32; 3] =
+            std::array::from_fn(|kind| children.iter().map(|child| child.counts[kind]).sum());
+        counts[NodeKind::Inner as usize] += 1;
+        let deepest_child = children.iter().map(|child| child.stack_depth).max().unwrap_or(1);
+        Self {
+            aabb: children.iter().map(|child| child.aabb).fold(Aabb::EMPTY, Aabb::join),
+            leaf: None,
+            stack_depth: children.len().max(1) as u32 - 1 + deepest_child,
+            counts,
+            children,
+        }
+    }
+
+    /// Frees the tree on all threads.
+    pub fn free(self, depth: usize) {
+        if depth < PARALLEL_DEPTH {
+            self.children.into_par_iter().for_each(|child| child.free(depth + 1));
+        }
+    }
+
+    pub fn kind(&self) -> NodeKind {
+        self.leaf.map_or(NodeKind::Inner, |leaf| leaf.kind)
+    }
+
+    /// The median over a sample of the leaves.
+    pub fn typical_leaf(&self) -> TypicalLeaf {
+        const SAMPLE: u64 = 63;
+        let place = |i: u64| (u64::from(self.leaves()) * (2 * i + 1) / (2 * SAMPLE)) as u32;
+        let sample: Vec<Aabb> = (0..SAMPLE).map(|i| self.leaf_at(place(i))).collect();
+        let median = |of: &dyn Fn(Aabb) -> f32| {
+            let mut values: Vec<f32> = sample.iter().map(|&aabb| of(aabb)).collect();
+            *values.select_nth_unstable_by(SAMPLE as usize / 2, f32::total_cmp).1
+        };
+        TypicalLeaf {
+            centre: [0, 1, 2].map(|axis| median(&|aabb| aabb.middle().to_array()[axis] / 2.0)),
+            width: median(&|aabb| (aabb.area() / 3.0).sqrt()),
+        }
+    }
+
+    /// The leaf at this place in depth-first order.
+    fn leaf_at(&self, mut place: u32) -> Aabb {
+        for child in &self.children {
+            match place.checked_sub(child.leaves()) {
+                Some(later) => place = later,
+                None => return child.leaf_at(place),
+            }
+        }
+        self.aabb
+    }
+
+    fn leaves(&self) -> u32 {
+        self.counts[NodeKind::Triangles as usize] + self.counts[NodeKind::Spheres as usize]
+    }
+}
