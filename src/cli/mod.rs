@@ -6,9 +6,7 @@
 
 mod commands;
 mod console;
-mod images;
 mod interrupt;
-mod memory;
 mod options;
 mod staging;
 mod values;

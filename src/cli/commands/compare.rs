@@ -2,15 +2,14 @@
 
 use crate::cli::console::units::{self, Count};
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::images::{Format, Images};
-use crate::cli::memory;
-use crate::cli::options::{Finishing, Tracing};
+use crate::cli::options::Tracing;
 use crate::cli::staging::{self, Staging};
 use crate::compare::{
     self, Agreement, CompareOptions, Comparison, CrossCheck, Divergence, ImageError,
 };
 use crate::error::{Error, Result};
-use crate::film::{Film, ToneMap, Window};
+use crate::film::{Channel, Film, Look, ToneMap, Window};
+use crate::session::{ImageFormat, Outputs};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -60,7 +59,7 @@ impl Args {
 
     fn compare_images(&self, reference: &Path, console: &Console) -> Result<bool> {
         let first = Path::new(&self.staging.scene);
-        self.images(0.0)?.check_spare(&[first.into(), reference.into()])?;
+        self.images(0.0)?.check_not_inputs(&[first.into(), reference.into()])?;
         let error = compare::compare_images(first, reference)?;
         console.print(&error)?;
         self.save(&error.difference, console)?;
@@ -70,19 +69,19 @@ impl Args {
 
     fn compare_backends(&self, console: &Console) -> Result<bool> {
         let first = Path::new(&self.staging.scene);
-        if Format::of(first).is_ok() {
+        if ImageFormat::of(first).is_ok() {
             return Err(Error::in_file(first, "is an image: name a second one to compare it with"));
         }
         let images = self.images(0.0)?;
         let scene = self.staging.load(console)?;
-        images.check_spare(&scene.inputs)?;
+        images.check_not_inputs(&scene.inputs)?;
         let any = Tracing { backend: Default::default(), isa: Default::default() };
         let mut options = self.staging.render_options(&scene, any);
         if self.staging.size.is_none() {
             let longest = options.size[0].max(options.size[1]).max(LONGEST_SIDE);
             options.size = options.size.map(|side| (side * LONGEST_SIDE / longest).max(1));
         }
-        memory::check_room_for(Window::whole(options.size))?;
+        Film::check_room(Window::whole(options.size), &Channel::GUIDES, 0)?;
         let spp = self.staging.spp.unwrap_or(SPP);
         let settings = CompareOptions { options, spp, sampled_rays: self.rays as usize };
         let comparison =
@@ -92,8 +91,8 @@ impl Args {
         Ok(comparison.identical)
     }
 
-    fn images(&self, exposure: f32) -> Result<Images> {
-        Images::new(&self.output, Finishing { denoise: false, exposure, tonemap: ToneMap::Srgb })
+    fn images(&self, exposure: f32) -> Result<Outputs> {
+        Outputs::new(&self.output, Look { exposure, tone_map: ToneMap::Srgb })
     }
 
     fn save(&self, difference: &Film, console: &Console) -> Result<()> {
