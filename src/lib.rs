@@ -94,7 +94,7 @@ mod film;
 mod tools;
 
 #[cfg(feature = "render")]
-mod scene;
+pub mod scene;
 
 #[cfg(feature = "render")]
 mod world;

@@ -1,10 +1,11 @@
 //! The scenes to time.
 
 use crate::error::Result;
+use crate::geometry::shapes::Waves;
 use crate::progress::Progress;
-use crate::scene::{Scene, built_in};
+use crate::scene::{Geometry, Scene, SceneBuilder, built_in};
+use crate::tools::bubbles::Recipe;
 use std::fmt;
-use std::path::Path;
 
 /// A scene to time.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,20 +26,19 @@ impl Subject {
     }
 
     pub(super) fn load(&self, progress: &dyn Progress) -> Result<Scene> {
-        let keys = match *self {
-            Self::Source(ref source) => return Scene::load(source, progress),
-            Self::Bubbles(count) => toml::toml! { bubbles = { count = count, seed = 1 } },
-            Self::Mesh => toml::toml! {
-                rounding = 0.5
-                waves = { height = 0.015, size = 0.18 }
-            },
+        if let Self::Source(source) = self {
+            return Scene::load(source, progress);
+        }
+        let adjust = |builder: &mut SceneBuilder| {
+            let cube = &mut builder.objects[0];
+            cube.bubbles.clear();
+            if let Self::Bubbles(count) = *self {
+                cube.bubbles.push(Recipe { seed: 1, ..Recipe::new(count as usize) }.into());
+            } else if let Geometry::Box { rounding, waves, .. } = &mut cube.geometry {
+                (*rounding, *waves) = (0.5, Some(Waves { height: 0.015, size: 0.18, seed: 0 }));
+            }
         };
-        let mut scene: toml::Table =
-            built_in::find("stress-10k")?.text.parse().expect("valid TOML");
-        let cube = scene["objects"][0].as_table_mut().expect("the cube comes first");
-        cube.remove("bubbles");
-        cube.extend(keys);
-        Scene::from_toml(&scene.to_string(), Path::new(""), progress)
+        built_in::find("stress-10k")?.build(adjust, progress)
     }
 }
 

@@ -30,14 +30,25 @@ impl Mesh {
 
     /// The triangles whose numbers `keep` accepts, in order, with only the values that they use.
     pub fn subset(&self, keep: impl Fn(usize) -> bool) -> Mesh {
-        let kept: Vec<usize> = (0..self.triangles.len()).filter(|&t| keep(t)).collect();
-        let Corners { values, indices } = pick(&self.positions, &self.triangles, &kept);
-        Mesh {
+        self.split(1, |triangle| usize::from(!keep(triangle))).remove(0)
+    }
+
+    /// Sorts the triangles into `count` meshes, in order, each with only the values that it uses.
+    /// A triangle whose `part` is not under `count` is left out.
+    pub(crate) fn split(&self, count: usize, part: impl Fn(usize) -> usize) -> Vec<Mesh> {
+        let mut parts = vec![Vec::new(); count];
+        for triangle in 0..self.triangles.len() {
+            parts.get_mut(part(triangle)).into_iter().for_each(|list| list.push(triangle));
+        }
+        let mut normals = self.normals.as_ref().map(|all| pick(&all.values, &all.indices, &parts));
+        let mut uvs = self.uvs.as_ref().map(|all| pick(&all.values, &all.indices, &parts));
+        let mesh = |Corners { values, indices }| Mesh {
             positions: values,
             triangles: indices,
-            normals: self.normals.as_ref().map(|all| pick(&all.values, &all.indices, &kept)),
-            uvs: self.uvs.as_ref().map(|all| pick(&all.values, &all.indices, &kept)),
-        }
+            normals: normals.as_mut().and_then(Iterator::next),
+            uvs: uvs.as_mut().and_then(Iterator::next),
+        };
+        pick(&self.positions, &self.triangles, &parts).map(mesh).collect()
     }
 
     /// The triangles, with every vertex replaced by the first one at the same position.
@@ -52,19 +63,27 @@ impl Mesh {
     }
 }
 
-fn pick<T: Copy>(values: &[T], indices: &[[u32; 3]], triangles: &[usize]) -> Corners<T> {
-    // Numbers count from 1, so that the table starts as untouched zero pages.
+/// For each list of triangles, the values that it uses, renumbered in order of first use.
+fn pick<T: Copy>(
+    values: &[T],
+    indices: &[[u32; 3]],
+    parts: &[Vec<usize>],
+) -> impl Iterator<Item = Corners<T>> {
+    // New numbers count from 1, so that 0 means unused.
     let mut numbers = vec![0; values.len()];
-    let mut picked = Vec::new();
-    let mut renumber = |old: u32| {
-        if numbers[old as usize] == 0 {
-            picked.push(values[old as usize]);
-            numbers[old as usize] = picked.len() as u32;
-        }
-        numbers[old as usize] - 1
-    };
-    let indices = triangles.iter().map(|&t| indices[t].map(&mut renumber)).collect();
-    Corners { values: picked, indices }
+    parts.iter().map(move |triangles| {
+        let mut used = Vec::new();
+        let mut renumber = |old: u32| {
+            if numbers[old as usize] == 0 {
+                used.push(old as usize);
+                numbers[old as usize] = used.len() as u32;
+            }
+            numbers[old as usize] - 1
+        };
+        let indices = triangles.iter().map(|&t| indices[t].map(&mut renumber)).collect();
+        used.iter().for_each(|&old| numbers[old] = 0);
+        Corners { values: used.iter().map(|&old| values[old]).collect(), indices }
+    })
 }
 
 /// A key that equal positions share. Adding zero turns -0 into +0.

@@ -5,60 +5,86 @@ use std::sync::Arc;
 /// Linear RGB.
 pub type Colour = [f32; 3];
 
+/// What an object is made of.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Material {
+    /// The name by which objects ask for it.
     pub name: String,
+    /// How it scatters or emits light.
     pub kind: MaterialKind,
+    /// Tilts its shading normals.
     pub bump: Option<Bump>,
 }
 
-/// How a surface answers light. Every `roughness` is a GGX alpha from 0 to 1.
+/// How a surface scatters or emits light.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum MaterialKind {
+    /// A clear solid or liquid.
     Dielectric(Dielectric),
+    /// A Lambertian surface.
     Diffuse {
+        /// Its reflectance.
         colour: Texture,
     },
-    /// A diffuse base under a clear coat of index `ior`.
+    /// A diffuse base under a clear coat.
     Glossy {
+        /// The reflectance of the base.
         colour: Texture,
+        /// The coat's GGX alpha, from 0 to 1.
         roughness: f32,
+        /// The coat's index of refraction.
         ior: f32,
     },
-    /// `colour` is the reflectance head-on.
+    /// A conductor.
     Metal {
+        /// Its reflectance at normal incidence.
         colour: Texture,
+        /// The GGX alpha, from 0 to 1.
         roughness: f32,
     },
-    /// Shines from its front and reflects nothing.
+    /// An area light. It shines from its front and reflects nothing.
     Emissive {
+        /// The radiance of the front.
         radiance: Colour,
     },
 }
 
+/// The optics of a clear solid or liquid.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Dielectric {
+    /// The index of refraction.
     pub ior: f32,
     /// The lowest number wins an overlap; 0 is no priority.
     pub priority: u32,
-    /// Per unit length.
+    /// The absorption coefficient, per unit length.
     pub absorption: Colour,
+    /// The GGX alpha, from 0 to 1.
     pub roughness: f32,
-    /// The share of the light under the specular skin that is reflected diffusely.
+    /// The share of the light that gets through the specular layer and is reflected diffusely.
     pub frost: f32,
 }
 
+/// A colour that may vary over a surface.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Texture {
+    /// One colour.
     Plain(Colour),
-    /// Cubes of edge `size` in object space, in alternating colours.
+    /// Cubes in object space, in alternating colours.
     Checker {
+        /// The two colours.
         colours: [Colour; 2],
+        /// The edge of a cube.
         size: f32,
     },
-    /// `tint` times a picture that repeats over the texture coordinates, with v up.
+    /// A picture that repeats over the texture coordinates, with v up.
     Image {
+        /// The picture.
         picture: Arc<Picture>,
+        /// A factor on it.
         tint: Colour,
     },
 }
@@ -78,12 +104,15 @@ pub struct Picture {
 /// moves and turns with its object.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bump {
+    /// The pattern.
     pub kind: BumpKind,
+    /// The height of the bumps.
     pub height: f32,
     /// The width of its largest features.
     pub size: f32,
 }
 
+/// The pattern of a [`Bump`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BumpKind {
     /// Large, slight dips.
@@ -93,10 +122,84 @@ pub enum BumpKind {
 }
 
 impl Material {
+    /// A material with no bumps.
+    pub fn new(name: impl Into<String>, kind: MaterialKind) -> Self {
+        Self { name: name.into(), kind, bump: None }
+    }
+
+    /// A Lambertian material of one colour.
+    pub fn diffuse(name: impl Into<String>, colour: Colour) -> Self {
+        Self::new(name, MaterialKind::Diffuse { colour: Texture::Plain(colour) })
+    }
+
+    /// Its optics, if it is a solid dielectric.
     pub fn dielectric(&self) -> Option<&Dielectric> {
         match &self.kind {
             MaterialKind::Dielectric(dielectric) => Some(dielectric),
             _ => None,
         }
+    }
+}
+
+impl MaterialKind {
+    /// Its `type` in a scene file.
+    pub(crate) fn type_name(&self) -> &'static str {
+        match self {
+            Self::Dielectric(_) => "dielectric",
+            Self::Diffuse { .. } => "diffuse",
+            Self::Glossy { .. } => "glossy",
+            Self::Metal { .. } => "metal",
+            Self::Emissive { .. } => "emissive",
+        }
+    }
+
+    pub(crate) fn colour(&self) -> Option<&Texture> {
+        match self {
+            Self::Diffuse { colour } | Self::Glossy { colour, .. } | Self::Metal { colour, .. } => {
+                Some(colour)
+            }
+            Self::Dielectric(_) | Self::Emissive { .. } => None,
+        }
+    }
+
+    pub(crate) fn colour_mut(&mut self) -> Option<&mut Texture> {
+        match self {
+            Self::Diffuse { colour } | Self::Glossy { colour, .. } | Self::Metal { colour, .. } => {
+                Some(colour)
+            }
+            Self::Dielectric(_) | Self::Emissive { .. } => None,
+        }
+    }
+
+    pub(crate) fn ior(&self) -> Option<f32> {
+        match *self {
+            Self::Dielectric(Dielectric { ior, .. }) | Self::Glossy { ior, .. } => Some(ior),
+            Self::Diffuse { .. } | Self::Metal { .. } | Self::Emissive { .. } => None,
+        }
+    }
+
+    pub(crate) fn roughness(&self) -> Option<f32> {
+        match *self {
+            Self::Dielectric(Dielectric { roughness, .. })
+            | Self::Glossy { roughness, .. }
+            | Self::Metal { roughness, .. } => Some(roughness),
+            Self::Diffuse { .. } | Self::Emissive { .. } => None,
+        }
+    }
+}
+
+impl Dielectric {
+    /// The built-in `air`.
+    pub const AIR: Self = Self::clear(1.0, 1);
+    /// The built-in `glass`.
+    pub const GLASS: Self = Self::clear(1.5, 2);
+    /// The built-in `ice`.
+    pub const ICE: Self = Self::clear(1.31, 3);
+    /// The built-in `water`.
+    pub const WATER: Self = Self::clear(1.333, 4);
+
+    /// A smooth dielectric that absorbs nothing.
+    pub const fn clear(ior: f32, priority: u32) -> Self {
+        Self { ior, priority, absorption: [0.0; 3], roughness: 0.0, frost: 0.0 }
     }
 }

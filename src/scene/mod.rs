@@ -1,40 +1,34 @@
-//! From the text of a scene to its objects, placed and repaired.
+//! Describing a scene, and building it into objects that are checked, repaired and in place.
 //!
-//! `load` finds the text and `assemble` lists the steps. `format` defines the keys, and `source`
-//! lets any later step point at one. `plan` checks and counts every object before `objects`
-//! builds any. The result is the `model`.
+//! [`SceneBuilder`] takes materials, lights and objects from memory. [`Scene::load`] reads a file
+//! or a built-in scene through the same builder.
 
-mod assemble;
-pub mod built_in;
-mod camera;
-mod cloud;
-mod files;
-mod form;
-mod format;
-pub mod import;
-mod lighting;
+// The folders, in the order in which a scene passes through them:
+//   load    tells what kind of input a name is, and stages a bare model in a studio
+//   toml    turns a scene file into calls of the builder, and errors back into lines of the file
+//   assets  reads the models, sphere lists and pictures that a scene names
+//   spec    the objects and the camera as a caller states them
+//   build   checks, repairs, copies, places and fills them, which gives the `assembled` scene
+
+mod assembled;
+mod assets;
+mod build;
 mod load;
-mod materials;
-mod model;
-mod mtl;
-mod names;
-mod objects;
-mod palette;
-mod parts;
-pub(crate) mod pictures;
-mod placement;
-mod plan;
-mod plane;
-mod shapes;
-mod source;
+mod spec;
 mod spelling;
-mod studio;
-mod tally;
-mod wording;
-
-pub use format::schema;
-pub use load::RawGeometry;
-pub use model::{Camera, Environment, Light, Object, Projection, Scene, Settings, Shape};
-
 #[cfg(test)]
 mod tests;
+mod toml;
+
+pub use crate::optics::{
+    Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Picture, Texture,
+};
+pub use assembled::{Camera, Environment, Light, Projection, Scene, Settings};
+pub use assets::Model;
+pub use build::SceneBuilder;
+pub use spec::{BubbleSpec, CameraSpec, Geometry, ObjectSpec, Rotation, Transform};
+
+pub(crate) use self::toml::schema;
+pub(crate) use assembled::{Object, Shape};
+pub(crate) use assets::pictures;
+pub(crate) use load::{RawGeometry, built_in, import};

@@ -20,6 +20,7 @@ mod sieve;
 mod tests;
 mod wall;
 
+pub(crate) use recipe::check;
 pub use recipe::{Host, MAX_POCKETS, Population, Profile, Recipe};
 
 use crate::error::Result;
@@ -43,7 +44,7 @@ use wall::Wall;
 /// # Ok::<(), frazil::Error>(())
 /// ```
 pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<Vec<Population>> {
-    recipe::check(recipes)?;
+    check(recipes)?;
     if recipes.is_empty() {
         return Ok(Vec::new());
     }

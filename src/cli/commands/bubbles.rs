@@ -6,8 +6,8 @@ use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
 use crate::geometry::{Mesh, repair_watched, shapes};
 use crate::output::{check_not_an_input, check_writable, write_atomically};
+use crate::scene::Model;
 use crate::tools::bubbles::{self, Host, Profile, Recipe};
-use crate::tools::obj;
 use crate::tools::tables::{SphereFormat, write_spheres};
 use serde::Serialize;
 use std::fmt::Display;
@@ -34,7 +34,7 @@ pub struct Args {
     radius: Option<[f64; 2]>,
     /// Where they are dense
     #[arg(long, value_enum, ignore_case = true, default_value = "core")]
-    profile: Spread,
+    profile: ProfileName,
     /// The width of the dense core, as a share of the host's [default: about half]
     #[arg(long, value_name = "SHARE")]
     core: Option<f64>,
@@ -47,7 +47,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Spread {
+enum ProfileName {
     /// Dense in the middle, and thinning quickly toward the surface
     Core,
     /// Along chords between random points of the surface
@@ -73,9 +73,9 @@ impl Args {
         check_writable(output)?;
         let host = self.host(console)?;
         let profile = match profile {
-            Spread::Core => Profile::Core,
-            Spread::Chords => Profile::Chords,
-            Spread::Uniform => Profile::Uniform,
+            ProfileName::Core => Profile::Core,
+            ProfileName::Chords => Profile::Chords,
+            ProfileName::Uniform => Profile::Uniform,
         };
 
         let started = Instant::now();
@@ -97,10 +97,10 @@ impl Args {
         let Some(path) = &self.host else {
             return Ok(shapes::cuboid(DVec3::broadcast(2.0), 0.0, None));
         };
-        let obj = obj::read(path, console)?;
-        console.warn(&obj.warnings);
-        check_not_an_input(&self.output, &[vec![path.clone()], obj.files].concat())?;
-        let solid = repair_watched(obj.mesh, console)?;
+        let model = Model::read(path, console)?;
+        console.warn(model.warnings());
+        check_not_an_input(&self.output, &model.files)?;
+        let solid = repair_watched(model.into_mesh(), console)?;
         if solid.volume == 0.0 {
             return Err(Error::in_file(path, "encloses nothing, so it cannot hold bubbles"));
         }

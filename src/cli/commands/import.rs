@@ -5,7 +5,7 @@ use crate::cli::console::{Console, Report, Table};
 use crate::cli::interrupt;
 use crate::error::{Error, Result};
 use crate::output::{check_not_an_input, check_writable, write_atomically};
-use crate::scene::import::{self, Import, Surface};
+use crate::scene::import::{self, Import, SolidReport};
 use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
@@ -47,9 +47,9 @@ impl Args {
     }
 }
 
-impl Report for import::Report {
+impl Report for import::ModelReport {
     fn text(&self) -> impl Display {
-        let Surface { triangles, area, closed, solids, volume, repairs } = &self.whole;
+        let SolidReport { triangles, area, closed, solids, volume, repairs } = &self.whole;
         let [min, max] =
             self.bounds.map(|corner| corner.map(|x| (x as f32).to_string()).join(", "));
         let mut table = Table::default();
@@ -61,7 +61,7 @@ impl Report for import::Report {
             .row("solids", format!("{solids}, of volume {}", measure(*volume)))
             .row("repairs", repairs);
         let named = self.groups.iter().filter(|group| !group.name.is_empty());
-        for import::Group { name, surface } in named.take(LISTED) {
+        for import::GroupReport { name, surface } in named.take(LISTED) {
             let state = if surface.closed { "closed" } else { "open" };
             table.row("group", format!("{name:?}: {} triangles, {state}", surface.triangles));
         }

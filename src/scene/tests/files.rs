@@ -139,6 +139,15 @@ fn an_imported_scene_loads_from_another_folder_whatever_its_names() {
 }
 
 #[test]
+fn the_imported_scene_is_the_studio_of_the_bare_mesh() {
+    let corners = CORNERS.replace('1', "1.2345678");
+    let folder = folder_with(&[("m.obj", &format!("{corners}{THREE_FACES}{LAST_FACE}"))]);
+    let import = Import::read(&folder.path().join("m.obj"), &()).unwrap();
+    let written = load_in(folder.path(), &import.scene(&folder.path().join("s.toml")).unwrap());
+    assert_same(&written, &Scene::load(&path(&folder, "m.obj"), &()).unwrap());
+}
+
+#[test]
 fn png_is_decoded_from_srgb_and_exr_is_linear() {
     let folder = TempDir::new().unwrap();
     image::RgbImage::from_pixel(2, 1, image::Rgb([0, 188, 255]))

@@ -1,4 +1,5 @@
 mod assembly;
+mod builder;
 mod errors;
 mod files;
 mod shipped;
@@ -33,4 +34,11 @@ fn spheres(object: &Object) -> &SphereList {
 #[track_caller]
 fn assert_near(got: DVec3, expected: [f64; 3]) {
     assert!((got - DVec3::from(expected)).mag() < 1e-6, "{got:?} is not {expected:?}");
+}
+
+#[track_caller]
+fn assert_same(one: &Scene, other: &Scene) {
+    assert_eq!((one.settings, &one.environment), (other.settings, &other.environment));
+    assert_eq!((&one.lights, &one.materials), (&other.lights, &other.materials));
+    assert!(format!("{:?}", one.objects) == format!("{:?}", other.objects));
 }

@@ -1,0 +1,171 @@
+//! A built scene: every name resolved, every value checked, every object in place.
+//! Positions are f64, in the user's frame.
+
+use super::build::Planes;
+use crate::geometry::{Mesh, SphereList};
+use crate::math::{Affine, Bounds};
+use crate::optics::{Colour, Material, Picture};
+use std::path::PathBuf;
+use std::sync::Arc;
+use ultraviolet::DVec3;
+
+/// A scene with its meshes read and repaired and its bubbles generated.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The built-in name, or the stem of the file.
+    pub(crate) name: String,
+    pub(crate) settings: Settings,
+    pub(crate) environment: Environment,
+    pub(crate) lights: Vec<Light>,
+    pub(crate) materials: Vec<Material>,
+    pub(crate) objects: Vec<Object>,
+    /// Every file that was read, so that no output overwrites one.
+    pub(crate) inputs: Vec<PathBuf>,
+    pub(crate) warnings: Vec<String>,
+    pub(super) planes: Planes,
+}
+
+impl Scene {
+    /// The size, samples and bounces that the scene asks for.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// What was put right or passed over while loading, such as holes that were capped.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+}
+
+/// How a scene asks to be rendered: its camera and its `[render]` table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Settings {
+    /// Where the scene is seen from.
+    pub camera: Camera,
+    /// Width and height in pixels.
+    pub size: [u32; 2],
+    /// Samples a pixel.
+    pub spp: u32,
+    /// The most true hits on one path.
+    pub max_bounces: u32,
+    /// Chooses the random numbers.
+    pub seed: u64,
+}
+
+/// A thin-lens camera.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    /// The centre of the lens.
+    pub position: DVec3,
+    /// A point in the middle of the view, other than `position`.
+    pub look_at: DVec3,
+    /// The direction that is up in the image. It must not be parallel to the line of sight.
+    pub up: DVec3,
+    /// Perspective or orthographic, and how much is in view.
+    pub projection: Projection,
+    /// The radius of the lens; 0 keeps everything sharp.
+    pub aperture: f64,
+    /// The distance to the plane that is in focus.
+    pub focus_distance: f64,
+}
+
+/// How a camera maps the scene to the image.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Rays fan out from the lens.
+    Perspective {
+        /// The vertical field of view, in degrees.
+        fov: f64,
+    },
+    /// Rays are parallel.
+    Orthographic {
+        /// The height of the view.
+        height: f64,
+    },
+}
+
+/// The light that arrives from infinitely far away.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Environment {
+    /// The sky's radiance, or the factor on its picture.
+    pub radiance: Colour,
+    /// A latitude-longitude map whose top row is +y and whose middle column is -z.
+    pub picture: Option<Arc<Picture>>,
+    /// Degrees about +y.
+    pub rotation: f64,
+}
+
+impl Environment {
+    /// The same radiance from every direction.
+    pub fn uniform(radiance: Colour) -> Self {
+        Self { radiance, picture: None, rotation: 0.0 }
+    }
+
+    /// An environment map.
+    pub fn map(picture: impl Into<Arc<Picture>>) -> Self {
+        Self { picture: Some(picture.into()), ..Self::uniform([1.0; 3]) }
+    }
+}
+
+/// A light that has no surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Light {
+    /// Shines equally in all directions.
+    Point {
+        /// Where it is.
+        position: DVec3,
+        /// Its power per steradian.
+        intensity: Colour,
+    },
+    /// A disc infinitely far away.
+    Sun {
+        /// The way that its light travels. In a built scene it is a unit vector.
+        direction: DVec3,
+        /// The power per unit area on a surface that faces it.
+        irradiance: Colour,
+        /// The width of the disc in degrees, from 0 to 179.
+        angle: f64,
+    },
+}
+
+impl Light {
+    /// The width of the real sun, in degrees.
+    pub const SUN_ANGLE: f64 = 0.53;
+}
+
+/// One copy of one object in one material, or one population of its bubbles or pockets.
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Unique in the scene. An unnamed object's does not depend on its place in the file.
+    pub name: String,
+    pub shape: Shape,
+    /// An index into the scene's materials.
+    pub material: usize,
+    /// For bubbles and pockets, the index of the object that holds them. They lie wholly inside
+    /// it, and touch neither it nor its other bubbles and pockets.
+    pub host: Option<usize>,
+    /// The object's turn and position, without its scale: the frame of its bumps and checkers.
+    pub frame: Affine,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// The mesh of a dielectric is closed and faces out of the solid, and `shells` numbers the
+    /// connected piece of each triangle from 0. For other materials `shells` is empty.
+    Mesh {
+        mesh: Mesh,
+        shells: Vec<u32>,
+    },
+    Spheres(SphereList),
+}
+
+impl Shape {
+    pub fn bounds(&self) -> Bounds {
+        match self {
+            Self::Mesh { mesh, .. } => mesh.bounds(),
+            Self::Spheres(list) => list.bounds(),
+        }
+    }
+}

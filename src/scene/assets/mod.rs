@@ -1,0 +1,83 @@
+//! The files that a scene names: models, sphere lists and pictures. Each is read once, however
+//! often it is used.
+
+mod material;
+mod model;
+mod mtl;
+pub mod pictures;
+
+pub use material::{GREY, absorption};
+pub use model::Model;
+
+use crate::error::Result;
+use crate::geometry::SphereList;
+use crate::optics::Picture;
+use crate::progress::Progress;
+use crate::tools::tables;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The files read so far, and what the user should know about them.
+#[derive(Clone, Debug, Default)]
+pub struct Assets {
+    pub inputs: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+    models: Cache<Model>,
+    sphere_lists: Cache<SphereList>,
+    pictures: Cache<Picture>,
+}
+
+impl Assets {
+    pub fn model(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<Model>> {
+        self.models.get(path, || Model::read(path, progress))
+    }
+
+    pub fn spheres(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<SphereList>> {
+        self.sphere_lists.get(path, || {
+            self.inputs.push(path.to_owned());
+            tables::read_spheres(path, progress)
+        })
+    }
+
+    pub fn picture(&mut self, path: &Path) -> Result<Arc<Picture>> {
+        self.pictures.get(path, || {
+            self.inputs.push(path.to_owned());
+            pictures::read(path)
+        })
+    }
+
+    /// Takes over the inputs and warnings of the scene's models, once for each.
+    pub fn note_models<'a>(&mut self, models: impl Iterator<Item = &'a Arc<Model>>) {
+        let mut seen = HashSet::new();
+        for model in models.filter(|model| seen.insert(Arc::as_ptr(model))) {
+            self.inputs.extend_from_slice(&model.files);
+            self.warnings.extend_from_slice(&model.warnings);
+        }
+    }
+
+    /// The inputs and warnings. Drops the cache, so that the last user of each file can take its
+    /// contents without a copy.
+    pub fn close(self) -> (Vec<PathBuf>, Vec<String>) {
+        (self.inputs, self.warnings)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Cache<T>(BTreeMap<PathBuf, Arc<T>>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> Cache<T> {
+    fn get(&mut self, path: &Path, read: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let key = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(known) = self.0.get(&key) {
+            return Ok(known.clone());
+        }
+        Ok(self.0.entry(key).or_insert(Arc::new(read()?)).clone())
+    }
+}

@@ -1,0 +1,113 @@
+//! The steps from a builder's contents to the scene.
+
+use super::budget::Budget;
+use super::error::{At, Built};
+use super::instances::Instances;
+use super::materials::MaterialTable;
+use super::plane::Planes;
+use super::prepare::prepare;
+use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, check_whole};
+use super::{SceneBuilder, camera, check, names};
+use crate::math::Bounds;
+use crate::optics::MaterialKind;
+use crate::progress::Progress;
+use crate::scene::{Geometry, Scene, Settings};
+use ultraviolet::DVec3;
+
+/// What a scene is built for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Rendering,
+    /// Meshes stay whole and unrepaired, so that their triangles keep their numbers.
+    RayCasting,
+}
+
+impl SceneBuilder {
+    pub(in crate::scene) fn assemble(
+        self,
+        purpose: Purpose,
+        progress: &dyn Progress,
+    ) -> Built<Scene> {
+        self.check_settings().at("render")?;
+        let Self { name, size, spp, max_bounces, seed, environment, mut assets, .. } = self;
+        let aspect = f64::from(size[0]) / f64::from(size[1]);
+        let frame = |subject| camera::frame(&self.camera, subject, aspect).at("camera");
+        if self.camera.look_at.is_some() {
+            // Its faults do not depend on the objects, so they need not wait for them.
+            frame(first_with_size([]))?;
+        }
+        check::environment(&environment).at("environment")?;
+        let light = |(index, &light)| check::light(light).at_item("lights", index);
+        let lights = self.lights.iter().enumerate().map(light).collect::<Built<_>>()?;
+        let mut materials = MaterialTable::new(self.materials).at("materials")?;
+
+        assets.note_models(self.objects.iter().filter_map(|object| match &object.geometry {
+            Geometry::Model(model) => Some(model),
+            _ => None,
+        }));
+        let names = names::assign(&self.objects)?;
+        let (mut prepared, mut budget) = (Vec::new(), Budget::default());
+        for (index, (spec, name)) in self.objects.into_iter().zip(names).enumerate() {
+            progress.go_on()?;
+            let (object, shapes) = prepare(spec, name, &mut materials, &mut assets, progress)
+                .at_item("objects", index)?;
+            budget.add(&object, &shapes.whole).at_item("objects", index)?;
+            prepared.push((object, shapes));
+        }
+        let (inputs, mut warnings) = assets.close();
+
+        let mut instances = Instances::new(&materials.used, progress);
+        for (index, (object, shapes)) in prepared.into_iter().enumerate() {
+            match purpose {
+                Purpose::Rendering => instances.add_repaired(&object, shapes),
+                Purpose::RayCasting => instances.add_as_given(&object, shapes),
+            }
+            .at_item("objects", index)?;
+        }
+        let Instances { mut objects, bounds, .. } = instances;
+        let subject = first_with_size([instances.subject, bounds]);
+        let camera = frame(subject)?;
+        let planes = Planes { placements: instances.planes, subject, bounds };
+        planes.tessellate(&mut objects, &camera);
+        names::make_unique(&mut objects);
+        warnings.extend(instances.warnings);
+
+        let settings = Settings { camera, size, spp, max_bounces, seed };
+        let materials = materials.used;
+        let mut scene = Scene {
+            name,
+            settings,
+            environment,
+            lights,
+            materials,
+            objects,
+            inputs,
+            warnings,
+            planes,
+        };
+        if purpose == Purpose::Rendering && is_dark(&scene) {
+            let help = "add `radiance = 1` under [environment], a light or an emissive object";
+            scene.warnings.push(format!("nothing gives light, so the image is black: {help}"));
+        }
+        Ok(scene)
+    }
+
+    fn check_settings(&self) -> Built<()> {
+        self.size.iter().try_for_each(|&side| check_whole("size", side, 1, MAX_IMAGE_SIDE))?;
+        check_whole("spp", self.spp, 1, MAX_SPP)?;
+        check_whole("max_bounces", self.max_bounces, 0, MAX_BOUNCES)
+    }
+}
+
+/// The first of the boxes that has a size, or else the one from -1 to 1.
+fn first_with_size<const N: usize>(candidates: [Bounds; N]) -> Bounds {
+    let has_size = |bounds: &Bounds| bounds.size().component_max() > 0.0;
+    candidates.into_iter().find(has_size).unwrap_or(Bounds::of([DVec3::zero()]).grown(1.0))
+}
+
+fn is_dark(scene: &Scene) -> bool {
+    let mut kinds = scene.materials.iter().map(|material| &material.kind);
+    scene.lights.is_empty()
+        && scene.environment.radiance == [0.0; 3]
+        && !kinds.any(|kind| matches!(kind, MaterialKind::Emissive { .. }))
+}

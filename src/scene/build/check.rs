@@ -1,0 +1,133 @@
+//! Checking materials, lights and the data that a caller hands over from memory.
+
+use super::error::{At, BuildError, Built};
+use super::ranges::{
+    ANGLE, FINITE_NON_NEGATIVE, FRACTION, IOR, MAX_PRIORITY, NON_NEGATIVE, POSITIVE, REAL,
+    check_whole,
+};
+use crate::geometry::{Corners, Mesh, SphereList};
+use crate::optics::{Material, MaterialKind, Picture, Texture};
+use crate::scene::{Environment, Light};
+
+pub fn material(material: &Material) -> Built<()> {
+    if let Some(bump) = material.bump {
+        NON_NEGATIVE.check_f32("height", [bump.height]).at("bump")?;
+        POSITIVE.check_f32("size", [bump.size]).at("bump")?;
+    }
+    if let Some(dielectric) = material.dielectric() {
+        check_whole("priority", dielectric.priority, 0, MAX_PRIORITY)?;
+        FINITE_NON_NEGATIVE.check_f32("absorption", dielectric.absorption)?;
+        FRACTION.check_f32("frost", [dielectric.frost])?;
+    }
+    if let MaterialKind::Emissive { radiance } = material.kind {
+        NON_NEGATIVE.check_f32("radiance", radiance)?;
+    }
+    IOR.check_f32("ior", material.kind.ior())?;
+    FRACTION.check_f32("roughness", material.kind.roughness())?;
+    material.kind.colour().map_or(Ok(()), texture)
+}
+
+fn texture(texture: &Texture) -> Built<()> {
+    match texture {
+        Texture::Plain(colour) => FRACTION.check_f32("color", *colour),
+        Texture::Checker { colours, size } => {
+            FRACTION.check_f32("colors", colours.concat()).at("checker")?;
+            POSITIVE.check_f32("size", [*size]).at("checker")
+        }
+        Texture::Image { picture: image, tint } => {
+            FRACTION.check_f32("color", *tint)?;
+            picture(image)
+        }
+    }
+}
+
+fn picture(picture: &Picture) -> Built<()> {
+    let Picture { width, height, pixels } = picture;
+    if pixels.is_empty() || pixels.len() as u64 != u64::from(*width) * u64::from(*height) {
+        let problem = format!("a picture of {width} x {height} has {} pixels", pixels.len());
+        return Err(BuildError::new(problem, "give each pixel, and at least one").at("image"));
+    }
+    FINITE_NON_NEGATIVE.check_f32("image", pixels.as_flattened().iter().copied())
+}
+
+pub fn environment(environment: &Environment) -> Built<()> {
+    NON_NEGATIVE.check_f32("radiance", environment.radiance)?;
+    REAL.check("rotate", [environment.rotation])?;
+    environment.picture.as_deref().map_or(Ok(()), picture)
+}
+
+/// The light, with its direction made a unit vector.
+pub fn light(light: Light) -> Built<Light> {
+    match light {
+        Light::Point { position, intensity } => {
+            REAL.check_vector("position", position)?;
+            NON_NEGATIVE.check_f32("intensity", intensity)?;
+            Ok(light)
+        }
+        Light::Sun { direction, irradiance, angle } => {
+            REAL.check_vector("direction", direction)?;
+            NON_NEGATIVE.check_f32("irradiance", irradiance)?;
+            ANGLE.check("angle", [angle])?;
+            if direction.mag() == 0.0 {
+                let help = "give the way that the light travels: [0, -1, 0] is straight down";
+                return Err(BuildError::new("the sun's direction is zero", help).at("direction"));
+            }
+            Ok(Light::Sun { direction: direction.normalized(), irradiance, angle })
+        }
+    }
+}
+
+pub fn mesh(mesh: &Mesh) -> Built<()> {
+    if mesh.triangles.is_empty() {
+        return Err(BuildError::new("the mesh has no triangles", "give it one or more"));
+    }
+    REAL.check("positions", mesh.positions.iter().flat_map(|&point| <[f64; 3]>::from(point)))?;
+    indices(&mesh.triangles, mesh.positions.len()).at("triangles")?;
+    if let Some(normals) = &mesh.normals {
+        corners(normals, mesh).at("normals")?;
+        let is_usable = |length: f32| length == 0.0 || (length - 1.0).abs() < 1e-3;
+        if let Some(index) = normals.values.iter().position(|normal| !is_usable(normal.mag())) {
+            let help = "normalise it, or make it zero for flat shading";
+            let error = BuildError::new("this normal is not of length 1", help);
+            return Err(error.at_item("normals", index));
+        }
+    }
+    if let Some(uvs) = &mesh.uvs {
+        corners(uvs, mesh).at("uvs")?;
+        REAL.check_f32("uvs", uvs.values.iter().flat_map(|uv| [uv.x, uv.y]))?;
+    }
+    Ok(())
+}
+
+fn corners<T>(corners: &Corners<T>, mesh: &Mesh) -> Built<()> {
+    let (given, needed) = (corners.indices.len(), mesh.triangles.len());
+    if given != needed {
+        let problem = format!("there are indices for {given} triangles, and the mesh has {needed}");
+        return Err(BuildError::new(problem, "give three indices for each triangle"));
+    }
+    indices(&corners.indices, corners.values.len())
+}
+
+fn indices(indices: &[[u32; 3]], values: usize) -> Built<()> {
+    let Some(index) = indices.as_flattened().iter().find(|&&index| index as usize >= values) else {
+        return Ok(());
+    };
+    let problem = format!("index {index} points past the {values} values");
+    Err(BuildError::new(problem, "count indices from 0"))
+}
+
+pub fn spheres(list: &SphereList) -> Built<()> {
+    if list.spheres.is_empty() {
+        return Err(BuildError::new("the list has no spheres", "give it one or more"));
+    }
+    REAL.check_vector("origin", list.origin)?;
+    for (index, sphere) in list.spheres.iter().enumerate() {
+        let is_finite = sphere.centre.iter().chain([&sphere.radius]).all(|x| x.is_finite());
+        if !is_finite || sphere.radius <= 0.0 {
+            let help = "give it a finite centre, and a radius above zero";
+            let error = BuildError::new(format!("{sphere:?} is not a sphere"), help);
+            return Err(error.at_item("spheres", index));
+        }
+    }
+    Ok(())
+}

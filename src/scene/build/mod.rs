@@ -1,0 +1,162 @@
+//! The scene builder. `assemble` lists its steps.
+//!
+//! Every object is `prepare`d (checked, tessellated, divided by material and counted against the
+//! `budget`) before any is built, so that a mistake in the last one is reported at once. Then
+//! `solids` repairs the dielectrics, and `instances` places each copy and has it filled with
+//! `bubbles`. The `camera` and each `plane` come last, as they are fitted to the other objects.
+
+mod assemble;
+mod bubbles;
+mod budget;
+mod camera;
+mod check;
+mod error;
+mod instances;
+mod local;
+mod materials;
+mod names;
+mod parts;
+mod placement;
+mod plane;
+mod prepare;
+pub(super) mod ranges;
+mod shapes;
+mod solids;
+
+pub(super) use assemble::Purpose;
+pub(super) use error::{BuildError, KeyStep};
+pub(super) use plane::Planes;
+
+use super::assets::Assets;
+use super::{CameraSpec, Environment, Light, ObjectSpec, Scene};
+use crate::error::Result;
+use crate::optics::Material;
+use crate::progress::Progress;
+use std::collections::BTreeMap;
+
+/// Builds a [`Scene`] from memory: checks every value, repairs the meshes of dielectrics, places
+/// the copies and generates the bubbles.
+///
+/// Space is right-handed with y up, angles are in degrees, and lengths are in any one unit.
+///
+/// ```
+/// use frazil::bubbles::Recipe;
+/// use frazil::scene::{CameraSpec, Environment, Geometry, Material, ObjectSpec, SceneBuilder};
+///
+/// let corners = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [0.0, 2.0, 0.0], [0.0, 0.0, 2.0]];
+/// let faces = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+/// let ice = ObjectSpec::new(Geometry::mesh(corners, faces)).material("ice");
+///
+/// let mut builder = SceneBuilder::new();
+/// builder
+///     .size([320, 240])
+///     .camera(CameraSpec::new([4.0, 3.0, 5.0], [0.5, 0.5, 0.5]))
+///     .environment(Environment::uniform([1.0; 3]))
+///     .material(Material::diffuse("slate", [0.1, 0.1, 0.15]))
+///     .object(ObjectSpec::new(Geometry::Plane).material("slate"))
+///     .object(ice.bubbles(Recipe::new(500)));
+/// let scene = builder.build(&())?;
+///
+/// assert_eq!(frazil::World::build(scene, &())?.summary().spheres, 500);
+/// # Ok::<(), frazil::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SceneBuilder {
+    pub(super) name: String,
+    size: [u32; 2],
+    spp: u32,
+    max_bounces: u32,
+    seed: u64,
+    camera: CameraSpec,
+    environment: Environment,
+    lights: Vec<Light>,
+    materials: BTreeMap<String, Material>,
+    pub(crate) objects: Vec<ObjectSpec>,
+    pub(super) assets: Assets,
+}
+
+impl Default for SceneBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl SceneBuilder {
+    /// An empty scene under a black sky.
+    pub fn new() -> Self {
+        Self {
+            name: "scene".into(),
+            size: [800, 600],
+            spp: 64,
+            max_bounces: 1024,
+            seed: 0,
+            camera: CameraSpec::default(),
+            environment: Environment::uniform([0.0; 3]),
+            lights: Vec::new(),
+            materials: BTreeMap::new(),
+            objects: Vec::new(),
+            assets: Assets::default(),
+        }
+    }
+
+    /// The image's width and height in pixels. Default 800 by 600.
+    pub fn size(&mut self, size: [u32; 2]) -> &mut Self {
+        self.size = size;
+        self
+    }
+
+    /// Samples a pixel. Default 64.
+    pub fn spp(&mut self, spp: u32) -> &mut Self {
+        self.spp = spp;
+        self
+    }
+
+    /// The most bounces on one path. Default 1024.
+    pub fn max_bounces(&mut self, max_bounces: u32) -> &mut Self {
+        self.max_bounces = max_bounces;
+        self
+    }
+
+    /// Chooses the render's random numbers. Default 0.
+    pub fn seed(&mut self, seed: u64) -> &mut Self {
+        self.seed = seed;
+        self
+    }
+
+    /// The view. By default it frames the objects.
+    pub fn camera(&mut self, camera: impl Into<CameraSpec>) -> &mut Self {
+        self.camera = camera.into();
+        self
+    }
+
+    /// The light from all around.
+    pub fn environment(&mut self, environment: Environment) -> &mut Self {
+        self.environment = environment;
+        self
+    }
+
+    /// Adds a light that has no surface. For an area light, give an object an emissive material.
+    pub fn light(&mut self, light: Light) -> &mut Self {
+        self.lights.push(light);
+        self
+    }
+
+    /// Defines a material, in place of any of the same name. The dielectrics `air`, `glass`, `ice`
+    /// and `water` exist already.
+    pub fn material(&mut self, material: Material) -> &mut Self {
+        self.materials.insert(material.name.clone(), material);
+        self
+    }
+
+    /// Adds an object.
+    pub fn object(&mut self, object: ObjectSpec) -> &mut Self {
+        self.objects.push(object);
+        self
+    }
+
+    /// Builds the scene, on the current rayon pool. An error names the value at fault as a scene
+    /// file would, as in `objects[2].radius`, counting from 0.
+    pub fn build(self, progress: &dyn Progress) -> Result<Scene> {
+        Ok(self.assemble(Purpose::Rendering, progress)?)
+    }
+}

@@ -1,0 +1,49 @@
+//! An object checked and divided by material, but not yet repaired, copied or filled.
+
+use super::bubbles::Filling;
+use super::error::{At, Built};
+use super::local::LocalShape;
+use super::materials::MaterialTable;
+use super::parts::{self, Part};
+use super::placement::{Placement, placements};
+use super::ranges::ANGLE;
+use super::shapes;
+use crate::progress::Progress;
+use crate::scene::ObjectSpec;
+use crate::scene::assets::Assets;
+
+/// All of an object but its geometry.
+pub struct PreparedObject {
+    pub name: String,
+    /// One for each copy.
+    pub placements: Vec<Placement>,
+    /// Whether its copies are numbered in their names.
+    pub has_copies: bool,
+    /// The crease angle, in degrees, for faces without normals.
+    pub smooth: Option<f64>,
+    pub filling: Option<Filling>,
+}
+
+/// An object's geometry. It is kept apart so that the last copy can take it without cloning.
+pub struct PreparedShapes {
+    pub whole: LocalShape,
+    /// The same, divided by material.
+    pub parts: Vec<Part>,
+}
+
+pub fn prepare(
+    spec: ObjectSpec,
+    name: String,
+    materials: &mut MaterialTable,
+    assets: &mut Assets,
+    progress: &dyn Progress,
+) -> Built<(PreparedObject, PreparedShapes)> {
+    ANGLE.check("smooth", spec.smooth)?;
+    let placements = placements(&spec)?;
+    let whole = shapes::tessellate(&spec.geometry)?;
+    let parts = parts::divide(&spec, &whole, &placements[0], materials, assets, progress)?;
+    let filling = Filling::new(&spec.bubbles, &parts, materials).at("bubbles")?;
+    let (has_copies, smooth) = (spec.copies.is_some(), spec.smooth);
+    let object = PreparedObject { name, placements, has_copies, smooth, filling };
+    Ok((object, PreparedShapes { whole, parts }))
+}

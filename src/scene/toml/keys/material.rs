@@ -1,0 +1,104 @@
+//! The keys of a material.
+
+use super::values::{Exactly, Fraction, Ior, NonNegative, Positive, Triple, Whole};
+use crate::scene::build::ranges::MAX_PRIORITY;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::path::PathBuf;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as [materials.NAME]")]
+pub struct MaterialEntry {
+    /// The kind of material.
+    #[serde(rename = "type")]
+    pub kind: MaterialType,
+    /// dielectric, glossy: the index of refraction. Default 1.5.
+    pub ior: Option<Ior>,
+    /// dielectric: the lowest number wins where solids overlap. Default 0, which is no priority.
+    pub priority: Option<Whole<0, MAX_PRIORITY>>,
+    /// dielectric: absorption per unit length, in place of `color`.
+    pub absorption: Option<Triple<NonNegative>>,
+    /// The reflectance, or a factor on `image`. For a dielectric, what is left of white light
+    /// after `color_distance`.
+    pub color: Option<Triple<Fraction>>,
+    /// dielectric: the thickness that shows `color`. Default 1.
+    pub color_distance: Option<Positive>,
+    /// dielectric, glossy, metal: the GGX alpha. Default 0, and 0.1 for glossy.
+    pub roughness: Option<Fraction>,
+    /// dielectric: the share of a diffuse layer under the specular one. Default 0.
+    pub frost: Option<Fraction>,
+    /// Tilts the shading normals.
+    pub bump: Option<BumpEntry>,
+    /// diffuse, glossy, metal: two alternating colours, in place of `color`.
+    pub checker: Option<CheckerEntry>,
+    /// diffuse, glossy, metal: a picture laid over the texture coordinates.
+    pub image: Option<PathBuf>,
+    /// emissive: the radiance of the front side.
+    pub radiance: Option<Triple<NonNegative>>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum MaterialType {
+    /// A clear solid or liquid: ice, glass, water, air.
+    Dielectric,
+    /// A matt surface.
+    Diffuse,
+    /// A matt base under a clear coat.
+    Glossy,
+    /// A coloured mirror, polished or rough.
+    Metal,
+    /// A lamp, which shines from its front and reflects nothing.
+    Emissive,
+}
+
+impl MaterialType {
+    pub fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Dielectric => &[
+                "ior",
+                "priority",
+                "absorption",
+                "color",
+                "color_distance",
+                "roughness",
+                "frost",
+                "bump",
+            ],
+            Self::Diffuse => &["color", "checker", "image", "bump"],
+            Self::Glossy => &["color", "checker", "image", "roughness", "ior", "bump"],
+            Self::Metal => &["color", "checker", "image", "roughness", "bump"],
+            Self::Emissive => &["radiance"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `type`, `height` and `size`")]
+pub struct BumpEntry {
+    /// The pattern.
+    #[serde(rename = "type")]
+    pub kind: BumpType,
+    /// The height of the bumps.
+    pub height: NonNegative,
+    /// The width of the largest bumps.
+    pub size: Positive,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum BumpType {
+    /// Large, slight dips.
+    Dimples,
+    /// Fractal noise.
+    Fbm,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `colors` and `size`")]
+pub struct CheckerEntry {
+    /// The two colours. Default [0.8, 0.2].
+    pub colors: Option<Exactly<Triple<Fraction>, 2>>,
+    /// The edge of a square. Default 1.
+    pub size: Option<Positive>,
+}

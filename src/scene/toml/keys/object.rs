@@ -1,0 +1,154 @@
+//! The keys of an object, its copies and its bubbles.
+
+use super::values::{
+    Angle, Exactly, Fraction, NonNegative, OneOrMore, Positive, Real, Triple, Vector, Whole,
+};
+use crate::geometry::MAX_PRIMITIVES;
+use crate::tools::bubbles::MAX_POCKETS;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table under [[objects]]")]
+pub struct ObjectEntry {
+    /// What messages and `frazil explain` call it.
+    pub name: Option<String>,
+    /// The kind of shape.
+    pub shape: ShapeName,
+    /// The name of its material. A mesh without one takes those of its MTL file.
+    pub material: Option<String>,
+    /// One factor or three, applied first. A negative one mirrors.
+    pub scale: Option<Triple<Real>>,
+    /// Degrees about x, then y, then z.
+    pub rotate: Option<Vector>,
+    /// Turns the object's +y toward this point, in place of `rotate`.
+    pub look_at: Option<Vector>,
+    /// Where the object's origin goes.
+    pub position: Option<Vector>,
+    /// Repeats the object. Each copy's placement is applied after the object's own.
+    pub copies: Option<Vec<CopyEntry>>,
+    /// One population of bubbles inside a dielectric, or a list of them.
+    pub bubbles: Option<OneOrMore<BubblesEntry>>,
+    /// box: the edges along x, y and z. rectangle: those along x and z.
+    pub size: Option<OneOrMore<Positive>>,
+    /// box, cylinder, lathe: the radius of the edges. Default 0.
+    pub rounding: Option<NonNegative>,
+    /// box: displaces the surface.
+    pub waves: Option<WavesEntry>,
+    /// sphere, cylinder: the radius.
+    pub radius: Option<Positive>,
+    /// cylinder: the length along y.
+    pub height: Option<Positive>,
+    /// lathe: the outline to turn about y, as [radius, y] points.
+    pub profile: Option<Vec<Exactly<Real, 2>>>,
+    /// mesh: an OBJ file. spheres: a .csv or .npy list of x, y, z and radius.
+    pub file: Option<PathBuf>,
+    /// mesh: the scene's material for each `usemtl` name.
+    pub materials: Option<BTreeMap<String, String>>,
+    /// mesh: shades smoothly across edges that bend by less than this many degrees.
+    pub smooth: Option<Angle>,
+}
+
+impl ObjectEntry {
+    /// The keys that every shape takes, beside `shape`.
+    pub const KEYS: &[&str] =
+        &["name", "material", "scale", "rotate", "look_at", "position", "copies"];
+
+    pub fn placement(&self) -> CopyEntry {
+        let Self { scale, rotate, look_at, position, .. } = *self;
+        CopyEntry { scale, rotate, look_at, position }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ShapeName {
+    /// A box centred on its position.
+    Box,
+    /// A ball.
+    Sphere,
+    /// A sheet in the xz plane, whose front is +y.
+    Rectangle,
+    /// A floor in the xz plane with no edge in sight.
+    Plane,
+    /// A cylinder along y, centred on its position.
+    Cylinder,
+    /// An outline turned about y, for glassware.
+    Lathe,
+    /// The triangles of an OBJ file.
+    Mesh,
+    /// The spheres of a list.
+    Spheres,
+}
+
+impl ShapeName {
+    pub fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Box => &["size", "rounding", "waves", "bubbles"],
+            Self::Sphere => &["radius", "bubbles"],
+            Self::Rectangle => &["size"],
+            Self::Plane => &[],
+            Self::Cylinder => &["radius", "height", "rounding", "bubbles"],
+            Self::Lathe => &["profile", "rounding", "bubbles"],
+            Self::Mesh => &["file", "materials", "smooth", "bubbles"],
+            Self::Spheres => &["file"],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { position = [1, 0, 0] }")]
+pub struct CopyEntry {
+    /// One factor or three, applied first. A negative one mirrors.
+    pub scale: Option<Triple<Real>>,
+    /// Degrees about x, then y, then z.
+    pub rotate: Option<Vector>,
+    /// Turns the copy's +y toward this point, in place of `rotate`.
+    pub look_at: Option<Vector>,
+    /// How far the copy is moved.
+    pub position: Option<Vector>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table with `height` and `size`")]
+pub struct WavesEntry {
+    /// How far the surface moves.
+    pub height: NonNegative,
+    /// The width of a wave.
+    pub size: Positive,
+    /// Chooses the pattern. Default 0.
+    pub seed: Option<u64>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table such as { count = 10000 }")]
+pub struct BubblesEntry {
+    /// How many bubbles.
+    pub count: Whole<0, { MAX_PRIMITIVES as u64 }>,
+    /// One radius, or those in the core and at the rim, in the scene's units after scaling.
+    /// Default: what looks like ice at this count.
+    pub radius: Option<OneOrMore<Positive>>,
+    /// How the bubbles are spread. Default "core".
+    pub profile: Option<ProfileName>,
+    /// The width of the dense core, as a share of the object's. Default 0.5.
+    pub core: Option<Fraction>,
+    /// How many thin air channels radiate from the core. Default 0.
+    pub pockets: Option<Whole<0, { MAX_POCKETS as u64 }>>,
+    /// Chooses the bubbles. Default 0.
+    pub seed: Option<u64>,
+    /// The name of a dielectric. Default: the built-in air.
+    pub material: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ProfileName {
+    /// Dense in the core, thinning toward the surface.
+    Core,
+    /// Along chords between random points of the surface.
+    Chords,
+    /// The same density everywhere.
+    Uniform,
+}

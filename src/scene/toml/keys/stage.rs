@@ -1,0 +1,86 @@
+//! The keys of the image, the camera and the lighting.
+
+use super::values::{Angle, Exactly, Fov, NonNegative, Positive, Real, Triple, Vector, Whole};
+use crate::scene::build::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::path::PathBuf;
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct RenderEntry {
+    /// Width and height in pixels. Default [800, 600].
+    pub size: Option<Exactly<Whole<1, MAX_IMAGE_SIDE>, 2>>,
+    /// Samples a pixel. Default 64.
+    pub spp: Option<Whole<1, MAX_SPP>>,
+    /// The most bounces on one path. Default 1024; a low cap turns a white cloud grey.
+    pub max_bounces: Option<Whole<0, MAX_BOUNCES>>,
+    /// Chooses the random numbers. Default 0.
+    pub seed: Option<u64>,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct CameraEntry {
+    /// Where the camera stands. Default: far enough away to see the objects.
+    pub position: Option<Vector>,
+    /// The point in the middle of the image. Default: the middle of the objects.
+    pub look_at: Option<Vector>,
+    /// The direction that is up in the image. Default +y.
+    pub up: Option<Vector>,
+    /// The vertical field of view in degrees. Default 30.
+    pub fov: Option<Fov>,
+    /// The height of a parallel view, in place of `fov`.
+    pub orthographic: Option<Positive>,
+    /// The radius of the lens. Default 0, which keeps everything sharp.
+    pub aperture: Option<NonNegative>,
+    /// How far away things are sharp. Default: the distance to `look_at`.
+    pub focus_distance: Option<Positive>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct EnvironmentEntry {
+    /// The radiance of the sky, or a factor on `image`.
+    pub radiance: Option<Triple<NonNegative>>,
+    /// A latitude-longitude map: .hdr, .exr, .png or .jpg.
+    pub image: Option<PathBuf>,
+    /// Turns the map about +y, in degrees.
+    pub rotate: Option<Real>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct LightEntry {
+    /// The kind of light.
+    #[serde(rename = "type")]
+    pub kind: LightType,
+    /// point: where it is.
+    pub position: Option<Vector>,
+    /// point: its power per steradian.
+    pub intensity: Option<Triple<NonNegative>>,
+    /// sun: the way that its light travels; [0, -1, 0] shines straight down.
+    pub direction: Option<Vector>,
+    /// sun: the power per unit area on a surface that faces it.
+    pub irradiance: Option<Triple<NonNegative>>,
+    /// sun: the width of its disc in degrees. Default 0.53.
+    pub angle: Option<Angle>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LightType {
+    /// Shines equally in all directions from one point.
+    Point,
+    /// A disc infinitely far away.
+    Sun,
+}
+
+impl LightType {
+    pub fn keys(self) -> &'static [&'static str] {
+        match self {
+            Self::Point => &["position", "intensity"],
+            Self::Sun => &["direction", "irradiance", "angle"],
+        }
+    }
+}

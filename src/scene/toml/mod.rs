@@ -1,0 +1,97 @@
+//! Scene files: TOML as a client of the builder.
+//!
+//! `keys` defines the tables, which `deserializer` fills. `stage`, `materials` and `objects` turn
+//! them into calls of the builder. Any error, the builder's too, is shown at its line by `document`.
+
+mod deserializer;
+mod document;
+mod keys;
+mod materials;
+mod objects;
+mod stage;
+
+pub use document::SceneText;
+pub use keys::{VERSION, schema};
+
+use super::assets::Assets;
+use super::build::Purpose;
+use super::{Scene, SceneBuilder};
+use crate::error::Result;
+use crate::optics::Picture;
+use crate::progress::Progress;
+use document::{Document, Node};
+use std::path::Path;
+use std::sync::Arc;
+
+impl SceneText<'_> {
+    /// Builds the scene, after `adjust` has had its say. Paths count from `folder`.
+    pub(super) fn build(
+        self,
+        folder: &Path,
+        purpose: Purpose,
+        adjust: impl FnOnce(&mut SceneBuilder),
+        progress: &dyn Progress,
+    ) -> Result<Scene> {
+        let document = self.parse()?;
+        let mut builder = describe(&document, folder, progress)?;
+        builder.name = self.label.file_stem().unwrap_or_default().to_string_lossy().into();
+        adjust(&mut builder);
+        builder.assemble(purpose, progress).map_err(|error| document.root().locate(error))
+    }
+}
+
+fn describe(document: &Document, folder: &Path, progress: &dyn Progress) -> Result<SceneBuilder> {
+    let (file, root) = (document.read()?, document.root());
+    if file.objects.is_empty() && file.environment.is_none() {
+        let help = "add an [[objects]] table; `frazil new ice-cube` prints a scene to start from";
+        return Err(root.error("the scene has no objects", help));
+    }
+    let mut builder = SceneBuilder::new();
+    let mut files = NamedFiles { folder, progress, assets: Assets::default() };
+    stage::settings(&file.render, &mut builder);
+    builder.camera(stage::camera(&file.camera, root.key("camera"))?);
+    for (index, entry) in file.lights.iter().enumerate() {
+        builder.light(stage::light(entry, root.key("lights").item(index))?);
+    }
+    if let Some(entry) = &file.environment {
+        builder.environment(stage::environment(entry, root.key("environment"), &mut files)?);
+    }
+    for (name, entry) in &file.materials {
+        let node = root.key("materials").key(name);
+        builder.material(materials::material(name, entry, node, &mut files)?);
+    }
+    for (index, entry) in file.objects.iter().enumerate() {
+        builder.object(objects::object(entry, root.key("objects").item(index), &mut files)?);
+    }
+    builder.assets = files.assets;
+    Ok(builder)
+}
+
+/// Reads the files that a scene file names.
+struct NamedFiles<'a> {
+    folder: &'a Path,
+    progress: &'a dyn Progress,
+    assets: Assets,
+}
+
+impl NamedFiles<'_> {
+    /// What `read` makes of the file that is named at `node`.
+    fn read<T>(
+        &mut self,
+        file: &Path,
+        node: Node,
+        read: impl FnOnce(&mut Assets, &Path, &dyn Progress) -> Result<T>,
+    ) -> Result<T> {
+        self.progress.go_on()?;
+        let path = self.folder.join(file);
+        read(&mut self.assets, &path, self.progress).map_err(|why| {
+            let missing = "correct the path, which counts from the scene file's folder";
+            let help = if path.is_file() { "mend that file, or name another" } else { missing };
+            node.blame(why, help)
+        })
+    }
+
+    fn picture(&mut self, file: &Path, node: Node) -> Result<Arc<Picture>> {
+        self.read(file, node, |assets, path, _| assets.picture(path))
+    }
+}
