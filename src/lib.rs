@@ -57,7 +57,8 @@
 //! ```
 //!
 //! A [`Session`] does the same in passes, with a time limit, resuming and saving: see the [`guide`].
-//! [`bubbles::fill`] fills a solid with bubbles, and [`obj::read`] reads a mesh.
+//! [`scene::SceneBuilder`] builds a scene from memory, [`bubbles::fill`] fills a solid with bubbles,
+//! and [`obj::read`] reads a mesh.
 
 #![warn(missing_docs)]
 // The lower layers hold items that only the layers behind a feature use.

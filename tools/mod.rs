@@ -1,4 +1,4 @@
-//! The tools: OBJ import, sphere lists and the bubble generator.
+//! Readers of mesh files and sphere lists, and the bubble generator.
 
 pub mod bubbles;
 pub mod obj;

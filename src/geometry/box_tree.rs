@@ -1,4 +1,4 @@
-//! A plain f64 tree of boxes, for the questions asked of meshes while they load.
+//! A median-split BVH in f64, for the geometric queries made while meshes load.
 
 use crate::math::Bounds;
 use ultraviolet::DVec3;
@@ -33,15 +33,15 @@ impl BoxTree {
         self.root().near(region, &mut visit);
     }
 
-    /// The least `cost` of any item, or `limit` if that is less. `floor` gives a cost that
-    /// nothing in a box goes under. `cost` is told the least so far.
+    /// The least `cost` of any item, or `limit` if that is less. Branch and bound:
+    /// `lower_bound` bounds the cost of all that is in a box, and `cost` is told the least so far.
     pub fn least(
         &self,
         mut limit: f64,
-        floor: impl Fn(Bounds) -> f64,
+        lower_bound: impl Fn(Bounds) -> f64,
         cost: impl Fn(u32, f64) -> f64,
     ) -> f64 {
-        self.root().least(&mut limit, &floor, &cost);
+        self.root().least(&mut limit, &lower_bound, &cost);
         limit
     }
 
@@ -71,17 +71,17 @@ impl Subtree<'_> {
     fn least(
         self,
         best: &mut f64,
-        floor: &impl Fn(Bounds) -> f64,
+        lower_bound: &impl Fn(Bounds) -> f64,
         cost: &impl Fn(u32, f64) -> f64,
     ) {
         let Some(children) = self.children() else {
             return self.items.iter().for_each(|&item| *best = best.min(cost(item, *best)));
         };
-        let floors = children.map(|child| floor(child.nodes[0]));
-        let first = usize::from(floors[1] < floors[0]);
+        let lower_bounds = children.map(|child| lower_bound(child.nodes[0]));
+        let first = usize::from(lower_bounds[1] < lower_bounds[0]);
         for side in [first, 1 - first] {
-            if floors[side] < *best {
-                children[side].least(best, floor, cost);
+            if lower_bounds[side] < *best {
+                children[side].least(best, lower_bound, cost);
             }
         }
     }

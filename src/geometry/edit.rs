@@ -1,4 +1,4 @@
-//! Meshes made from other meshes.
+//! Transforming, splitting and welding meshes.
 
 use super::normals::{cofactors, unit_normal};
 use super::{Corners, Mesh};

@@ -1,3 +1,5 @@
+//! The indexed triangle mesh.
+
 use super::area_normal;
 use crate::math::Bounds;
 use rayon::prelude::*;

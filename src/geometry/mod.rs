@@ -9,7 +9,7 @@ mod mesh;
 #[cfg(feature = "render")]
 mod normals;
 #[cfg(feature = "render")]
-mod probe;
+mod query;
 #[cfg(feature = "render")]
 mod repair;
 #[cfg(feature = "render")]
@@ -23,7 +23,7 @@ pub use mesh::{Corners, Mesh};
 #[cfg(feature = "render")]
 pub(crate) use normals::{area_normal, unit_normal};
 #[cfg(feature = "render")]
-pub(crate) use probe::Probe;
+pub(crate) use query::MeshQuery;
 #[cfg(feature = "render")]
 pub use repair::{Repairs, Solid, repair, repair_watched};
 pub use spheres::{Sphere, SphereList};

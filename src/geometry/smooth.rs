@@ -1,4 +1,4 @@
-//! Shading normals for meshes that came without.
+//! Area-weighted vertex normals with a crease angle, for meshes that have none.
 
 use super::{Corners, Mesh, area_normal, unit_normal};
 use crate::math::double;

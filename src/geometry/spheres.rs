@@ -1,3 +1,5 @@
+//! Spheres, alone and in lists.
+
 use crate::math::{Bounds, double};
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;

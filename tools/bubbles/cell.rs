@@ -1,9 +1,9 @@
-//! The depth within one cell of the grid, from that at its corners.
+//! Trilinear interpolation of the depth within one cell, with a bound on its error.
 //!
-//! Depth changes no faster than position, so the corners bound it throughout the cell. Only points
-//! that these bounds leave in doubt need be measured against the wall itself.
+//! A distance field is 1-Lipschitz, so the depths at the corners bound it throughout the cell. Only
+//! points that these bounds leave in doubt are measured against the host's surface.
 
-use super::wall::SLACK;
+use super::host::SLACK;
 use ultraviolet::DVec3;
 
 pub const HALF_DIAGONAL: f64 = 0.867;
@@ -13,13 +13,13 @@ const MARGIN: f64 = 1.25;
 /// ridge by more or less from cell to cell, and print the grid on the cloud.
 const LEAST_SLOPE: f64 = 0.9;
 
-/// Steps from the grid's corner.
-pub type Place = [usize; 3];
+/// A cell's or a corner's steps from the grid's least corner.
+pub type GridIndex = [usize; 3];
 
 pub struct Cell {
-    pub place: Place,
-    /// What no depth here exceeds, whether it is measured or a good estimate.
-    pub ceiling: f64,
+    pub place: GridIndex,
+    /// No depth in the cell exceeds this, whether it is measured or interpolated.
+    pub upper_bound: f64,
     /// Bit 0 of the index is x, bit 1 is y and bit 2 is z.
     depths: [f64; 8],
     width: f64,
@@ -35,15 +35,15 @@ pub struct Estimate {
 }
 
 impl Cell {
-    pub fn new(place: Place, depths: [f64; 8], width: f64) -> Self {
+    pub fn new(place: GridIndex, depths: [f64; 8], width: f64) -> Self {
         let rise = |axis: usize| {
             (0..8).map(|i| if i >> axis & 1 == 1 { depths[i] } else { -depths[i] }).sum::<f64>()
         };
         let on_ridge = DVec3::from([0, 1, 2].map(rise)).mag() < 4.0 * width * LEAST_SLOPE;
-        let cell = Self { place, ceiling: 0.0, depths, width, on_ridge };
+        let cell = Self { place, upper_bound: 0.0, depths, width, on_ridge };
         let [least, most] = [f64::min, f64::max]
-            .map(|pick| cell.judge(depths.into_iter().fold(depths[0], pick), HALF_DIAGONAL));
-        Self { ceiling: most.depth + if least.is_good { 0.0 } else { most.error }, ..cell }
+            .map(|pick| cell.with_error(depths.into_iter().fold(depths[0], pick), HALF_DIAGONAL));
+        Self { upper_bound: most.depth + if least.is_good { 0.0 } else { most.error }, ..cell }
     }
 
     /// Blends the corners' depths. The error is bounded by the same blend of their distances.
@@ -51,10 +51,10 @@ impl Cell {
         let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;
         let edge = |i: usize| blend(self.depths[i], self.depths[i + 1], within.x);
         let face = |i: usize| blend(edge(i), edge(i + 2), within.y);
-        self.judge(blend(face(0), face(4), within.z), within.dot(DVec3::one() - within).sqrt())
+        self.with_error(blend(face(0), face(4), within.z), within.dot(DVec3::one() - within).sqrt())
     }
 
-    fn judge(&self, depth: f64, widths_away: f64) -> Estimate {
+    fn with_error(&self, depth: f64, widths_away: f64) -> Estimate {
         let overstated = (SLACK - 1.0) * (depth.abs() + 2.0 * self.width);
         let error = widths_away * self.width + overstated;
         Estimate { depth, error, is_good: !self.on_ridge && depth > MARGIN * error }

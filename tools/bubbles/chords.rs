@@ -1,7 +1,7 @@
 //! Points on chords between two random points of the host's surface.
 
+use super::host::{HostShape, HostSurface};
 use super::random::Random;
-use super::wall::{Form, Wall};
 use crate::accel::{Bvh, Ray, Triangle};
 use crate::error::Result;
 use crate::geometry::{Mesh, area_normal};
@@ -24,11 +24,11 @@ pub enum Chords<'a> {
 }
 
 impl<'a> Chords<'a> {
-    pub fn new(wall: &Wall<'a>, progress: &dyn Progress) -> Result<Self> {
-        let (mesh, origin) = match wall.form {
-            Form::Mesh(mesh, _) => (mesh, wall.origin),
-            Form::Ball { radius } => {
-                return Ok(Self::Ball { centre: wall.bounds.centre(), radius });
+    pub fn new(host: &HostSurface<'a>, progress: &dyn Progress) -> Result<Self> {
+        let (mesh, origin) = match host.shape {
+            HostShape::Mesh(mesh, _) => (mesh, host.origin),
+            HostShape::Ball { radius } => {
+                return Ok(Self::Ball { centre: host.bounds.centre(), radius });
             }
         };
         let faces = (0..mesh.triangles.len()).map(|triangle| mesh.corners(triangle));

@@ -1,9 +1,9 @@
 //! The spheres placed so far, each kept in the cell that holds its centre.
 
 use super::grid::Grid;
+use super::host::CLEARANCE;
 use super::random::Random;
-use super::sieve::{Sieve, touch};
-use super::wall::ELBOW_ROOM;
+use super::rejection::{RejectionGrid, touch};
 use crate::geometry::Sphere;
 use crate::math::{Bounds, double};
 
@@ -16,7 +16,7 @@ pub struct Cloud<'a> {
 }
 
 /// How many spheres each cell held at some moment.
-pub struct Mark(Vec<usize>);
+pub struct Checkpoint(Vec<usize>);
 
 impl<'a> Cloud<'a> {
     pub fn new(grid: &'a Grid) -> Self {
@@ -37,18 +37,18 @@ impl<'a> Cloud<'a> {
         self.largest_of_all = self.largest_of_all.max(self.largest[cell]);
     }
 
-    /// The darts that touch neither the cloud nor an earlier one of those chosen.
-    pub fn clear_among(&self, darts: &[Sphere]) -> Vec<Sphere> {
-        if darts.is_empty() {
+    /// The candidates that touch neither the cloud nor an earlier one of those chosen.
+    pub fn clear_among(&self, candidates: &[Sphere]) -> Vec<Sphere> {
+        if candidates.is_empty() {
             return Vec::new();
         }
-        let mut sieve = Sieve::new(darts, self.grid.wall.gap as f32);
-        self.near(sieve.bounds()).for_each(|spheres| sieve.avoid(spheres));
-        sieve.survivors()
+        let mut rejection = RejectionGrid::new(candidates, self.grid.host.gap as f32);
+        self.near(rejection.bounds()).for_each(|spheres| rejection.reject_touching(spheres));
+        rejection.survivors()
     }
 
     pub fn is_clear_of(&self, sphere: &Sphere) -> bool {
-        let gap = self.grid.wall.gap;
+        let gap = self.grid.host.gap;
         let region = Bounds::of([double(sphere.centre)]).grown(room(sphere.radius) + 2.0 * gap);
         self.near(region).flatten().all(|other| !touch(sphere, other, gap as f32))
     }
@@ -63,20 +63,21 @@ impl<'a> Cloud<'a> {
         cells.filter(reaches).map(|cell| &self.cells[cell][..])
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark(self.cells.iter().map(Vec::len).collect())
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint(self.cells.iter().map(Vec::len).collect())
     }
 
-    /// The spheres added since the mark, cell by cell.
-    pub fn since(&self, mark: &Mark) -> Vec<Sphere> {
-        let cells = self.cells.iter().zip(&mark.0);
+    /// The spheres added since the checkpoint, cell by cell.
+    pub fn since(&self, checkpoint: &Checkpoint) -> Vec<Sphere> {
+        let cells = self.cells.iter().zip(&checkpoint.0);
         cells.map(|(cell, &before)| &cell[before..]).collect::<Vec<_>>().concat()
     }
 
-    /// Keeps `wanted` of the spheres added since the mark, each as likely as any other.
-    pub fn thin(&mut self, mark: &Mark, mut wanted: usize, random: &mut Random) {
-        let mut left: usize = self.cells.iter().zip(&mark.0).map(|(cell, n)| cell.len() - n).sum();
-        for (cell, &before) in self.cells.iter_mut().zip(&mark.0) {
+    /// Keeps `wanted` of the spheres added since the checkpoint, each as likely as any other.
+    pub fn thin(&mut self, checkpoint: &Checkpoint, mut wanted: usize, random: &mut Random) {
+        let mut left: usize =
+            self.cells.iter().zip(&checkpoint.0).map(|(cell, n)| cell.len() - n).sum();
+        for (cell, &before) in self.cells.iter_mut().zip(&checkpoint.0) {
             for sphere in cell.split_off(before) {
                 if random.below(left) < wanted {
                     cell.push(sphere);
@@ -89,5 +90,5 @@ impl<'a> Cloud<'a> {
 }
 
 fn room(radius: f32) -> f64 {
-    f64::from(radius) * ELBOW_ROOM
+    f64::from(radius) * CLEARANCE
 }

@@ -1,8 +1,8 @@
-//! Cubic cells that cover the host, with the depth measured at their corners.
+//! A signed distance field of the host, sampled at the corners of cubic cells.
 
-use super::cell::{Cell, HALF_DIAGONAL, Place};
-use super::random::Key;
-use super::wall::{SLACK, Wall};
+use super::cell::{Cell, GridIndex, HALF_DIAGONAL};
+use super::host::{HostSurface, SLACK};
+use super::random::StreamKey;
 use crate::error::Result;
 use crate::math::Bounds;
 use crate::progress::Progress;
@@ -16,52 +16,52 @@ const MOST_ALONG: f64 = 1024.0;
 const MOST_PLACES: f64 = 2e6;
 
 pub struct Grid<'a> {
-    pub wall: &'a Wall<'a>,
+    pub host: &'a HostSurface<'a>,
     pub step: f64,
     /// Those that may hold some of the host, in order of z, y and x.
     pub cells: Vec<Cell>,
     /// The depths of points spread evenly through the host.
-    pub soundings: Vec<f64>,
+    pub depth_samples: Vec<f64>,
     /// The depth of the deepest point: half of the host's width.
     pub deepest: f64,
     corner: DVec3,
-    counts: Place,
+    counts: GridIndex,
     /// For each place, 1 more than the number of its cell, or 0.
     numbers: Vec<u32>,
 }
 
 impl<'a> Grid<'a> {
-    pub fn new(wall: &'a Wall, progress: &dyn Progress) -> Result<Self> {
-        let size = wall.bounds.size();
-        let step = (libm::cbrt(wall.volume / CELLS).max((wall.area / CELLS / 2.0).sqrt()))
+    pub fn new(host: &'a HostSurface, progress: &dyn Progress) -> Result<Self> {
+        let size = host.bounds.size();
+        let step = (libm::cbrt(host.volume / CELLS).max((host.area / CELLS / 2.0).sqrt()))
             .max(size.component_max() / MOST_ALONG)
             .max(libm::cbrt(size.x * size.y * size.z / MOST_PLACES));
         // An even count puts a corner at the middle, where most hosts are deepest.
         let counts = [0, 1, 2].map(|axis| 2 * (size[axis] / step / 2.0).ceil() as usize);
         let mut grid = Self {
-            wall,
+            host,
             step,
             cells: Vec::new(),
-            soundings: Vec::new(),
-            deepest: wall.volume / wall.area,
-            corner: wall.bounds.centre() - vector(counts) * (step / 2.0),
+            depth_samples: Vec::new(),
+            deepest: host.volume / host.area,
+            corner: host.bounds.centre() - vector(counts) * (step / 2.0),
             counts,
             numbers: vec![0; counts.iter().product()],
         };
         grid.measure(grid.places_near_host(progress)?, progress)?;
-        grid.sound();
+        grid.sample_depths();
         Ok(grid)
     }
 
     /// Halves a cube around the host again and again, dropping the parts that lie outside.
-    fn places_near_host(&self, progress: &dyn Progress) -> Result<Vec<Place>> {
+    fn places_near_host(&self, progress: &dyn Progress) -> Result<Vec<GridIndex>> {
         let mut width = self.counts.into_iter().fold(1, usize::max).next_power_of_two();
         let mut places = vec![[0; 3]];
         while width > 1 {
             progress.go_on()?;
             let half = self.step * width as f64 / 2.0;
-            let touches = |&&place: &&Place| {
-                let depth = self.wall.depth(self.point(place, DVec3::zero()) + DVec3::one() * half);
+            let touches = |&&place: &&GridIndex| {
+                let depth = self.host.depth(self.point(place, DVec3::zero()) + DVec3::one() * half);
                 depth > -2.0 * half * HALF_DIAGONAL * SLACK
             };
             width /= 2;
@@ -72,20 +72,21 @@ impl<'a> Grid<'a> {
         Ok(places)
     }
 
-    fn measure(&mut self, places: Vec<Place>, progress: &dyn Progress) -> Result<()> {
-        let mut nodes: Vec<Place> = places.iter().flat_map(|&place| corners(place, 1)).collect();
+    fn measure(&mut self, places: Vec<GridIndex>, progress: &dyn Progress) -> Result<()> {
+        let mut nodes: Vec<GridIndex> =
+            places.iter().flat_map(|&place| corners(place, 1)).collect();
         nodes.par_sort_unstable();
         nodes.dedup();
         let mut depths = Vec::with_capacity(nodes.len());
         for batch in nodes.chunks(1024) {
             progress.go_on()?;
-            let depth = |&node: &Place| self.wall.depth(self.point(node, DVec3::zero()));
+            let depth = |&node: &GridIndex| self.host.depth(self.point(node, DVec3::zero()));
             depths.par_extend(batch.par_iter().map(depth));
         }
         for place in places {
             let depths = corners(place, 1).map(|at| depths[nodes.partition_point(|&n| n < at)]);
             let (cell, slot) = (Cell::new(place, depths, self.step), self.slot(place));
-            if cell.ceiling > 0.0 {
+            if cell.upper_bound > 0.0 {
                 self.cells.push(cell);
                 self.numbers[slot] = self.cells.len() as u32;
             }
@@ -94,23 +95,23 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
-    fn sound(&mut self) {
-        let sounding = |(number, cell): (usize, &Cell)| {
-            let within = Key(0).part(number).stream().in_unit_cube();
+    fn sample_depths(&mut self) {
+        let depth_sample = |(number, cell): (usize, &Cell)| {
+            let within = StreamKey(0).part(number).stream().in_unit_cube();
             let estimate = cell.estimate(within);
-            let measure = || self.wall.depth(self.point(cell.place, within));
+            let measure = || self.host.depth(self.point(cell.place, within));
             if estimate.is_good { estimate.depth } else { measure() }
         };
-        let depths = self.cells.par_iter().enumerate().map(sounding);
-        self.soundings = depths.filter(|&depth| depth > 0.0).collect();
-        if self.soundings.is_empty() {
-            self.soundings.push(self.deepest);
+        let depths = self.cells.par_iter().enumerate().map(depth_sample);
+        self.depth_samples = depths.filter(|&depth| depth > 0.0).collect();
+        if self.depth_samples.is_empty() {
+            self.depth_samples.push(self.deepest);
         }
-        self.deepest = self.soundings.iter().copied().fold(self.deepest, f64::max);
+        self.deepest = self.depth_samples.iter().copied().fold(self.deepest, f64::max);
     }
 
     /// The point at `within`, from 0 to 1 on each axis, of the cell at `place`.
-    pub fn point(&self, place: Place, within: DVec3) -> DVec3 {
+    pub fn point(&self, place: GridIndex, within: DVec3) -> DVec3 {
         self.corner + (vector(place) + within) * self.step
     }
 
@@ -134,24 +135,24 @@ impl<'a> Grid<'a> {
         rows.flat_map(move |(y, z)| span(0).filter_map(move |x| self.number([x, y, z])))
     }
 
-    fn nearest_place(&self, point: DVec3) -> Place {
+    fn nearest_place(&self, point: DVec3) -> GridIndex {
         let steps = (point - self.corner) / self.step;
         [0, 1, 2].map(|axis| (steps[axis] as usize).min(self.counts[axis] - 1))
     }
 
-    fn number(&self, place: Place) -> Option<usize> {
+    fn number(&self, place: GridIndex) -> Option<usize> {
         (self.numbers[self.slot(place)] as usize).checked_sub(1)
     }
 
-    fn slot(&self, [x, y, z]: Place) -> usize {
+    fn slot(&self, [x, y, z]: GridIndex) -> usize {
         (z * self.counts[1] + y) * self.counts[0] + x
     }
 }
 
-fn corners(place: Place, width: usize) -> [Place; 8] {
+fn corners(place: GridIndex, width: usize) -> [GridIndex; 8] {
     std::array::from_fn(|corner| [0, 1, 2].map(|axis| place[axis] + (corner >> axis & 1) * width))
 }
 
-fn vector(place: Place) -> DVec3 {
+fn vector(place: GridIndex) -> DVec3 {
     place.map(|steps| f64::from(steps as u32)).into()
 }

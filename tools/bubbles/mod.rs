@@ -1,24 +1,25 @@
-//! Fills a solid with bubbles that touch neither it nor each other.
+//! The bubble generator: Poisson-disk sampling of a solid by dart throwing (Cook 1986), run in
+//! parallel over phase groups of grid cells (Wei 2008, "Parallel Poisson Disk Sampling").
 //!
-//! A `grid` of cells over the host knows roughly how deep each point lies. Round after round,
-//! `darts` are thrown into the cells as the profile asks, and the `cloud` keeps those that land
-//! clear. Every cell draws its own random numbers and looks only at its neighbours, so the work
-//! stays in cache, grows with the count and no faster, and does not depend on the threads.
+//! A `grid` over the `host` holds a coarse distance field. In each round, `candidates` are drawn in
+//! every cell from the recipe's `distribution`, and `rejection` drops those that touch a bubble of
+//! the `cloud`. Every cell has its own random numbers and looks only at its neighbours, so the work
+//! stays in cache, is linear in the count, and does not depend on the threads.
 
+mod candidates;
 mod cell;
 mod chords;
 mod cloud;
-mod darts;
+mod distribution;
 mod grid;
-mod plan;
+mod host;
 mod pockets;
 mod random;
 mod recipe;
+mod rejection;
 mod scatter;
-mod sieve;
 #[cfg(test)]
 mod tests;
-mod wall;
 
 pub(crate) use recipe::check;
 pub use recipe::{Host, MAX_POCKETS, Population, Profile, Recipe};
@@ -27,9 +28,9 @@ use crate::error::Result;
 use crate::geometry::{Solid, Sphere, SphereList};
 use crate::progress::Progress;
 use cloud::Cloud;
+use distribution::Distribution;
 use grid::Grid;
-use plan::Plan;
-use wall::Wall;
+use host::HostSurface;
 
 /// Makes one population for each recipe. The same host and recipes always give the same bubbles.
 ///
@@ -48,30 +49,32 @@ pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<V
     if recipes.is_empty() {
         return Ok(Vec::new());
     }
-    let wall = Wall::new(host)?;
-    let grid = Grid::new(&wall, progress)?;
-    let plans = (0..).zip(recipes).map(|(place, recipe)| Plan::new(recipe, place, &grid));
-    let plans = plans.collect::<Result<Vec<_>>>()?;
+    let host = HostSurface::new(host)?;
+    let grid = Grid::new(&host, progress)?;
+    let distributions =
+        (0..).zip(recipes).map(|(place, recipe)| Distribution::new(recipe, place, &grid));
+    let distributions = distributions.collect::<Result<Vec<_>>>()?;
 
     let mut cloud = Cloud::new(&grid);
-    let pockets = plans.iter().map(|plan| pockets::grow(plan, &mut cloud, progress));
+    let pockets =
+        distributions.iter().map(|distribution| pockets::grow(distribution, &mut cloud, progress));
     let pockets = pockets.collect::<Result<Vec<_>>>()?;
 
     // Small bubbles find room among large ones, but not the other way round.
-    let mut order: Vec<usize> = (0..plans.len()).collect();
-    order.sort_by(|&a, &b| plans[b].largest().total_cmp(&plans[a].largest()));
-    let mut lists = vec![Vec::new(); plans.len()];
+    let mut order: Vec<usize> = (0..distributions.len()).collect();
+    order.sort_by(|&a, &b| distributions[b].largest().total_cmp(&distributions[a].largest()));
+    let mut lists = vec![Vec::new(); distributions.len()];
     for place in order {
-        let before = cloud.mark();
-        scatter::scatter(&plans[place], &mut cloud, progress)?;
+        let before = cloud.checkpoint();
+        scatter::scatter(&distributions[place], &mut cloud, progress)?;
         lists[place] = cloud.since(&before);
     }
 
     let population = |(spheres, pockets): (Vec<Sphere>, Option<Solid>)| {
         let air = spheres.iter().map(|sphere| ball_volume(sphere.radius.into())).sum::<f64>()
             + pockets.as_ref().map_or(0.0, |solid| solid.volume);
-        let bubbles = SphereList { origin: wall.origin, spheres };
-        Population { bubbles, pockets, air_fraction: air / wall.volume }
+        let bubbles = SphereList { origin: host.origin, spheres };
+        Population { bubbles, pockets, air_fraction: air / host.volume }
     };
     Ok(lists.into_iter().zip(pockets).map(population).collect())
 }

@@ -1,9 +1,9 @@
 //! The air channels that a freezing front leaves: thin cones with their tips in the core.
 //!
-//! In the cloud a pocket is a string of beads that covers it, which bubbles then avoid.
+//! So that bubbles avoid a pocket, it is entered in the cloud as a row of spheres ("beads").
 
 use super::cloud::Cloud;
-use super::plan::{Plan, advice};
+use super::distribution::{Distribution, advice};
 use super::random::Random;
 use crate::error::{Error, Result};
 use crate::geometry::shapes::turned;
@@ -16,14 +16,14 @@ use ultraviolet::{DMat3, DVec3};
 const LENGTH: [f64; 2] = [0.15, 0.45];
 const RADIUS: [f64; 2] = [0.005, 0.012];
 /// Beyond this many, pockets get thinner.
-const CROWD: f64 = 300.0;
+const FULL_SIZE_COUNT: f64 = 300.0;
 /// How far a pocket strays from the way out, in radians.
 const STRAY: f64 = 0.1;
 const SEGMENTS: usize = 8;
 /// Beads a radius apart cover a cylinder if they are sqrt(5) / 2 times as thick.
 const BEAD: f64 = 1.12;
 /// Failures in a row at which the host counts as full.
-const PATIENCE: usize = 20_000;
+const MAX_FAILURES: usize = 20_000;
 
 struct Pocket {
     tip: DVec3,
@@ -32,25 +32,30 @@ struct Pocket {
     radius: f64,
 }
 
-pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<Option<Solid>> {
-    let (grid, count) = (plan.grid, plan.recipe.pockets);
+pub fn grow(
+    distribution: &Distribution,
+    cloud: &mut Cloud,
+    progress: &dyn Progress,
+) -> Result<Option<Solid>> {
+    let (grid, count) = (distribution.grid, distribution.recipe.pockets);
     if count == 0 {
         return Ok(None);
     }
-    let tip_depth = (1.0 - plan.core).clamp(0.3, 0.7) * grid.deepest;
+    let tip_depth = (1.0 - distribution.core).clamp(0.3, 0.7) * grid.deepest;
     let band = 0.8 * tip_depth..1.4 * tip_depth;
-    let cells: Vec<_> = grid.cells.iter().filter(|cell| cell.ceiling >= band.start).collect();
-    let mut random = plan.key.part(1).stream();
+    let cells: Vec<_> = grid.cells.iter().filter(|cell| cell.upper_bound >= band.start).collect();
+    let mut random = distribution.key.part(1).stream();
     let mut mesh = Mesh::default();
     for placed in 0..count {
         let mut attempt = || {
             let tip =
                 grid.point(cells.get(random.below(cells.len()))?.place, random.in_unit_cube());
-            band.contains(&grid.wall.depth(tip)).then_some(())?;
-            let pocket = Pocket::new(tip, plan, &mut random);
-            pocket.fits(plan, cloud).then_some(pocket)
+            band.contains(&grid.host.depth(tip)).then_some(())?;
+            let pocket = Pocket::new(tip, distribution, &mut random);
+            pocket.fits(distribution, cloud).then_some(pocket)
         };
-        let pocket = (0..PATIENCE).take_while(|_| !progress.cancelled()).find_map(|_| attempt());
+        let pocket =
+            (0..MAX_FAILURES).take_while(|_| !progress.cancelled()).find_map(|_| attempt());
         progress.go_on()?;
         let Some(pocket) = pocket else {
             let advice = advice(placed, "Ask for fewer");
@@ -62,23 +67,24 @@ pub fn grow(plan: &Plan, cloud: &mut Cloud, progress: &dyn Progress) -> Result<O
             let (cell, _) = grid.locate(double(bead.centre)).expect("cells cover the host");
             cloud.add(cell, &[bead]);
         }
-        append(&mut mesh, pocket.mesh(grid.wall.origin));
+        append(&mut mesh, pocket.mesh(grid.host.origin));
         progress.report("growing pockets", placed as u64 + 1, count as u64);
     }
     repair_watched(mesh, progress).map(Some)
 }
 
 impl Pocket {
-    fn new(tip: DVec3, plan: &Plan, random: &mut Random) -> Self {
-        let (wall, deepest) = (plan.grid.wall, plan.grid.deepest);
+    fn new(tip: DVec3, distribution: &Distribution, random: &mut Random) -> Self {
+        let (host, deepest) = (distribution.grid.host, distribution.grid.deepest);
         // Over so wide a span the slope of the depth points away from the core even in a box,
         // where the nearest face would give only six directions.
         let fall = |axis: DVec3| {
-            wall.depth(tip - axis * (0.6 * deepest)) - wall.depth(tip + axis * (0.6 * deepest))
+            host.depth(tip - axis * (0.6 * deepest)) - host.depth(tip + axis * (0.6 * deepest))
         };
         let outward = DVec3::from(DMat3::identity().cols.map(fall));
-        let stray = random.direction() * (STRAY * outward.mag()).max(wall.gap);
-        let scale = deepest * libm::cbrt(CROWD / plan.recipe.pockets as f64).min(1.0);
+        let stray = random.direction() * (STRAY * outward.mag()).max(host.gap);
+        let scale =
+            deepest * libm::cbrt(FULL_SIZE_COUNT / distribution.recipe.pockets as f64).min(1.0);
         Self {
             tip,
             direction: (outward + stray).normalized(),
@@ -94,11 +100,11 @@ impl Pocket {
         })
     }
 
-    fn fits(&self, plan: &Plan, cloud: &Cloud) -> bool {
-        let wall = plan.grid.wall;
-        let needed = wall.depth_needed(self.radius * BEAD);
+    fn fits(&self, distribution: &Distribution, cloud: &Cloud) -> bool {
+        let host = distribution.grid.host;
+        let needed = host.depth_needed(self.radius * BEAD);
         self.beads().all(|bead| cloud.is_clear_of(&bead))
-            && self.beads().all(|bead| wall.depth(double(bead.centre)) >= needed)
+            && self.beads().all(|bead| host.depth(double(bead.centre)) >= needed)
     }
 
     /// A cone that ends in a dome.

@@ -1,14 +1,14 @@
-//! Streams of random numbers, each named by the piece of work that draws from it.
+//! Streams of random numbers, keyed by the piece of work that draws from each.
 
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use ultraviolet::DVec3;
 
-/// The name of a stream, from which those of its parts follow.
+/// The seed of a stream. The keys of its sub-tasks are derived from it.
 #[derive(Clone, Copy)]
-pub struct Key(pub u64);
+pub struct StreamKey(pub u64);
 
-impl Key {
+impl StreamKey {
     pub fn part(self, number: usize) -> Self {
         Self(SplitMix64::seed_from_u64(self.0).next_u64().wrapping_add(number as u64))
     }

@@ -1,7 +1,7 @@
 use super::*;
 use crate::error::Error;
 use crate::geometry::shapes::{cuboid, lathe};
-use crate::geometry::{Mesh, Probe};
+use crate::geometry::{Mesh, MeshQuery};
 use crate::math::Affine;
 use ultraviolet::DVec3;
 
@@ -139,11 +139,11 @@ fn pockets_point_outward_and_touch_nothing() {
         let (tip, end) = (pocket[0], pocket[pocket.len() - 1]);
         assert!((end - tip).normalized().dot(tip.normalized()) > 0.8);
     }
-    let probe = Probe::new(&mesh.positions, &mesh.triangles, 0..mesh.triangles.len() as u32);
+    let query = MeshQuery::new(&mesh.positions, &mesh.triangles, 0..mesh.triangles.len() as u32);
     assert!(
         balls(&populations)
             .iter()
-            .all(|&(centre, radius)| probe.distance(centre, 1.0, 0.0) > radius)
+            .all(|&(centre, radius)| query.distance(centre, 1.0, 0.0) > radius)
     );
 }
 

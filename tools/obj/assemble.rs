@@ -1,7 +1,7 @@
 //! Joining the parsed blocks of an OBJ file, in order, into one mesh.
 
 use super::labels::Labels;
-use super::parse::{Directive, Face, KINDS, Piece};
+use super::parse::{Directive, Face, KINDS, ParsedBlock};
 use super::skipped::Skipped;
 use super::{Obj, ObjMaterial, libraries, polygon, smoothing};
 use crate::error::{Error, Result};
@@ -21,7 +21,7 @@ pub struct Assembly<'a> {
     /// since a face may come before its vertices.
     polygons: Vec<Range<u32>>,
     /// For each kind, the rising indices that pointed ahead, with their lines.
-    promised: [Vec<(usize, usize)>; 3],
+    forward_references: [Vec<(usize, usize)>; 3],
     object: String,
     groups: Labels,
     materials: Labels,
@@ -39,7 +39,7 @@ impl<'a> Assembly<'a> {
             uvs: Attribute::new(),
             normals: Attribute::new(),
             polygons: Vec::new(),
-            promised: Default::default(),
+            forward_references: Default::default(),
             object: String::new(),
             groups: Labels::default(),
             materials: Labels::default(),
@@ -53,16 +53,16 @@ impl<'a> Assembly<'a> {
         [self.obj.mesh.positions.len(), self.uvs.count(), self.normals.count()]
     }
 
-    pub fn append(&mut self, piece: Piece) -> Result<()> {
+    pub fn append(&mut self, parsed: ParsedBlock) -> Result<()> {
         let before = self.counts();
-        self.obj.mesh.positions.extend(piece.positions);
-        self.uvs.0.values.extend(piece.uvs);
-        self.normals.0.values.extend(piece.normals);
-        let mut directives = piece.directives.into_iter().peekable();
-        let mut corners = piece.corners.as_slice();
-        for face in &piece.faces {
+        self.obj.mesh.positions.extend(parsed.positions);
+        self.uvs.0.values.extend(parsed.uvs);
+        self.normals.0.values.extend(parsed.normals);
+        let mut directives = parsed.directives.into_iter().peekable();
+        let mut corners = parsed.corners.as_slice();
+        for face in &parsed.faces {
             while let Some((line, directive)) = directives.next_if(|(line, _)| *line < face.line) {
-                self.obey(line, directive)?;
+                self.apply(line, directive)?;
             }
             let own;
             (own, corners) = corners.split_at(face.corners as usize);
@@ -73,10 +73,10 @@ impl<'a> Assembly<'a> {
             let why = format!("the mesh is past the limit of {limit} million triangles");
             return Err(Error::in_file(self.path, why));
         }
-        directives.try_for_each(|(line, directive)| self.obey(line, directive))
+        directives.try_for_each(|(line, directive)| self.apply(line, directive))
     }
 
-    fn obey(&mut self, line: usize, directive: Directive) -> Result<()> {
+    fn apply(&mut self, line: usize, directive: Directive) -> Result<()> {
         let triangles = self.obj.mesh.triangles.len();
         match directive {
             Directive::Object(name) => {
@@ -128,7 +128,7 @@ impl<'a> Assembly<'a> {
         for kind in 0..3 {
             let size = resolved[kind] as usize;
             if size > seen[kind] {
-                self.promise(kind, corner[kind], seen[kind], line)?;
+                self.note_forward_reference(kind, corner[kind], seen[kind], line)?;
             } else if corner[kind] < 0 {
                 resolved[kind] = (seen[kind] + 1 - size) as u32;
             }
@@ -138,21 +138,28 @@ impl<'a> Assembly<'a> {
 
     /// Notes an index that points past what has been read.
     #[cold]
-    fn promise(&mut self, kind: usize, index: i32, seen: usize, line: usize) -> Result<()> {
+    fn note_forward_reference(
+        &mut self,
+        kind: usize,
+        index: i32,
+        seen: usize,
+        line: usize,
+    ) -> Result<()> {
         let Ok(index) = usize::try_from(index) else {
             let why = format!("{} index {index}, but only {seen} come before it", KINDS[kind]);
             return Err(Error::at_line(self.path, line, why));
         };
-        if self.promised[kind].last().is_none_or(|&(highest, _)| index > highest) {
-            self.promised[kind].push((index, line));
+        if self.forward_references[kind].last().is_none_or(|&(highest, _)| index > highest) {
+            self.forward_references[kind].push((index, line));
         }
         Ok(())
     }
 
-    fn check_promises(&self) -> Result<()> {
+    fn check_forward_references(&self) -> Result<()> {
         let counts = self.counts();
         let broken = (0..3).filter_map(|kind| {
-            let (index, line) = self.promised[kind].iter().find(|(at, _)| *at > counts[kind])?;
+            let (index, line) =
+                self.forward_references[kind].iter().find(|(at, _)| *at > counts[kind])?;
             Some((*line, kind, index))
         });
         let Some((line, kind, index)) = broken.min() else { return Ok(()) };
@@ -164,7 +171,7 @@ impl<'a> Assembly<'a> {
     }
 
     pub fn finish(self, progress: &dyn Progress) -> Result<Obj> {
-        self.check_promises()?;
+        self.check_forward_references()?;
         let Self { path, mut obj, skipped, .. } = self;
         let triangles = obj.mesh.triangles.len();
         if triangles == 0 {

@@ -28,8 +28,8 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Obj> {
     let mut assembly = assemble::Assembly::new(path);
     Blocks::open(path, statement::is_complete)?.parse(
         progress,
-        |block| parse::Piece::of(block, path),
-        |piece| assembly.append(piece?),
+        |block| parse::ParsedBlock::of(block, path),
+        |parsed| assembly.append(parsed?),
     )?;
     assembly.finish(progress)
 }
@@ -37,6 +37,7 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Obj> {
 /// Reads OBJ text that is already in memory. Messages call it `name`.
 pub(crate) fn from_text(text: &str, name: &Path, progress: &dyn Progress) -> Result<Obj> {
     let mut assembly = assemble::Assembly::new(name);
-    assembly.append(parse::Piece::of(&Block { text: text.to_owned(), first_line: 1 }, name)?)?;
+    assembly
+        .append(parse::ParsedBlock::of(&Block { text: text.to_owned(), first_line: 1 }, name)?)?;
     assembly.finish(progress)
 }

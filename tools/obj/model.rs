@@ -1,3 +1,5 @@
+//! What the OBJ reader returns.
+
 use crate::geometry::Mesh;
 use std::path::PathBuf;
 use ultraviolet::Vec2;

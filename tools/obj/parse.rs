@@ -12,7 +12,7 @@ pub const KINDS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 /// The contents of a block.
 #[derive(Default)]
-pub struct Piece {
+pub struct ParsedBlock {
     pub positions: Vec<DVec3>,
     pub uvs: Vec<Vec2>,
     pub normals: Vec<Vec3>,
@@ -43,15 +43,15 @@ pub enum Directive {
     Unknown(String),
 }
 
-impl Piece {
+impl ParsedBlock {
     pub fn of(block: &Block, path: &Path) -> Result<Self> {
-        let mut piece = Self::default();
+        let mut parsed = Self::default();
         for statement in statements(&block.text, block.first_line) {
             let (keyword, arguments) = statement.split();
-            let added = piece.add(keyword, arguments, statement.line);
+            let added = parsed.add(keyword, arguments, statement.line);
             added.map_err(|why| Error::at_line(path, statement.line, why))?;
         }
-        Ok(piece)
+        Ok(parsed)
     }
 
     fn add(&mut self, keyword: &str, arguments: &str, line: usize) -> Result<(), String> {

@@ -1,4 +1,5 @@
-//! Cutting a face of n corners into exactly n - 2 triangles that keep its winding and its edges.
+//! Triangulating a face of n corners by ear clipping (Meisters 1975), into exactly n - 2 triangles
+//! that keep its winding and its edges.
 
 use crate::error::Result;
 use crate::geometry::{Mesh, area_normal};
@@ -43,9 +44,9 @@ fn outline(fan: &[[u32; 3]]) -> impl Iterator<Item = u32> {
 }
 
 fn better_than_fan(points: &[DVec3]) -> Option<Vec<Triangle>> {
-    let blades = || points[1..].windows(2).map(|p| area_normal([points[0], p[0], p[1]]));
-    let normal: DVec3 = blades().sum();
-    if blades().all(|blade| blade.dot(normal) > 0.0) {
+    let fan_normals = || points[1..].windows(2).map(|p| area_normal([points[0], p[0], p[1]]));
+    let normal: DVec3 = fan_normals().sum();
+    if fan_normals().all(|part| part.dot(normal) > 0.0) {
         return None;
     }
     let flat = flatten(points, normal);

@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 1 << 16;
 /// A line's text and number.
 type Line<'a> = (&'a str, usize);
 
-pub struct Layout {
+pub struct CsvLayout {
     pub separator: u8,
     /// The fields that hold x, y, z and radius.
     pub columns: [usize; 4],
@@ -22,7 +22,7 @@ pub struct Layout {
     pub first_line: usize,
 }
 
-impl Layout {
+impl CsvLayout {
     /// `None` if the block has neither a header nor anything like a row of numbers.
     pub fn of(block: &Block, path: &Path) -> Result<Option<Self>> {
         let lines = text::lines(&block.text).zip(block.first_line..);

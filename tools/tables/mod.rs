@@ -1,8 +1,8 @@
 //! Sphere lists, rays and hits as CSV and `.npy` files.
 
 mod cells;
+mod decimals;
 mod layout;
-mod marks;
 mod npy;
 mod rays;
 mod read;

@@ -15,7 +15,7 @@ const MAX_HEADER_BYTES: u64 = 4096;
 type Widen = fn(&[u8], &mut Vec<f64>);
 
 /// An open array of shape (n, N), whose file is known to be long enough.
-pub struct Table<'a, const N: usize> {
+pub struct NpyArray<'a, const N: usize> {
     pub rows: usize,
     path: &'a Path,
     file: File,
@@ -26,7 +26,7 @@ pub struct Table<'a, const N: usize> {
     widen: Widen,
 }
 
-impl<'a, const N: usize> Table<'a, N> {
+impl<'a, const N: usize> NpyArray<'a, N> {
     /// `columns` says what the N columns are. More than `limit` rows are refused.
     pub fn open(path: &'a Path, columns: &str, limit: usize) -> Result<Self> {
         let refuse = |why: String| Error::in_file(path, why);

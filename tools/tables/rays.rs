@@ -1,6 +1,6 @@
 //! Rays in and hits out, as `.npy` files.
 
-use super::npy::{self, Table};
+use super::npy::{self, NpyArray};
 use crate::accel::Ray;
 use crate::error::{Error, Result};
 use crate::math::double;
@@ -13,7 +13,7 @@ const MAX_RAYS: usize = 4_000_000_000;
 /// Reads an array of shape (n, 8): origin, near, direction, far. `origin` is subtracted from each
 /// ray's own before it is rounded to f32.
 pub fn read_rays(path: &Path, origin: DVec3) -> Result<Vec<[f32; 8]>> {
-    let table = Table::<8>::open(path, "origin, near, direction, far", MAX_RAYS)?;
+    let table = NpyArray::<8>::open(path, "origin, near, direction, far", MAX_RAYS)?;
     let shift = [origin.x, origin.y, origin.z, 0.0, 0.0, 0.0, 0.0, 0.0];
     let mut rays = Vec::with_capacity(table.rows);
     table.read(|rows| {

@@ -1,6 +1,6 @@
 //! Reading a sphere list of either format into single precision.
 
-use super::npy::Table;
+use super::npy::NpyArray;
 use super::{COLUMNS, SphereFormat, rows};
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_PRIMITIVES, Sphere, SphereList};
@@ -54,7 +54,7 @@ fn read_npy(
     progress: &dyn Progress,
     mut take: impl FnMut(&[[f64; 4]]) -> Result<()>,
 ) -> Result<()> {
-    let table = Table::open(path, &COLUMNS.join(", "), MAX_PRIMITIVES)?;
+    let table = NpyArray::open(path, &COLUMNS.join(", "), MAX_PRIMITIVES)?;
     let mut done = 0;
     table.read(|rows| {
         for (index, row) in (done..).zip(rows) {

@@ -2,8 +2,8 @@
 
 use super::COLUMNS;
 use super::cells::{self, BLANKS};
-use super::layout::Layout;
-use super::marks::Marks;
+use super::decimals::DecimalMarks;
+use super::layout::CsvLayout;
 use super::read::check;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
@@ -22,12 +22,12 @@ pub fn read(
         |text: &str| memchr::memchr_iter(b'"', text.as_bytes()).count().is_multiple_of(2);
     let mut blocks = Blocks::open(path, outside_quotes)?;
     let Some(mut first) = blocks.next().transpose()? else { return Ok(()) };
-    let Some(layout) = Layout::of(&first, path)? else { return Ok(()) };
+    let Some(layout) = CsvLayout::of(&first, path)? else { return Ok(()) };
     let above = text::lines(&first.text).take(layout.first_line - 1).map(str::len).sum();
     first = Block { text: first.text.split_off(above), first_line: layout.first_line };
 
-    let mut marks = Marks::default();
-    let mut merge = |parsed: Result<(Vec<[f64; 4]>, Marks)>| {
+    let mut marks = DecimalMarks::default();
+    let mut merge = |parsed: Result<(Vec<[f64; 4]>, DecimalMarks)>| {
         let (rows, found) = parsed?;
         marks.join(found);
         take(&rows)
@@ -37,14 +37,14 @@ pub fn read(
     marks.check(layout.separator, path)
 }
 
-fn parse(block: &Block, layout: &Layout, path: &Path) -> Result<(Vec<[f64; 4]>, Marks)> {
+fn parse(block: &Block, layout: &CsvLayout, path: &Path) -> Result<(Vec<[f64; 4]>, DecimalMarks)> {
     let text = match layout.separator {
         BLANKS => Cow::Owned(block.text.replace('\t', " ")),
         _ => Cow::Borrowed(block.text.as_str()),
     };
     let mut reader = cells::reader(&text, layout.separator);
     let mut record = StringRecord::new();
-    let (mut rows, mut marks) = (Vec::new(), Marks::default());
+    let (mut rows, mut marks) = (Vec::new(), DecimalMarks::default());
     while reader.read_record(&mut record).map_err(|why| Error::in_file(path, why))? {
         // A record's position is before the line ends that the reader skipped to reach it.
         let line = || {
@@ -61,7 +61,7 @@ fn parse(block: &Block, layout: &Layout, path: &Path) -> Result<(Vec<[f64; 4]>, 
 /// `None` for an empty row or a comment.
 fn row(
     record: &StringRecord,
-    layout: &Layout,
+    layout: &CsvLayout,
     mut number: impl FnMut(&str) -> Option<f64>,
 ) -> Result<Option<[f64; 4]>, String> {
     let mut words = [""; 4];

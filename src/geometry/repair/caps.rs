@@ -1,19 +1,21 @@
-//! Closes the holes of each shell.
+//! Hole filling: each boundary loop of a shell is triangulated by ear clipping (Meisters 1975).
 
-use super::surface::Surface;
+use super::topology::Topology;
 use crate::geometry::area_normal;
 use earcut::Earcut;
 use std::collections::HashMap;
 use ultraviolet::DVec3;
 
-/// Adds triangles until every shell runs each of its edges equally often in both directions.
+/// Adds triangles until each edge of a shell has as many half-edges one way as the other.
 /// Returns the number of holes.
-pub fn close(surface: &mut Surface, shells: &mut Vec<u32>) -> usize {
+pub fn close(surface: &mut Topology, shells: &mut Vec<u32>) -> usize {
     let mut wanted: Vec<(u32, [u32; 2])> = Vec::new();
     let mut runs = Vec::new();
     for edge in surface.edges() {
         runs.clear();
-        runs.extend(edge.iter().map(|side| (shells[side.triangle()], surface.ascends(side))));
+        runs.extend(
+            edge.iter().map(|half_edge| (shells[half_edge.triangle()], surface.ascends(half_edge))),
+        );
         runs.sort_unstable();
         for shell in runs.chunk_by(|a, b| a.0 == b.0) {
             let missing = missing(edge[0].ends, shell.iter().map(|run| run.1));
@@ -23,17 +25,17 @@ pub fn close(surface: &mut Surface, shells: &mut Vec<u32>) -> usize {
     wanted.sort_by_key(|&(shell, _)| shell);
 
     let (mut holes, mut cutter) = (0, Earcut::new());
-    for rim in wanted.chunk_by(|a, b| a.0 == b.0) {
-        for hole in loops(rim.iter().map(|&(_, ends)| ends).collect()) {
+    for boundary in wanted.chunk_by(|a, b| a.0 == b.0) {
+        for hole in loops(boundary.iter().map(|&(_, ends)| ends).collect()) {
             cap(surface, &hole, &mut cutter).into_iter().for_each(|triangle| surface.add(triangle));
             holes += 1;
         }
-        shells.resize(surface.triangles.len(), rim[0].0);
+        shells.resize(surface.triangles.len(), boundary[0].0);
     }
     holes
 }
 
-/// The runs that would balance an edge, given which of its present runs go from `low` to `high`.
+/// The half-edges that would balance an edge, given which present ones go from `low` to `high`.
 fn missing(
     [low, high]: [u32; 2],
     ascents: impl Iterator<Item = bool>,
@@ -65,7 +67,7 @@ fn loops(edges: Vec<[u32; 2]>) -> Vec<Vec<u32>> {
 }
 
 /// Triangles whose boundary is exactly the loop.
-fn cap(surface: &Surface, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
+fn cap(surface: &Topology, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
     let mut triangles = ears(surface, hole, cutter);
     // Ear cutting skips vertices in a straight line, and gives up on a loop whose outline crosses
     // itself. Fans close whatever it leaves.
@@ -85,7 +87,7 @@ fn fan(ring: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 /// Cuts the loop into triangles as it appears from the direction in which it looks largest.
-fn ears(surface: &Surface, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
+fn ears(surface: &Topology, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
     let normal_of = |triangle: [u32; 3]| area_normal(triangle.map(|v| surface.point(v)));
     let normal: DVec3 = fan(hole).map(normal_of).sum();
     if normal.mag_sq() == 0.0 {

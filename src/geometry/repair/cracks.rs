@@ -1,27 +1,28 @@
-//! Seams that look shut but share no edge: vertices that nearly coincide, and T-junctions.
+//! Stitching cracks: boundary vertices that nearly coincide, and T-junctions.
 
-use super::groups::Groups;
-use super::surface::Surface;
+use super::topology::Topology;
+use super::union_find::UnionFind;
 use crate::geometry::box_tree::BoxTree;
 use crate::math::Bounds;
 use rayon::prelude::*;
 
-/// The widest crack, as a share of the mesh's size: a few of the last digits that files keep.
+/// The widest crack, as a share of the mesh's size: the rounding of a file with six digits.
 const OF_MESH: f64 = 1e-5;
 /// And as a share of the edge beside it, so that fine detail is not taken for a crack.
 const OF_EDGE: f64 = 0.02;
 
 /// Returns the number of vertices that were joined to another vertex or to an edge.
-pub fn sew(surface: &mut Surface) -> usize {
-    let Some(mut rim) = Rim::of(surface) else { return 0 };
-    let mut sewn = snap_vertices(surface, &rim);
+pub fn sew(surface: &mut Topology) -> usize {
+    let Some(mut boundary) = Boundary::of(surface) else { return 0 };
+    let mut sewn = snap_vertices(surface, &boundary);
     if sewn > 0 {
-        let Some(rest) = Rim::of(surface) else { return sewn };
-        rim = rest;
+        let Some(rest) = Boundary::of(surface) else { return sewn };
+        boundary = rest;
     }
     // Slivers fill the junctions. They have no area now, but cover the gap that f32 will open.
-    let junctions: Vec<_> = rim.edges.par_iter().map(|&ends| rim.within(surface, ends)).collect();
-    for (&[start, end], between) in rim.edges.iter().zip(junctions) {
+    let junctions: Vec<_> =
+        boundary.edges.par_iter().map(|&ends| boundary.within(surface, ends)).collect();
+    for (&[start, end], between) in boundary.edges.iter().zip(junctions) {
         let before = [start].into_iter().chain(between.iter().copied());
         before.zip(&between).for_each(|(a, &b)| surface.add([end, a, b]));
         sewn += between.len();
@@ -29,15 +30,15 @@ pub fn sew(surface: &mut Surface) -> usize {
     sewn
 }
 
-/// The edges at which a face is left without a partner.
-struct Rim {
+/// The edges that have an odd number of faces.
+struct Boundary {
     edges: Vec<[u32; 2]>,
     vertices: BoxTree,
     widest: f64,
 }
 
-impl Rim {
-    fn of(surface: &Surface) -> Option<Self> {
+impl Boundary {
+    fn of(surface: &Topology) -> Option<Self> {
         let edges: Vec<_> =
             surface.edges().filter(|edge| edge.len() % 2 == 1).map(|edge| edge[0].ends).collect();
         if edges.is_empty() {
@@ -51,12 +52,12 @@ impl Rim {
         Some(Self { edges, vertices, widest: OF_MESH * bounds.size().mag() })
     }
 
-    fn tolerance(&self, surface: &Surface, [a, b]: [u32; 2]) -> f64 {
+    fn tolerance(&self, surface: &Topology, [a, b]: [u32; 2]) -> f64 {
         self.widest.min(OF_EDGE * (surface.point(b) - surface.point(a)).mag())
     }
 
-    /// The rim's vertices that lie along an edge, in order from its first end.
-    fn within(&self, surface: &Surface, ends: [u32; 2]) -> Vec<u32> {
+    /// The boundary's vertices that lie along an edge, in order from its first end.
+    fn within(&self, surface: &Topology, ends: [u32; 2]) -> Vec<u32> {
         let ([a, b], tolerance) = (ends.map(|v| surface.point(v)), self.tolerance(surface, ends));
         let mut found = Vec::new();
         self.vertices.near(Bounds::of([a, b]).grown(tolerance), |vertex| {
@@ -72,23 +73,23 @@ impl Rim {
     }
 }
 
-fn snap_vertices(surface: &mut Surface, rim: &Rim) -> usize {
-    let mut groups = Groups::new(surface.positions.len());
-    for &ends in &rim.edges {
-        let tolerance = rim.tolerance(surface, ends);
+fn snap_vertices(surface: &mut Topology, boundary: &Boundary) -> usize {
+    let mut groups = UnionFind::new(surface.positions.len());
+    for &ends in &boundary.edges {
+        let tolerance = boundary.tolerance(surface, ends);
         for vertex in ends {
             let point = surface.point(vertex);
-            rim.vertices.near(Bounds::of([point]).grown(tolerance), |other| {
+            boundary.vertices.near(Bounds::of([point]).grown(tolerance), |other| {
                 if (surface.point(other) - point).mag() <= tolerance {
                     groups.join(vertex as usize, other as usize, false);
                 }
             });
         }
     }
-    let leaders: Vec<u32> = (0..surface.positions.len()).map(|v| groups.leader(v) as u32).collect();
-    let snapped = leaders.iter().zip(0..).filter(|&(&leader, vertex)| leader != vertex).count();
+    let roots: Vec<u32> = (0..surface.positions.len()).map(|v| groups.root(v) as u32).collect();
+    let snapped = roots.iter().zip(0..).filter(|&(&root, vertex)| root != vertex).count();
     if snapped > 0 {
-        surface.merge_vertices(|vertex| leaders[vertex as usize]);
+        surface.merge_vertices(|vertex| roots[vertex as usize]);
     }
     snapped
 }

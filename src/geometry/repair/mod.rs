@@ -1,18 +1,18 @@
-//! From any heap of triangles to a closed solid that faces outward.
+//! Mesh repair: from any triangle soup to a closed solid that faces outward.
 //!
-//! The steps, in order: weld equal positions, count repeated faces once, sew cracks, gather the
-//! faces into consistently wound shells, cap their holes, and tell solids from cavities.
+//! The steps, in order: weld equal positions, drop duplicate faces, stitch cracks, gather the
+//! faces into consistently oriented shells, cap their holes, and tell solids from cavities.
 
 mod caps;
 mod cracks;
-mod groups;
+mod duplicates;
 mod nesting;
-mod repeats;
 mod report;
 mod shells;
-mod surface;
 #[cfg(test)]
 mod tests;
+mod topology;
+mod union_find;
 
 pub use report::Repairs;
 
@@ -20,11 +20,11 @@ use super::{Corners, Mesh, area_normal};
 use crate::error::Result;
 use crate::math::double;
 use crate::progress::Progress;
-use surface::{Origin, Surface};
+use topology::{Origin, Topology};
 use ultraviolet::Vec3;
 
-/// A mesh in which every edge is run as often one way as the other, and whose fronts face out of
-/// the matter that it bounds.
+/// A closed mesh whose fronts face out of the volume that it bounds. Each edge is traversed equally
+/// often in both directions.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Solid {
     /// The surface. It has no triangles if it encloses nothing.
@@ -47,10 +47,10 @@ pub fn repair(mesh: Mesh) -> Solid {
 /// As [`repair`], but stops at the next step once `progress` asks it to.
 pub fn repair_watched(mesh: Mesh, progress: &dyn Progress) -> Result<Solid> {
     let mut repairs = Repairs::default();
-    let mut surface = Surface::new(&mesh);
+    let mut surface = Topology::new(&mesh);
     repairs.collapsed_faces = mesh.triangles.len() - surface.triangles.len();
     progress.go_on()?;
-    repairs.repeated_faces = repeats::remove(&mut surface);
+    repairs.repeated_faces = duplicates::remove(&mut surface);
     progress.go_on()?;
     repairs.cracks = cracks::sew(&mut surface);
     progress.go_on()?;
@@ -61,7 +61,7 @@ pub fn repair_watched(mesh: Mesh, progress: &dyn Progress) -> Result<Solid> {
     repairs.flat_pieces = flat_pieces;
     repairs.turned_faces = surface.origins.iter().filter(|origin| origin.is_turned()).count();
 
-    let Surface { triangles, origins, .. } = surface;
+    let Topology { triangles, origins, .. } = surface;
     let mut mesh = Mesh {
         positions: mesh.positions,
         triangles,

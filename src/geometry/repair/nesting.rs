@@ -3,10 +3,10 @@
 //! A shell is a cavity if it lies wholly in solid matter and was wound against the shell around
 //! it. Every other shell faces outward, so those that overlap add up to their union.
 
-use super::surface::{Surface, keep};
+use super::topology::{Topology, keep};
 use crate::error::Result;
 use crate::geometry::box_tree::BoxTree;
-use crate::geometry::{Probe, area_normal};
+use crate::geometry::{MeshQuery, area_normal};
 use crate::math::Bounds;
 use crate::progress::Progress;
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ struct Shell<'a> {
 
 /// Turns the shells and drops the flat ones. Returns the solid's volume and the number dropped.
 pub fn face_outward(
-    surface: &mut Surface,
+    surface: &mut Topology,
     shell_of: &mut Vec<u32>,
     progress: &dyn Progress,
 ) -> Result<(f64, usize)> {
@@ -59,7 +59,7 @@ pub fn face_outward(
 }
 
 fn find_cavities(
-    surface: &Surface,
+    surface: &Topology,
     shells: &[Shell],
     progress: &dyn Progress,
 ) -> Result<Vec<bool>> {
@@ -72,12 +72,12 @@ fn find_cavities(
     largest_first.sort_by(|&a, &b| shells[b].volume.abs().total_cmp(&shells[a].volume.abs()));
     let ranked = |rank: u32| &shells[largest_first[rank as usize]];
     let tree = BoxTree::new(0..largest_first.len() as u32, |rank| ranked(rank).bounds);
-    let probes: Vec<OnceCell<Probe>> = largest_first.iter().map(|_| OnceCell::new()).collect();
+    let queries: Vec<OnceCell<MeshQuery>> = largest_first.iter().map(|_| OnceCell::new()).collect();
     let holds = |rank: u32, point: DVec3| {
         let triangles = ranked(rank).triangles.iter().copied();
-        let build = || Probe::new(surface.positions, &surface.triangles, triangles);
+        let build = || MeshQuery::new(surface.positions, &surface.triangles, triangles);
         ranked(rank).bounds.overlaps(Bounds::of([point]))
-            && probes[rank as usize].get_or_init(build).winding(point) != 0
+            && queries[rank as usize].get_or_init(build).winding(point) != 0
     };
     let mut larger = Vec::new();
     for (rank, &shell) in (0..).zip(&largest_first) {
@@ -96,7 +96,7 @@ fn find_cavities(
 }
 
 impl<'a> Shell<'a> {
-    fn measure(surface: &Surface, triangles: &'a [u32]) -> Self {
+    fn measure(surface: &Topology, triangles: &'a [u32]) -> Self {
         let faces = triangles.iter().map(|&triangle| surface.corners(triangle as usize));
         let bounds = Bounds::of(faces.clone().flatten());
         let (volume, area) = faces.fold((0.0, 0.0), |(volume, area), corners| {
@@ -110,7 +110,7 @@ impl<'a> Shell<'a> {
     }
 
     /// Points just inside the shell, so that one flush with its container counts as within it.
-    fn samples(&self, surface: &Surface) -> impl Iterator<Item = DVec3> {
+    fn samples(&self, surface: &Topology) -> impl Iterator<Item = DVec3> {
         let faces = (self.triangles.iter().map(|&triangle| surface.corners(triangle as usize)))
             .filter(|&corners| area_normal(corners).mag_sq() > 0.0);
         let turns = faces.clone().flat_map(|[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);

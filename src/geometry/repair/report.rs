@@ -1,3 +1,5 @@
+//! The account of what a repair changed.
+
 use std::fmt;
 
 /// What [`repair`](super::repair) changed. It displays as a list, such as "1 hole capped".

@@ -1,7 +1,7 @@
-//! Gathers triangles into shells, each wound one way throughout.
+//! Orientation propagation: gathers triangles into shells, each wound consistently.
 
-use super::groups::Groups;
-use super::surface::{Side, Surface};
+use super::topology::{HalfEdge, Topology};
+use super::union_find::UnionFind;
 use crate::geometry::area_normal;
 use ultraviolet::DVec3;
 
@@ -9,46 +9,48 @@ use ultraviolet::DVec3;
 const FLUSH: f64 = 1e-4;
 
 /// Winds each shell as most of its area was wound, and returns each triangle's shell.
-pub fn gather(surface: &mut Surface) -> Vec<u32> {
+pub fn gather(surface: &mut Topology) -> Vec<u32> {
     let count = surface.triangles.len();
-    let mut groups = Groups::new(count);
-    let mut crowded = Vec::new();
+    let mut groups = UnionFind::new(count);
+    let mut non_manifold = Vec::new();
     for edge in surface.edges() {
         match edge {
             [_] => {}
             [a, b] => pair(surface, &mut groups, a, b),
-            _ => crowded.push(edge),
+            _ => non_manifold.push(edge),
         }
     }
-    if !crowded.is_empty() {
-        pair_at_crowded_edges(surface, &mut groups, &crowded);
+    if !non_manifold.is_empty() {
+        pair_at_non_manifold_edges(surface, &mut groups, &non_manifold);
     }
 
-    let votes = sum_by_leader(surface, &mut groups, |opposed| if opposed { -1.0 } else { 1.0 });
+    let votes = sum_by_root(surface, &mut groups, |opposed| if opposed { -1.0 } else { 1.0 });
     let (mut shells, mut found) = (Vec::with_capacity(count), 0);
     for triangle in 0..count {
-        let (leader, opposed) = groups.find(triangle);
-        if opposed != (votes[leader] < 0.0) {
+        let (root, opposed) = groups.find(triangle);
+        if opposed != (votes[root] < 0.0) {
             surface.reverse(triangle);
         }
-        shells.push(if leader == triangle { found } else { shells[leader] });
-        found += u32::from(leader == triangle);
+        shells.push(if root == triangle { found } else { shells[root] });
+        found += u32::from(root == triangle);
     }
     shells
 }
 
 /// Neighbours that are wound alike run their shared edge in opposite directions.
-fn pair(surface: &Surface, groups: &mut Groups, a: &Side, b: &Side) {
+fn pair(surface: &Topology, groups: &mut UnionFind, a: &HalfEdge, b: &HalfEdge) {
     groups.join(a.triangle(), b.triangle(), surface.ascends(a) == surface.ascends(b));
 }
 
-/// Where more than two faces meet, a patch that is there twice is closed on itself, so solids that
-/// only touch stay apart. Of the rest, faces that lie on each other are the two sides of a wall,
-/// and an odd one out, the smallest, is a fin. Between the others inside and outside alternate.
-fn pair_at_crowded_edges(surface: &Surface, groups: &mut Groups, edges: &[&[Side]]) {
-    let areas = sum_by_leader(surface, groups, |_| 1.0);
-    let patches: Vec<u32> = (0..areas.len()).map(|face| groups.leader(face) as u32).collect();
-    let patch = |side: &Side| patches[side.triangle()] as usize;
+/// Pairs up the faces at edges where more than two meet. In order:
+/// 1. Two faces of one manifold patch already form a pair, so solids that only touch stay apart.
+/// 2. Faces that lie on each other are the two sides of a wall.
+/// 3. If an odd number is left, the face of the smallest patch is a fin, and stays unpaired.
+/// 4. The rest are joined in order of angle, as inside and outside alternate around the edge.
+fn pair_at_non_manifold_edges(surface: &Topology, groups: &mut UnionFind, edges: &[&[HalfEdge]]) {
+    let areas = sum_by_root(surface, groups, |_| 1.0);
+    let patches: Vec<u32> = (0..areas.len()).map(|face| groups.root(face) as u32).collect();
+    let patch = |side: &HalfEdge| patches[side.triangle()] as usize;
     for edge in edges {
         let mut sides = edge.to_vec();
         sides.sort_by_key(patch);
@@ -72,20 +74,21 @@ fn pair_at_crowded_edges(surface: &Surface, groups: &mut Groups, edges: &[&[Side
     }
 }
 
-/// How far around its edge a side's triangle stands, from a direction that no model favours.
-fn angle(surface: &Surface, side: &Side) -> f64 {
+/// The angle of a triangle around one of its edges, from a direction unlikely to lie in a face.
+fn angle(surface: &Topology, side: &HalfEdge) -> f64 {
     let [from, to] = side.ends.map(|vertex| surface.point(vertex));
-    let (along, out) = ((to - from).normalized(), surface.point(surface.apex(side)) - from);
+    let (along, out) =
+        ((to - from).normalized(), surface.point(surface.opposite_vertex(side)) - from);
     let across = along.cross(DVec3::new(0.3719, 0.5507, 0.7473));
     libm::atan2(out.dot(along.cross(across)), out.dot(across))
 }
 
-/// Each group's area, at its leader's place, weighted by whether a face opposes that leader.
-fn sum_by_leader(surface: &Surface, groups: &mut Groups, weight: fn(bool) -> f64) -> Vec<f64> {
+/// Each group's area, at its root's place, weighted by whether a face opposes that root.
+fn sum_by_root(surface: &Topology, groups: &mut UnionFind, weight: fn(bool) -> f64) -> Vec<f64> {
     let mut sums = vec![0.0; surface.triangles.len()];
     for triangle in 0..sums.len() {
-        let (leader, opposed) = groups.find(triangle);
-        sums[leader] += weight(opposed) * area_normal(surface.corners(triangle)).mag();
+        let (root, opposed) = groups.find(triangle);
+        sums[root] += weight(opposed) * area_normal(surface.corners(triangle)).mag();
     }
     sums
 }

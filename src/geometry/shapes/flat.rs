@@ -1,6 +1,6 @@
 //! Sheets in the xz plane that face +y. Seen from above, u runs toward +x and v toward -z.
 
-use super::quilt::{Quilt, Vertex};
+use super::patches::{PatchMesh, Vertex};
 use crate::geometry::Mesh;
 use ultraviolet::DVec3;
 
@@ -9,12 +9,12 @@ const RING_GROWTH: f64 = 8.0;
 
 /// Two triangles with these full edge lengths along x and z. A texture covers them once.
 pub fn rectangle(size: [f64; 2]) -> Mesh {
-    let mut quilt = Quilt::default();
-    quilt.patch([2, 2], |i, j| {
+    let mut patches = PatchMesh::default();
+    patches.patch([2, 2], |i, j| {
         let [u, v] = [i as f64, j as f64];
         vertex([(u - 0.5) * size[0], (v - 0.5) * size[1]], [u, v])
     });
-    quilt.flat()
+    patches.flat()
 }
 
 /// A square floor of half-width `reach`, made of rings around a square of half-width `inner`.
@@ -32,10 +32,10 @@ pub fn plane(inner: f64, reach: f64) -> Mesh {
         let place = signs.map(|sign| sign * half_width(ring));
         vertex(place, place)
     };
-    let mut quilt = Quilt::default();
-    quilt.patch([2, 2], |i, j| corner(0, [[0, 1], [3, 2]][j][i]));
-    quilt.patch([rings + 1, 5], corner);
-    quilt.flat()
+    let mut patches = PatchMesh::default();
+    patches.patch([2, 2], |i, j| corner(0, [[0, 1], [3, 2]][j][i]));
+    patches.patch([rings + 1, 5], corner);
+    patches.flat()
 }
 
 fn vertex([right, up]: [f64; 2], uv: [f64; 2]) -> Vertex {

@@ -1,7 +1,7 @@
 //! Solids turned about the y axis. A texture's u runs around them and its v along the outline.
 
-use super::profile::{Knot, outline};
-use super::quilt::{Quilt, Vertex};
+use super::patches::{PatchMesh, Vertex};
+use super::profile::{OutlinePoint, outline};
 use crate::geometry::Mesh;
 use std::f64::consts::{PI, TAU};
 use ultraviolet::{DVec2, DVec3};
@@ -26,12 +26,12 @@ pub fn cylinder(radius: f64, height: f64, rounding: f64) -> Mesh {
 /// A sphere of triangles, which unlike a true one can be scaled unevenly.
 pub fn ball(radius: f64) -> Mesh {
     let rings = SEGMENTS / 2;
-    let knot = |ring: usize| {
+    let outline_point = |ring: usize| {
         let (sin, cos) = libm::sincos(PI * ring as f64 / rings as f64);
         let normal = DVec2::new(if ring == rings { 0.0 } else { sin }, -cos);
-        Knot { point: normal * radius, normal }
+        OutlinePoint { point: normal * radius, normal }
     };
-    sweep(&(0..=rings).map(knot).collect::<Vec<_>>(), SEGMENTS)
+    sweep(&(0..=rings).map(outline_point).collect::<Vec<_>>(), SEGMENTS)
 }
 
 /// A [`lathe`] with a chosen number of segments.
@@ -39,16 +39,16 @@ pub(crate) fn turned(profile: &[[f64; 2]], rounding: f64, segments: usize) -> Me
     sweep(&outline(profile, rounding), segments)
 }
 
-fn sweep(knots: &[Knot], segments: usize) -> Mesh {
-    let length = |pair: &[Knot]| {
+fn sweep(outline_points: &[OutlinePoint], segments: usize) -> Mesh {
+    let length = |pair: &[OutlinePoint]| {
         let on_axis = pair[0].point.x == 0.0 && pair[1].point.x == 0.0;
         if on_axis { 0.0 } else { (pair[1].point - pair[0].point).mag() }
     };
-    let total: f64 = knots.windows(2).map(length).sum();
-    let (mut quilt, mut travelled) = (Quilt::default(), 0.0);
-    for pair in knots.windows(2).filter(|pair| length(pair) > 0.0) {
+    let total: f64 = outline_points.windows(2).map(length).sum();
+    let (mut patches, mut travelled) = (PatchMesh::default(), 0.0);
+    for pair in outline_points.windows(2).filter(|pair| length(pair) > 0.0) {
         let v = [travelled, travelled + length(pair)];
-        quilt.patch([segments + 1, 2], |segment, end| {
+        patches.patch([segments + 1, 2], |segment, end| {
             // The texture's seam is at the back, toward -z.
             let (sin, cos) = libm::sincos(TAU * (segment % segments) as f64 / segments as f64);
             let spin = |flat: DVec2| DVec3::new(-flat.x * sin, flat.y, -flat.x * cos);
@@ -57,5 +57,5 @@ fn sweep(knots: &[Knot], segments: usize) -> Mesh {
         });
         travelled = v[1];
     }
-    quilt.smooth()
+    patches.smooth()
 }

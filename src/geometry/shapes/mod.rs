@@ -3,8 +3,8 @@
 mod cuboid;
 mod flat;
 mod lathe;
+mod patches;
 mod profile;
-mod quilt;
 #[cfg(test)]
 mod tests;
 mod waves;

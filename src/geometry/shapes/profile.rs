@@ -7,38 +7,38 @@ const CORNER_COSINE: f64 = 0.82;
 /// The angle of one step of a fillet: 7.5 degrees.
 const FILLET_STEP: f64 = std::f64::consts::PI / 24.0;
 
-/// A point of an outline. A corner is two knots at one point.
+/// A point of an outline. A corner is two of these at one position, each with its own normal.
 #[derive(Clone, Copy)]
-pub struct Knot {
+pub struct OutlinePoint {
     pub point: DVec2,
     /// Of any length.
     pub normal: DVec2,
 }
 
 /// The closed outline, counter-clockwise. It is empty if the profile encloses nothing.
-pub fn outline(profile: &[[f64; 2]], rounding: f64) -> Vec<Knot> {
+pub fn outline(profile: &[[f64; 2]], rounding: f64) -> Vec<OutlinePoint> {
     let points = polygon(profile);
     let count = points.len();
     let bends: Vec<Bend> = (0..count)
         .map(|i| Bend::new(points[(i + count - 1) % count], points[i], points[(i + 1) % count]))
         .collect();
-    let mut knots: Vec<Knot> = Vec::new();
+    let mut outline_points: Vec<OutlinePoint> = Vec::new();
     for (i, bend) in bends.iter().enumerate() {
         // Two fillets that would overrun the side between them share it in proportion.
         let room = |side: DVec2, other: &Bend| side.mag() / (bend.setback + other.setback);
         let radius = rounding
             .min(room(bend.before, &bends[(i + count - 1) % count]))
             .min(room(bend.after, &bends[(i + 1) % count]));
-        knots.extend(bend.knots(radius));
+        outline_points.extend(bend.outline_points(radius));
     }
     // Fillets that meet must do so exactly, or leave a ring of slivers.
-    for i in 1..knots.len() {
-        if (knots[i].point - knots[i - 1].point).mag() < 1e-9 * rounding {
-            knots[i].point = knots[i - 1].point;
+    for i in 1..outline_points.len() {
+        if (outline_points[i].point - outline_points[i - 1].point).mag() < 1e-9 * rounding {
+            outline_points[i].point = outline_points[i - 1].point;
         }
     }
-    knots.extend(knots.first().copied());
-    knots
+    outline_points.extend(outline_points.first().copied());
+    outline_points
 }
 
 /// The profile as a counter-clockwise polygon, closed along the axis unless it is a loop.
@@ -90,11 +90,11 @@ impl Bend {
         Self { point, before, after, turn, setback }
     }
 
-    fn knots(&self, radius: f64) -> Vec<Knot> {
+    fn outline_points(&self, radius: f64) -> Vec<OutlinePoint> {
         let outward = |side: DVec2| DVec2::new(side.y, -side.x);
-        let here = |side: DVec2| Knot { point: self.point, normal: outward(side) };
+        let here = |side: DVec2| OutlinePoint { point: self.point, normal: outward(side) };
         if libm::cos(self.turn) >= CORNER_COSINE {
-            // The longer side has more say, so that a straight wall stays straight.
+            // Weighted by length, so that a long, straight wall keeps its own normal.
             return vec![here(self.before + self.after)];
         }
         if radius * self.setback == 0.0 {
@@ -103,14 +103,14 @@ impl Bend {
         let (ahead, onward) = (self.before.normalized(), self.after.normalized());
         let [start, end] = [-ahead, onward].map(|way| self.point + way * (radius * self.setback));
         let steps = (self.turn.abs() / FILLET_STEP).round() as usize;
-        let knot = |step: usize| {
+        let outline_point = |step: usize| {
             let (sin, cos) = libm::sincos(self.turn * step as f64 / steps as f64);
             let normal = outward(ahead) * cos + ahead * sin;
             let arc = start + (normal - outward(ahead)) * radius.copysign(self.turn);
             let point = if step == steps { end } else { arc };
             let on_axis = point.x < 1e-9 * radius;
-            Knot { point: DVec2::new(if on_axis { 0.0 } else { point.x }, point.y), normal }
+            OutlinePoint { point: DVec2::new(if on_axis { 0.0 } else { point.x }, point.y), normal }
         };
-        (0..=steps).map(knot).collect()
+        (0..=steps).map(outline_point).collect()
     }
 }

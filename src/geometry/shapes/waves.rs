@@ -8,7 +8,7 @@ use rand_xoshiro::rand_core::{Rng, SeedableRng};
 use std::f64::consts::TAU;
 use ultraviolet::{DMat3, DVec3};
 
-const RIPPLES_AN_AXIS: usize = 8;
+const WAVES_PER_AXIS: usize = 8;
 
 /// Smooth, random swells in a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,10 +46,10 @@ impl Warp {
             (DVec3::new(level * cos, y, level * sin) * frequency, TAU * random())
         };
         // The sum's root mean square is then half the height.
-        let share = (2.0 * RIPPLES_AN_AXIS as f64).sqrt().recip();
+        let share = (2.0 * WAVES_PER_AXIS as f64).sqrt().recip();
         Self {
             amplitude: waves.height.min(waves.highest()) * share,
-            ripples: (0..3 * RIPPLES_AN_AXIS).map(ripple).collect(),
+            ripples: (0..3 * WAVES_PER_AXIS).map(ripple).collect(),
         }
     }
 

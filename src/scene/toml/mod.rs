@@ -1,7 +1,7 @@
 //! Scene files: TOML as a client of the builder.
 //!
 //! `keys` defines the tables, which `deserializer` fills. `stage`, `materials` and `objects` turn
-//! them into calls of the builder. Any error, the builder's too, is shown at its line by `document`.
+//! them into calls of the builder. `document` shows any error, the builder's too, at its line.
 
 mod deserializer;
 mod document;

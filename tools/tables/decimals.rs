@@ -6,20 +6,20 @@ use crate::error::{Error, Result};
 use std::path::Path;
 
 #[derive(Default)]
-pub struct Marks {
-    point: Mark,
-    comma: Mark,
+pub struct DecimalMarks {
+    point: MarkEvidence,
+    comma: MarkEvidence,
 }
 
 #[derive(Default)]
-struct Mark {
+struct MarkEvidence {
     /// Some number can only be read with this as its decimal mark.
     certain: bool,
     /// The first number before that in which it could group thousands, and its line.
     doubtful: Option<(usize, String)>,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn number(&mut self, word: &str, line: impl Fn() -> usize) -> Option<f64> {
         let (value, mark, sign) = match word.parse() {
             Ok(value) => (value, &mut self.point, '.'),
@@ -48,7 +48,7 @@ impl Marks {
     }
 
     pub fn check(&self, separator: u8, path: &Path) -> Result<()> {
-        let used = |mark: &Mark| mark.certain || mark.doubtful.is_some();
+        let used = |mark: &MarkEvidence| mark.certain || mark.doubtful.is_some();
         let comma = !self.comma.certain && (separator != b';' || used(&self.point));
         let point = !self.point.certain && used(&self.comma);
         let doubts = [(comma, &self.comma), (point, &self.point)];

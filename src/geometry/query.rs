@@ -1,17 +1,17 @@
-//! Where a point lies in a closed mesh: inside or out, and how far from the surface.
+//! Point queries on a closed mesh: the winding number by ray crossings, and the distance.
 
 use super::box_tree::BoxTree;
 use crate::math::{Bounds, nearest_on_triangle};
 use ultraviolet::DVec3;
 
-/// Answers questions about some of the triangles of a mesh, in f64.
-pub(crate) struct Probe<'a> {
+/// Some of the triangles of a mesh, ready for queries in f64.
+pub(crate) struct MeshQuery<'a> {
     positions: &'a [DVec3],
     triangles: &'a [[u32; 3]],
     tree: BoxTree,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> MeshQuery<'a> {
     pub fn new(
         positions: &'a [DVec3],
         triangles: &'a [[u32; 3]],
@@ -25,7 +25,7 @@ impl<'a> Probe<'a> {
     pub fn winding(&self, point: DVec3) -> i32 {
         let ray = Bounds { min: point, max: DVec3 { x: f64::INFINITY, ..point } };
         let mut winding = 0;
-        self.tree.near(ray, |triangle| winding += crossing(self.seen_from(point, triangle)));
+        self.tree.near(ray, |triangle| winding += crossing(self.relative_to(point, triangle)));
         winding
     }
 
@@ -38,7 +38,7 @@ impl<'a> Probe<'a> {
             (nearest - point).mag_sq() * slack * slack
         };
         let to_triangle = |triangle, best: f64| {
-            let corners @ [a, b, c] = self.seen_from(point, triangle);
+            let corners @ [a, b, c] = self.relative_to(point, triangle);
             // A long or tilted triangle is mostly much farther than its box, and so is its plane.
             let normal = (b - a).cross(c - a);
             if (a.dot(normal) * slack).powi(2) > best * normal.mag_sq() {
@@ -50,7 +50,7 @@ impl<'a> Probe<'a> {
         self.tree.least(f64::INFINITY, to_box, to_triangle).sqrt()
     }
 
-    fn seen_from(&self, point: DVec3, triangle: u32) -> [DVec3; 3] {
+    fn relative_to(&self, point: DVec3, triangle: u32) -> [DVec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize] - point)
     }
 }

@@ -1,4 +1,4 @@
-//! A mesh sewn together from grids of vertices.
+//! A mesh built from rectangular patches of vertices, welded where they meet.
 
 use crate::geometry::edit::bits;
 use crate::geometry::{Corners, Mesh, unit_normal};
@@ -15,7 +15,7 @@ pub struct Vertex {
 /// Patches share the vertices whose positions are exactly equal, and keep their own normals and
 /// texture coordinates there.
 #[derive(Default)]
-pub struct Quilt {
+pub struct PatchMesh {
     mesh: Mesh,
     numbers: HashMap<[u64; 3], u32>,
     normals: Vec<Vec3>,
@@ -23,7 +23,7 @@ pub struct Quilt {
     corners: Vec<[u32; 3]>,
 }
 
-impl Quilt {
+impl PatchMesh {
     /// Adds a grid whose front is the side from which the first index runs right and the second
     /// up. Triangles that collapse, as at a pole, are left out.
     pub fn patch(&mut self, [columns, rows]: [usize; 2], vertex: impl Fn(usize, usize) -> Vertex) {

@@ -1,16 +1,17 @@
-//! Union-find in which each member also knows whether it is wound against its group's leader.
+//! Union-find with parity (Tarjan 1975): each member also knows whether its winding is opposite to
+//! that of its group's root.
 
-pub struct Groups {
-    /// Each member's parent, and whether the two are opposed. A group's leader is its least member.
+pub struct UnionFind {
+    /// Each member's parent, and whether the two are opposed. A group's root is its least member.
     links: Vec<(u32, bool)>,
 }
 
-impl Groups {
+impl UnionFind {
     pub fn new(members: usize) -> Self {
         Self { links: (0..members as u32).map(|member| (member, false)).collect() }
     }
 
-    /// The member's leader, and whether the two are opposed.
+    /// The member's root, and whether the two are opposed.
     pub fn find(&mut self, mut member: usize) -> (usize, bool) {
         let mut opposed = false;
         while self.links[member].0 as usize != member {
@@ -23,11 +24,11 @@ impl Groups {
         (member, opposed)
     }
 
-    pub fn leader(&mut self, member: usize) -> usize {
+    pub fn root(&mut self, member: usize) -> usize {
         self.find(member).0
     }
 
-    /// Joins two members' groups. If they are one already, what it knows stands.
+    /// Joins two members' groups. If they are one group already, nothing changes.
     pub fn join(&mut self, a: usize, b: usize, opposed: bool) {
         let ((a, a_opposed), (b, b_opposed)) = (self.find(a), self.find(b));
         if a != b {

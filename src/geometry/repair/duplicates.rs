@@ -3,8 +3,8 @@
 //! Most are a surface written twice, and count once. But where two solids share a wall, each
 //! brings its own copy, and both must go for the two to become one.
 
-use super::groups::Groups;
-use super::surface::Surface;
+use super::topology::Topology;
+use super::union_find::UnionFind;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Face {
@@ -15,7 +15,7 @@ enum Face {
 }
 
 /// Returns the number of faces dropped.
-pub fn remove(surface: &mut Surface) -> usize {
+pub fn remove(surface: &mut Topology) -> usize {
     let faces = classify(surface);
     let mut kept: Vec<bool> = faces.iter().map(|&face| face != Face::Repeat).collect();
     if faces.contains(&Face::TwoSided) {
@@ -25,15 +25,21 @@ pub fn remove(surface: &mut Surface) -> usize {
     faces.len() - surface.triangles.len()
 }
 
-fn classify(surface: &Surface) -> Vec<Face> {
+fn classify(surface: &Topology) -> Vec<Face> {
     let mut faces = vec![Face::Single; surface.triangles.len()];
-    let mut sides = Vec::new();
+    let mut half_edges = Vec::new();
     for edge in surface.edges() {
         // Each face is looked at once, from the edge between its two lowest vertices.
-        sides.clear();
-        sides.extend(edge.iter().copied().filter(|side| surface.apex(side) > side.ends[1]));
-        sides.sort_by_key(|side| surface.apex(side));
-        for equal in sides.chunk_by(|a, b| surface.apex(a) == surface.apex(b)) {
+        half_edges.clear();
+        half_edges.extend(
+            edge.iter()
+                .copied()
+                .filter(|half_edge| surface.opposite_vertex(half_edge) > half_edge.ends[1]),
+        );
+        half_edges.sort_by_key(|half_edge| surface.opposite_vertex(half_edge));
+        for equal in
+            half_edges.chunk_by(|a, b| surface.opposite_vertex(a) == surface.opposite_vertex(b))
+        {
             for repeat in &equal[1..] {
                 faces[repeat.triangle()] = Face::Repeat;
                 if surface.ascends(repeat) != surface.ascends(&equal[0]) {
@@ -46,11 +52,13 @@ fn classify(surface: &Surface) -> Vec<Face> {
 }
 
 /// A wall is a connected sheet of two-sided faces that ends on a surface closed without it.
-fn drop_walls(surface: &Surface, faces: &[Face], kept: &mut [bool]) {
-    let mut sheets = Groups::new(faces.len());
+fn drop_walls(surface: &Topology, faces: &[Face], kept: &mut [bool]) {
+    let mut sheets = UnionFind::new(faces.len());
     let (mut ending, mut needed) = (Vec::new(), Vec::new());
     for edge in surface.edges() {
-        let all = |kind| edge.iter().map(|side| side.triangle()).filter(move |&t| faces[t] == kind);
+        let all = |kind| {
+            edge.iter().map(|half_edge| half_edge.triangle()).filter(move |&t| faces[t] == kind)
+        };
         let Some(first) = all(Face::TwoSided).next() else { continue };
         all(Face::TwoSided).for_each(|other| sheets.join(first, other, false));
         let singles = all(Face::Single).count();
@@ -61,7 +69,7 @@ fn drop_walls(surface: &Surface, faces: &[Face], kept: &mut [bool]) {
         }
     }
     let mut is_wall = vec![false; faces.len()];
-    ending.into_iter().for_each(|face| is_wall[sheets.leader(face)] = true);
-    needed.into_iter().for_each(|face| is_wall[sheets.leader(face)] = false);
-    kept.iter_mut().enumerate().for_each(|(face, kept)| *kept &= !is_wall[sheets.leader(face)]);
+    ending.into_iter().for_each(|face| is_wall[sheets.root(face)] = true);
+    needed.into_iter().for_each(|face| is_wall[sheets.root(face)] = false);
+    kept.iter_mut().enumerate().for_each(|(face, kept)| *kept &= !is_wall[sheets.root(face)]);
 }

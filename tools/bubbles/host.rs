@@ -2,20 +2,20 @@
 
 use super::{Host, ball_volume};
 use crate::error::{Error, Result};
-use crate::geometry::{Mesh, Probe, area_normal};
+use crate::geometry::{Mesh, MeshQuery, area_normal};
 use crate::math::Bounds;
 use ultraviolet::DVec3;
 
-/// The factor by which [`Wall::depth`] may overstate a distance.
+/// The factor by which [`HostSurface::depth`] may overstate a distance.
 pub const SLACK: f64 = 1.02;
-/// The room that a bubble keeps to itself, in radii. Two bubbles are 4% of their mean radius apart.
-pub const ELBOW_ROOM: f64 = 1.02;
+/// The radius that stays empty around a bubble, in its own radii.
+pub const CLEARANCE: f64 = 1.02;
 /// A further gap, as a share of the host's size, which is many times the rounding of an f32.
 const GAP: f64 = 1.0 / 60_000.0;
 
 /// Points count from `origin`, here and throughout the generator.
-pub struct Wall<'a> {
-    pub form: Form<'a>,
+pub struct HostSurface<'a> {
+    pub shape: HostShape<'a>,
     pub origin: DVec3,
     pub bounds: Bounds,
     pub volume: f64,
@@ -23,24 +23,24 @@ pub struct Wall<'a> {
     pub gap: f64,
 }
 
-pub enum Form<'a> {
-    Mesh(&'a Mesh, Probe<'a>),
+pub enum HostShape<'a> {
+    Mesh(&'a Mesh, MeshQuery<'a>),
     Ball { radius: f64 },
 }
 
-impl<'a> Wall<'a> {
+impl<'a> HostSurface<'a> {
     pub fn new(host: Host<'a>) -> Result<Self> {
-        let (form, bounds, volume, area) = match host {
+        let (shape, bounds, volume, area) = match host {
             Host::Mesh(mesh) => {
                 let (bounds, triangles) = (mesh.bounds(), 0..mesh.triangles.len() as u32);
                 let cone = |corners: [DVec3; 3]| area_normal(corners).dot(corners[0] - bounds.min);
                 let cones: f64 = triangles.clone().map(|t| cone(mesh.corners(t as usize))).sum();
-                let probe = Probe::new(&mesh.positions, &mesh.triangles, triangles);
-                (Form::Mesh(mesh, probe), bounds, cones / 6.0, mesh.area())
+                let query = MeshQuery::new(&mesh.positions, &mesh.triangles, triangles);
+                (HostShape::Mesh(mesh, query), bounds, cones / 6.0, mesh.area())
             }
             Host::Ball { centre, radius } => {
                 let (bounds, volume) = (Bounds::of([centre]).grown(radius), ball_volume(radius));
-                (Form::Ball { radius }, bounds, volume, 3.0 * volume / radius)
+                (HostShape::Ball { radius }, bounds, volume, 3.0 * volume / radius)
             }
         };
         if !(volume.is_finite() && volume > 0.0) {
@@ -48,7 +48,7 @@ impl<'a> Wall<'a> {
         }
         let origin = bounds.recentring_origin();
         let bounds = Bounds { min: bounds.min - origin, max: bounds.max - origin };
-        Ok(Self { form, origin, bounds, volume, area, gap: GAP * bounds.size().mag() })
+        Ok(Self { shape, origin, bounds, volume, area, gap: GAP * bounds.size().mag() })
     }
 
     /// The distance to the surface, negative outside.
@@ -58,18 +58,18 @@ impl<'a> Wall<'a> {
 
     /// The depth if it is at least `least`, and otherwise, more quickly, some lesser number.
     pub fn depth_beyond(&self, point: DVec3, least: f64) -> f64 {
-        match &self.form {
-            Form::Mesh(_, probe) => {
-                let distance = probe.distance(self.origin + point, SLACK, least);
-                let inside = distance > 0.0 && probe.winding(self.origin + point) > 0;
+        match &self.shape {
+            HostShape::Mesh(_, query) => {
+                let distance = query.distance(self.origin + point, SLACK, least);
+                let inside = distance > 0.0 && query.winding(self.origin + point) > 0;
                 if inside { distance } else { -distance }
             }
-            Form::Ball { radius } => radius - (point - self.bounds.centre()).mag(),
+            HostShape::Ball { radius } => radius - (point - self.bounds.centre()).mag(),
         }
     }
 
     /// The least [`depth`](Self::depth) at which a bubble may lie.
     pub fn depth_needed(&self, radius: f64) -> f64 {
-        (radius * ELBOW_ROOM * ELBOW_ROOM + self.gap) * SLACK
+        (radius * CLEARANCE * CLEARANCE + self.gap) * SLACK
     }
 }

@@ -1,8 +1,8 @@
 //! A recipe fitted to its host: how dense and how large the bubbles are at each depth.
 
 use super::grid::Grid;
-use super::random::Key;
-use super::wall::ELBOW_ROOM;
+use super::host::CLEARANCE;
+use super::random::StreamKey;
 use super::{Profile, Recipe, ball_volume};
 use crate::error::{Error, Result};
 use std::f64::consts::PI;
@@ -18,17 +18,17 @@ const MOST_AIR: f64 = 0.06;
 /// The radius that a few default bubbles approach in the core, as a share of the host's width.
 const LARGEST: f64 = 0.007;
 
-/// The share of space at which spheres added at random jam.
+/// The packing fraction at which random sequential addition of equal spheres saturates.
 const JAMMED: f64 = 0.384;
-/// A host is full once it takes this many darts to place each bubble.
-pub const DARTS_WHEN_FULL: f64 = 6.0;
+/// A host is full once it takes this many candidates to place each bubble.
+pub const CANDIDATES_WHEN_FULL: f64 = 6.0;
 /// Fewer bubbles than this are quickly tried, and too few for the estimate of room to be good.
 const WORTH_TRYING: f64 = 20_000.0;
 
-pub struct Plan<'a> {
+pub struct Distribution<'a> {
     pub recipe: &'a Recipe,
     pub grid: &'a Grid<'a>,
-    pub key: Key,
+    pub key: StreamKey,
     /// The core's share of the host's width.
     pub core: f64,
     /// The depth at which the core begins.
@@ -37,26 +37,26 @@ pub struct Plan<'a> {
     radius: [f64; 2],
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Distribution<'a> {
     /// `place` tells apart populations that have one seed. Fails if there is plainly no room.
     pub fn new(recipe: &'a Recipe, place: usize, grid: &'a Grid) -> Result<Self> {
         let core = recipe.core.unwrap_or(DEFAULT_CORE);
-        let mut plan = Self {
+        let mut distribution = Self {
             recipe,
             grid,
-            key: Key(recipe.seed).part(place),
+            key: StreamKey(recipe.seed).part(place),
             core,
             radius: [1.0, GROWTH],
             core_depth: (1.0 - core).max(1e-9) * grid.deepest,
         };
-        plan.radius = recipe.radius.unwrap_or_else(|| plan.icy_radius());
+        distribution.radius = recipe.radius.unwrap_or_else(|| distribution.icy_radius());
         if recipe.count as f64 > WORTH_TRYING {
-            let room = plan.room();
+            let room = distribution.room();
             if WORTH_TRYING < room && room < recipe.count as f64 {
-                return Err(plan.no_room(room as usize));
+                return Err(distribution.no_room(room as usize));
             }
         }
-        Ok(plan)
+        Ok(distribution)
     }
 
     /// 0 at the surface and 1 throughout the core.
@@ -92,10 +92,10 @@ impl<'a> Plan<'a> {
 
     /// Scales the present radii so that the cloud looks like ice.
     fn icy_radius(&self) -> [f64; 2] {
-        let (depths, width) = (&self.grid.soundings, 2.0 * self.grid.deepest);
+        let (depths, width) = (&self.grid.depth_samples, 2.0 * self.grid.deepest);
         let total: f64 = depths.iter().map(|&depth| self.density(depth)).sum();
-        let peak = self.recipe.count as f64 * depths.len() as f64 / (total * self.grid.wall.volume);
-        // So much of something in a unit of volume, around the average bubble.
+        let peak = self.recipe.count as f64 * depths.len() as f64 / (total * self.grid.host.volume);
+        // The sum of `of_one` over the bubbles in a unit of volume around an average bubble.
         let typical = |of_one: fn(f64) -> f64| {
             let at = |&d: &f64| self.density(d) * self.density(d) * of_one(self.radius(d));
             peak * depths.iter().map(at).sum::<f64>() / total
@@ -108,31 +108,35 @@ impl<'a> Plan<'a> {
 
     /// About how many bubbles an empty host takes.
     ///
-    /// Where the darts thrown would fill space x times over, those that land clear fill about
+    /// Where the candidates would fill space x times over, those that are accepted fill about
     /// J (1 - 1 / sqrt(1 + 2 x / J)) of it, with J the share at which they jam.
     fn room(&self) -> f64 {
-        let (wall, soundings) = (self.grid.wall, &self.grid.soundings);
-        let fits = |depth: &f64| *depth >= wall.depth_needed(self.radius(*depth));
-        let bulk = |depth: f64| ball_volume(self.radius(depth) * ELBOW_ROOM + wall.gap / 2.0);
-        let spots: Vec<(f64, f64)> =
-            soundings.iter().copied().filter(fits).map(|d| (self.density(d), bulk(d))).collect();
-        let total: f64 = spots.iter().map(|spot| spot.0).sum();
-        let share_landing = |darts_a_volume: f64| {
-            let landing = |&(density, bulk): &(f64, f64)| {
-                let root = (1.0 + 2.0 * darts_a_volume * density * bulk / JAMMED).sqrt();
+        let (host, depth_samples) = (self.grid.host, &self.grid.depth_samples);
+        let fits = |depth: &f64| *depth >= host.depth_needed(self.radius(*depth));
+        let bulk = |depth: f64| ball_volume(self.radius(depth) * CLEARANCE + host.gap / 2.0);
+        let samples: Vec<(f64, f64)> = depth_samples
+            .iter()
+            .copied()
+            .filter(fits)
+            .map(|d| (self.density(d), bulk(d)))
+            .collect();
+        let total: f64 = samples.iter().map(|sample| sample.0).sum();
+        let acceptance = |candidates_per_volume: f64| {
+            let accepted = |&(density, bulk): &(f64, f64)| {
+                let root = (1.0 + 2.0 * candidates_per_volume * density * bulk / JAMMED).sqrt();
                 density * 2.0 / (root * (root + 1.0))
             };
-            spots.iter().map(landing).sum::<f64>() / total
+            samples.iter().map(accepted).sum::<f64>() / total
         };
-        let mut range = [1e-3, 1e15].map(|darts| darts / wall.volume);
+        let mut range = [1e-3, 1e15].map(|candidates| candidates / host.volume);
         for _ in 0..14 {
             let middle = (range[0] * range[1]).sqrt();
-            range[usize::from(share_landing(middle) * DARTS_WHEN_FULL < 1.0)] = middle;
+            range[usize::from(acceptance(middle) * CANDIDATES_WHEN_FULL < 1.0)] = middle;
         }
         // Bubbles stick out of the space that their centres can reach, which matters in a sheet.
-        let reached = wall.volume * spots.len() as f64 / soundings.len() as f64;
-        let volume = reached + wall.area * self.radius(self.grid.deepest);
-        range[0] * volume * total / spots.len() as f64 / DARTS_WHEN_FULL
+        let reached = host.volume * samples.len() as f64 / depth_samples.len() as f64;
+        let volume = reached + host.area * self.radius(self.grid.deepest);
+        range[0] * volume * total / samples.len() as f64 / CANDIDATES_WHEN_FULL
     }
 
     pub fn no_room(&self, room: usize) -> Error {
