@@ -33,14 +33,14 @@ struct Drawing<'a> {
 /// Draws a walk that [`explain`](super::explain) made in this world, as SVG.
 pub fn cross_section(world: &World, walk: &Walk) -> String {
     let plane = Plane::of(walk, world);
-    let cut = |(index, member)| {
-        (world.surface::<One>((index as u32).into()).medium.get(), plane.cut(member, world))
+    let cut = |(index, object)| {
+        (world.surface::<One>((index as u32).into()).medium.get(), plane.cut(object, world))
     };
-    let mut cuts: Vec<(u32, Outline)> = world.members.iter().enumerate().map(cut).collect();
+    let mut cuts: Vec<(u32, Outline)> = world.objects.iter().enumerate().map(cut).collect();
 
     // The page frames the solids that were met. A floor or a far lamp would shrink them to a dot.
-    let met: BTreeSet<usize> = walk.steps.iter().map(|step| step.member).collect();
-    let solids = met.iter().map(|&member| &cuts[member]).filter(|cut| cut.0 > 0);
+    let met: BTreeSet<usize> = walk.steps.iter().map(|step| step.object_index).collect();
+    let solids = met.iter().map(|&object| &cuts[object]).filter(|cut| cut.0 > 0);
     let mut points: Vec<DVec2> = solids.flat_map(|cut| extremes(&cut.1)).collect();
     if points.is_empty() {
         let stops = walk.steps.iter().map(|step| step.point).chain([walk.from]);

@@ -2,7 +2,6 @@
 
 mod aim;
 mod drawing;
-mod passage;
 mod slice;
 mod walk;
 mod walker;

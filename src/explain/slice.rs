@@ -3,7 +3,7 @@
 use super::Walk;
 use crate::accel::Triangle;
 use crate::math::double;
-use crate::world::{Member, World};
+use crate::world::{World, WorldObject};
 use std::collections::BTreeMap;
 use ultraviolet::{DVec2, DVec3};
 
@@ -51,10 +51,10 @@ impl Plane {
         self.normal.dot(point - self.origin)
     }
 
-    pub fn cut(&self, member: &Member, world: &World) -> Outline {
+    pub fn cut(&self, object: &WorldObject, world: &World) -> Outline {
         let (mut outline, mut segments) = (Outline::default(), BTreeMap::<_, Vec<_>>::new());
         let primitives = &world.primitives;
-        for number in member.numbers.clone().map(|number| number as usize) {
+        for number in object.numbers.clone().map(|number| number as usize) {
             if let Some(triangle) = primitives.triangles.get(number) {
                 if let Some([start, end]) = self.segment(triangle) {
                     segments.entry(bits(start)).or_default().push([start, end]);

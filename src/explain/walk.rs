@@ -72,7 +72,7 @@ pub struct Step {
     /// Whether the renderer counts a medium error here.
     pub medium_error: bool,
     #[serde(skip)]
-    pub(super) member: usize,
+    pub(super) object_index: usize,
 }
 
 /// A medium that a ray is in.

@@ -1,27 +1,40 @@
 //! Following a ray with the renderer's own stages, in a wave of one path.
 //!
-//! The wave decides what is hit, which surfaces are flush, and which medium wins. The walker only
-//! puts names to what happened.
+//! The wave decides what is hit, which surfaces are flush and which medium wins, and reports that to
+//! an [`Observer`]. The walker only names what happened, and refracts where a render would choose
+//! at random.
 
-use super::aim::first_leg;
-use super::passage::{Passage, ior};
+use super::aim::first_ray;
 use super::{Aim, Ending, Outcome, Presence, Step, Walk};
-use crate::accel::{Backend, Caster, Hit, Query, Ray};
+use crate::accel::{Backend, Crossing, Query};
 use crate::error::Result;
 use crate::math::{Vector, double};
-use crate::simd::{Isa, Machine, Mask, One, Record};
-use crate::wavefront::{Flow, Leg, Path, Rules, Wave};
-use crate::world::{MediumSummary, Surface, World};
+use crate::optics::{Bsdf, Fresnel};
+use crate::simd::{Float, IndexList, Int, Isa, Machine, Mask, One, Record};
+use crate::wavefront::{Interaction, Observer, Path, Resolution, TraceSettings, Wave};
+use crate::world::{MediumSummary, World};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
 
+/// The walker's path needs no payload.
+type Unused = Int<One>;
+
+/// One interface, as the wave reported it.
+struct Resolved {
+    interaction: Interaction<One, Unused>,
+    is_true_hit: bool,
+    passes: bool,
+    medium_error: bool,
+}
+
 struct Walker<'a> {
     world: &'a World,
-    wave: Wave<'a, One>,
-    caster: Caster<'a>,
     summaries: Vec<MediumSummary>,
     /// By medium number, the solids that the ray is in.
     solids: BTreeMap<u32, i32>,
+    /// The surfaces of the present interface, with their distances.
+    crossings: Vec<(f32, Crossing<One>)>,
+    resolved: Option<Resolved>,
     /// The length of the path up to the origin of its present ray.
     travelled: f64,
     steps: Vec<Step>,
@@ -30,30 +43,29 @@ struct Walker<'a> {
 /// Follows a ray through true and false hits, until it leaves the scene, meets something opaque,
 /// or has taken `most_steps`. A rough dielectric is crossed as if it were polished.
 pub fn explain(world: &World, aim: Aim, most_steps: usize) -> Result<Walk> {
-    let leg = first_leg(world, aim)?;
+    let ray = first_ray(world, aim)?;
     let (machine, backend) = (Machine::new(Isa::Portable)?, Backend::Scalar);
+    let mut wave = Wave::new(TraceSettings { world, machine, backend, max_bounces: 0 });
     let mut walker = Walker {
         world,
-        wave: Wave::new(
-            Rules { world, machine, backend, max_bounces: 0 },
-            Flow::FromCamera { by_photons: &[], own_glints: 1.0 },
-        ),
-        caster: Caster::on(&world.bvh, backend, machine),
         summaries: world.summary().media,
         solids: BTreeMap::new(),
+        crossings: Vec::new(),
+        resolved: None,
         travelled: 0.0,
         steps: Vec::new(),
     };
-    walker.start(leg);
+    wave.start(Mask::splat(true), Path { ray, throughput: 1.0.into(), ..Path::zeroed() }, true);
+    wave.launch(|_| {}, &mut walker);
     let media = walker.media();
     let ending = loop {
-        match walker.advance() {
+        match walker.advance(&mut wave) {
             Some(ending) => break ending,
             None if walker.steps.len() >= most_steps => break Ending::StepLimit,
             None => {}
         }
     };
-    let (from, direction) = (wide(leg.origin) + world.origin, wide(leg.direction));
+    let (from, direction) = (wide(ray.origin) + world.origin, wide(ray.direction));
     Ok(Walk { from: from.into(), direction: direction.into(), media, steps: walker.steps, ending })
 }
 
@@ -61,93 +73,116 @@ fn wide(vector: Vector<One>) -> DVec3 {
     double(vector.lane(0))
 }
 
-impl Walker<'_> {
-    fn start(&mut self, leg: Leg<One>) {
-        let path = Path { leg, throughput: 1.0.into(), ..Path::zeroed() };
-        self.wave.start(Mask::splat(true), path, true);
-        self.wave.launch();
-        let mut behind = Leg { near: f32::NEG_INFINITY.into(), ..leg };
-        while let Some(hit) = self.next_crossing(&mut behind).filter(|hit| hit.distance <= 0.0) {
-            self.count(hit);
+impl Observer<One, Unused> for Walker<'_> {
+    const SEES_EVERY_SURFACE: bool = true;
+
+    fn immersed(&mut self, lanes: Mask<One>, crossing: Crossing<One>) {
+        if lanes.any() {
+            self.count(crossing);
         }
     }
 
+    fn crossed(&mut self, _: Mask<One>, distance: Float<One>, crossing: Crossing<One>) {
+        self.crossings.push((distance.get(), crossing));
+    }
+
+    fn resolved(&mut self, resolution: Resolution<One, Unused>) {
+        self.resolved = resolution.closed.any().then(|| Resolved {
+            interaction: *resolution.interaction,
+            is_true_hit: resolution.is_true_hit.any(),
+            passes: resolution.passes.any(),
+            medium_error: resolution.medium_error.any(),
+        });
+    }
+}
+
+impl Walker<'_> {
     /// Takes the path through one interface, and writes a step for each of its surfaces.
-    fn advance(&mut self) -> Option<Ending> {
-        let (path, errors) = (self.wave.paths.get(0).1, self.wave.counters.medium_errors);
-        self.wave.advance();
-        let mut leg = path.leg;
-        let passage = Passage::take(&mut self.wave, self.world);
-        let Some((passage, first)) = passage.zip(self.next_crossing(&mut leg)) else {
-            return Some(Ending::Escaped);
-        };
-        let mut crossings = vec![first];
-        while self.surface(crossings[crossings.len() - 1]).medium.get() > 0
-            && let Some(hit) = self.next_crossing(&mut leg)
-            && hit.distance <= passage.reach
-        {
-            crossings.push(hit);
+    fn advance(&mut self, wave: &mut Wave<One, Unused>) -> Option<Ending> {
+        self.crossings.clear();
+        wave.intersect(Query::Closest);
+        wave.resolve_media(self);
+        wave.shaded.iter_mut().for_each(IndexList::clear);
+        let Some(resolved) = self.resolved.take() else { return Some(Ending::Escaped) };
+
+        let (outcome, reflectance, onward) = self.transmit(&resolved);
+        self.write(&resolved, (outcome, reflectance), &onward);
+        if !resolved.passes {
+            self.travelled += f64::from(self.crossings[0].0);
+            wave.paths.push(Mask::splat(true), onward);
         }
-        self.write(&path, &passage, &crossings, self.wave.counters.medium_errors > errors);
-        if passage.outcome != Outcome::Straight {
-            self.travelled += f64::from(first.distance);
+        (outcome == Outcome::Stopped).then_some(Ending::Stopped)
+    }
+
+    /// What the interface does, the share of the light that it reflects, and the path beyond it.
+    fn transmit(&self, resolved: &Resolved) -> (Outcome, f32, Path<One, Unused>) {
+        let Resolved { interaction, passes, .. } = resolved;
+        if *passes {
+            return (
+                Outcome::Straight,
+                0.0,
+                Path { media: interaction.media_beyond, ..interaction.path },
+            );
         }
-        self.wave.paths.push(Mask::splat(true), passage.onward);
-        (passage.outcome == Outcome::Stopped).then_some(Ending::Stopped)
+        if self.world.surface(interaction.at.object).medium.get() == 0 {
+            return (Outcome::Stopped, 0.0, interaction.path);
+        }
+        let bsdf = interaction.smooth_dielectric(self.world);
+        let cos = bsdf.geometry.view.dot(bsdf.geometry.shading).max(0.0);
+        // The highest random number refracts whenever any can.
+        let sample = bsdf.sample(1f32.next_down().into(), [0.0.into(); 2]);
+        let outcome =
+            if sample.transmitted.any() { Outcome::Refracted } else { Outcome::TotallyReflected };
+        let onward = interaction.spawn(sample.direction, sample.transmitted);
+        (outcome, Fresnel::new(cos, bsdf.eta).reflectance.get(), onward)
     }
 
     fn write(
         &mut self,
-        path: &Path<One>,
-        passage: &Passage,
-        crossings: &[Hit],
-        medium_error: bool,
+        resolved: &Resolved,
+        (outcome, reflectance): (Outcome, f32),
+        onward: &Path<One, Unused>,
     ) {
-        let (here, after) = (path.media.winner.get(), passage.onward.media.winner.get());
-        if matches!(passage.outcome, Outcome::Straight | Outcome::Refracted) && !medium_error {
-            crossings.iter().for_each(|&hit| self.count(hit));
+        let &Resolved { interaction, is_true_hit, medium_error, .. } = resolved;
+        let (world, crossings) = (self.world, self.crossings.clone());
+        if matches!(outcome, Outcome::Straight | Outcome::Refracted) && !medium_error {
+            crossings.iter().for_each(|&(_, crossing)| self.count(crossing));
         }
-        let precedence = |place: &usize| self.surface(crossings[*place]).precedence.get();
-        let leading = (0..crossings.len()).min_by_key(precedence).unwrap_or(0);
-        let is_true = here != passage.beyond || self.surface(crossings[leading]).always_true.any();
+        let ior = |medium: Int<One>| world.media.get(medium).ior.get();
+        let (here, after) = (ior(interaction.path.media.winner), ior(onward.media.winner));
+        let beyond =
+            if outcome == Outcome::Stopped { here } else { ior(interaction.media_beyond.winner) };
+        let is_shaded = |(_, crossing): &(f32, Crossing<One>)| {
+            crossing.primitive().eq(interaction.at.primitive).any()
+        };
+        let leading = crossings.iter().position(is_shaded).unwrap_or(0);
         let interface = self.steps.last().map_or(1, |step| step.interface + 1);
-        for (place, &hit) in crossings.iter().enumerate() {
-            let (leads, member) = (place == leading, self.member(hit));
-            let ior_after = ior(self.world, if place < leading { here } else { after });
+        for (place, (distance, crossing)) in crossings.into_iter().enumerate() {
+            let (leads, object) = (place == leading, self.object(crossing).get() as usize);
+            let ior_after = if place < leading { here } else { after };
             self.steps.push(Step {
-                distance: self.travelled + f64::from(hit.distance),
-                point: (wide(path.leg.at(hit.distance.into())) + self.world.origin).into(),
-                object: self.world.members[member].name.clone(),
-                entering: hit.entering(),
-                shaded: leads && is_true && !medium_error,
+                distance: self.travelled + f64::from(distance),
+                point: (wide(interaction.path.ray.at(distance.into())) + world.origin).into(),
+                object: world.objects[object].name.clone(),
+                entering: crossing.entering().any(),
+                shaded: leads && is_true_hit,
                 interface,
-                outcome: if leads { passage.outcome } else { Outcome::Straight },
-                ior_before: ior(self.world, if place <= leading { here } else { after }),
+                outcome: if leads { outcome } else { Outcome::Straight },
+                ior_before: if place <= leading { here } else { after },
                 ior_after,
-                ior_beyond: if leads { ior(self.world, passage.beyond) } else { ior_after },
-                reflectance: if leads { passage.reflectance } else { 0.0 },
-                direction: wide(passage.onward.leg.direction).into(),
+                ior_beyond: if leads { beyond } else { ior_after },
+                reflectance: if leads { reflectance } else { 0.0 },
+                direction: wide(onward.ray.direction).into(),
                 media: self.media(),
                 medium_error,
-                member,
+                object_index: object,
             });
         }
     }
 
-    /// The first crossing of a leg, which then resumes after it.
-    fn next_crossing(&mut self, leg: &mut Leg<One>) -> Option<Hit> {
-        let ray =
-            Ray { near: leg.near.get(), ..Ray::new(leg.origin.lane(0), leg.direction.lane(0)) };
-        let mut hits = [Hit::MISS];
-        self.caster.resume(&[ray], &[leg.after.get()], &mut hits, Query::Closest);
-        let [hit] = hits;
-        (leg.near, leg.after) = (hit.distance.into(), hit.crossing.into());
-        hit.primitive().map(|_| hit)
-    }
-
-    fn count(&mut self, hit: Hit) {
-        let medium = self.surface(hit).medium.get();
-        *self.solids.entry(medium).or_default() += if hit.entering() { 1 } else { -1 };
+    fn count(&mut self, crossing: Crossing<One>) {
+        let medium = self.world.surface(self.object(crossing)).medium.get();
+        *self.solids.entry(medium).or_default() += if crossing.entering().any() { 1 } else { -1 };
     }
 
     /// Media are numbered from 1 in the order in which they win.
@@ -160,11 +195,7 @@ impl Walker<'_> {
         named.collect()
     }
 
-    fn member(&self, hit: Hit) -> usize {
-        self.world.primitives.tag::<One>((hit.crossing >> 1).into()).member().get() as usize
-    }
-
-    fn surface(&self, hit: Hit) -> Surface<One> {
-        self.world.surface((self.member(hit) as u32).into())
+    fn object(&self, crossing: Crossing<One>) -> Int<One> {
+        self.world.primitives.tag(crossing.primitive()).object()
     }
 }

@@ -1,4 +1,4 @@
-//! What every surface model offers, and the rule that keeps them all from losing light.
+//! The BSDF interface (sample, eval and pdf), and the rule that keeps every BSDF from losing light.
 //!
 //! A shading normal or a microfacet can send a ray to the wrong side of the true surface. Such a
 //! ray is mirrored back in that surface, so nothing leaks and nothing is dropped, and each
@@ -9,14 +9,14 @@ use crate::simd::{Float, Lanes, Mask};
 
 /// A surface as one ray sees it. Both normals face the ray.
 #[derive(Clone, Copy)]
-pub struct Side<L: Lanes> {
+pub struct ShadingGeometry<L: Lanes> {
     /// Back along the ray.
     pub view: Vector<L>,
     pub geometric: Vector<L>,
     pub shading: Vector<L>,
 }
 
-impl<L: Lanes> Side<L> {
+impl<L: Lanes> ShadingGeometry<L> {
     /// Leans a shading normal that faces away from the ray until it does not, since it would
     /// otherwise draw a black rim.
     #[inline(always)]
@@ -39,55 +39,57 @@ impl<L: Lanes> Side<L> {
     }
 }
 
-pub struct Scattered<L: Lanes> {
+pub struct BsdfSample<L: Lanes> {
     pub direction: Vector<L>,
     /// The factor on the path's throughput, less any change of radiance with the index.
     pub weight: Rgb<L>,
     /// Whether it goes through the surface.
-    pub across: Mask<L>,
+    pub transmitted: Mask<L>,
     pub diffuse: Mask<L>,
     /// Whether it is the one direction of a mirror, which light sampling cannot find.
-    pub sharp: Mask<L>,
+    pub is_delta: Mask<L>,
 }
 
-/// What a surface makes of one direction, leaving out sharp lobes.
+/// A BSDF evaluated for one direction. Delta lobes add nothing to it.
 #[derive(Clone, Copy)]
-pub struct Response<L: Lanes> {
+pub struct BsdfEval<L: Lanes> {
     /// The BSDF times the cosine.
     pub value: Rgb<L>,
-    /// The density with which the direction is drawn.
-    pub density: Float<L>,
+    /// The pdf with which the direction is drawn.
+    pub pdf: Float<L>,
 }
 
 pub trait Bsdf<L: Lanes> {
-    /// Whether it can have a lobe that is not sharp.
-    const SPREADS: bool = true;
+    /// Whether it can have a lobe that is not a delta.
+    const HAS_NON_DELTA: bool = true;
 
-    fn side(&self) -> &Side<L>;
+    fn geometry(&self) -> &ShadingGeometry<L>;
 
     /// The share of the light that its diffuse lobe reflects.
     fn diffuse_albedo(&self) -> Rgb<L>;
 
     /// Draws a direction about the shading normal.
-    fn draw(&self, lobe: Float<L>, square: [Float<L>; 2]) -> Scattered<L>;
+    fn sample_lobes(&self, lobe: Float<L>, square: [Float<L>; 2]) -> BsdfSample<L>;
 
-    /// The response of the lobes that go `across`, or of those that do not, before mirroring.
-    fn lobes(&self, direction: Vector<L>, across: Mask<L>) -> Response<L>;
+    /// Evaluates the lobes that transmit, or those that reflect, before mirroring.
+    fn eval_lobes(&self, direction: Vector<L>, transmitted: Mask<L>) -> BsdfEval<L>;
 
     #[inline(always)]
-    fn scatter(&self, lobe: Float<L>, square: [Float<L>; 2]) -> Scattered<L> {
-        let (drawn, geometric) = (self.draw(lobe, square), self.side().geometric);
-        let astray = drawn.direction.dot(geometric).lt(0.0) ^ drawn.across;
+    fn sample(&self, lobe: Float<L>, square: [Float<L>; 2]) -> BsdfSample<L> {
+        let (drawn, geometric) = (self.sample_lobes(lobe, square), self.geometry().geometric);
+        let astray = drawn.direction.dot(geometric).lt(0.0) ^ drawn.transmitted;
         let direction = astray.select(drawn.direction.mirrored(geometric), drawn.direction);
-        Scattered { direction: direction.normalized(), ..drawn }
+        BsdfSample { direction: direction.normalized(), ..drawn }
     }
 
     #[inline(always)]
-    fn respond(&self, direction: Vector<L>) -> Response<L> {
-        let geometric = self.side().geometric;
-        let across = direction.dot(geometric).lt(0.0);
-        let (own, image) =
-            (self.lobes(direction, across), self.lobes(direction.mirrored(geometric), across));
-        Response { value: own.value + image.value, density: own.density + image.density }
+    fn eval(&self, direction: Vector<L>) -> BsdfEval<L> {
+        let geometric = self.geometry().geometric;
+        let transmitted = direction.dot(geometric).lt(0.0);
+        let (own, image) = (
+            self.eval_lobes(direction, transmitted),
+            self.eval_lobes(direction.mirrored(geometric), transmitted),
+        );
+        BsdfEval { value: own.value + image.value, pdf: own.pdf + image.pdf }
     }
 }

@@ -5,7 +5,7 @@ use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Mask};
 
 /// How a ray comes away from the sphere.
-pub struct Departure<L: Lanes> {
+pub struct BubbleExit<L: Lanes> {
     /// The outward normal where it does.
     pub normal: Vector<L>,
     pub direction: Vector<L>,
@@ -23,11 +23,11 @@ pub struct Departure<L: Lanes> {
 pub fn through_bubble<L: Lanes>(
     direction: Vector<L>,
     normal: Vector<L>,
-    ratio: Float<L>,
+    eta: Float<L>,
     number: Float<L>,
     live: Mask<L>,
-) -> Departure<L> {
-    let fresnel = Fresnel::new((-direction.dot(normal)).max(0.0), ratio);
+) -> BubbleExit<L> {
+    let fresnel = Fresnel::new((-direction.dot(normal)).max(0.0), eta);
     let (reflectance, chord) = (fresnel.reflectance, fresnel.cos_refracted * 2.0);
     let enters = live & number.ge(reflectance);
     let number = ((number - reflectance) / (1.0 - reflectance)).max(f32::EPSILON / 4.0);
@@ -41,10 +41,10 @@ pub fn through_bubble<L: Lanes>(
         exit = again.select(inner.mul_add(chord, exit), exit);
         (chords, chance) = (again.select(chords + 1, chords), chance * reflectance);
     }
-    let unbend = (-ratio).mul_add(fresnel.cos_refracted, fresnel.cos_incident);
-    let leaving = exit.mul_add(unbend, inner * ratio);
+    let unbend = (-eta).mul_add(fresnel.cos_refracted, fresnel.cos_incident);
+    let leaving = exit.mul_add(unbend, inner * eta);
     let chords = enters.select(chords, 0.into());
-    Departure {
+    BubbleExit {
         normal: enters.select(exit.normalized(), normal),
         direction: enters.select(leaving, fresnel.reflect(direction, normal)).normalized(),
         bounces: chords + 1,

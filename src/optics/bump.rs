@@ -1,4 +1,4 @@
-//! Bumps as height fields in space, so that they have no seams and ignore tessellation.
+//! Bump mapping (Blinn 1978) by height fields in space, which have no seams and ignore tessellation.
 
 use crate::math::{Frame, Vector};
 use crate::sampling::hash;
@@ -9,7 +9,7 @@ const OCTAVES: usize = 4;
 const TURN: [[f32; 3]; 3] = [[0.36, 0.48, -0.8], [-0.8, 0.6, 0.0], [0.48, 0.64, 0.6]];
 
 record! {
-    pub struct Relief<L> {
+    pub struct BumpField<L> {
         /// Height over size: 0 for no bump.
         pub steepness: Float<L>,
         /// One over size.
@@ -19,7 +19,7 @@ record! {
     }
 }
 
-impl<L: Lanes> Relief<L> {
+impl<L: Lanes> BumpField<L> {
     /// The gradient of the height at a point.
     pub fn slope(&self, point: Vector<L>) -> Vector<L> {
         kernel!(L, {
@@ -78,7 +78,7 @@ fn signed<L: Lanes>(bits: Int<L>) -> Float<L> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sampling::fit::numbers;
+    use crate::sampling::chi_square::numbers;
 
     #[test]
     fn the_slope_of_the_noise_is_its_rate_of_change_across_cells_too() {

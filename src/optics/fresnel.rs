@@ -1,3 +1,5 @@
+//! The Fresnel equations and Snell's law.
+
 use crate::math::Vector;
 use crate::simd::{Float, Lanes};
 
@@ -10,21 +12,21 @@ pub struct Fresnel<L: Lanes> {
     /// 0 under total internal reflection.
     pub cos_refracted: Float<L>,
     /// The index on this side over the index beyond.
-    inverse_ratio: Float<L>,
+    inverse_eta: Float<L>,
 }
 
 impl<L: Lanes> Fresnel<L> {
-    /// `ratio` is the index beyond the boundary over the index on this side.
+    /// `eta` is the index beyond the boundary over the index on this side.
     #[inline(always)]
-    pub fn new(cos_incident: Float<L>, ratio: Float<L>) -> Self {
-        let inverse_ratio = 1.0 / ratio;
+    pub fn new(cos_incident: Float<L>, eta: Float<L>) -> Self {
+        let inverse_eta = 1.0 / eta;
         let minus_sin_squared = cos_incident.mul_add(cos_incident, -1.0);
-        let cos_refracted = minus_sin_squared.mul_add(inverse_ratio.squared(), 1.0).max(0.0).sqrt();
-        let (a, b) = (ratio * cos_refracted, ratio * cos_incident);
-        let across = (cos_incident - a) / (cos_incident + a);
-        let along = (b - cos_refracted) / (b + cos_refracted);
-        let reflectance = (across.mul_add(across, along.squared()) * 0.5).min(1.0);
-        Self { reflectance, cos_incident, cos_refracted, inverse_ratio }
+        let cos_refracted = minus_sin_squared.mul_add(inverse_eta.squared(), 1.0).max(0.0).sqrt();
+        let (a, b) = (eta * cos_refracted, eta * cos_incident);
+        let perpendicular = (cos_incident - a) / (cos_incident + a);
+        let parallel = (b - cos_refracted) / (b + cos_refracted);
+        let reflectance = (perpendicular.mul_add(perpendicular, parallel.squared()) * 0.5).min(1.0);
+        Self { reflectance, cos_incident, cos_refracted, inverse_eta }
     }
 
     /// Where a ray goes if it is reflected. The normal faces the ray.
@@ -36,7 +38,7 @@ impl<L: Lanes> Fresnel<L> {
     /// Where a ray goes if it is refracted. The normal faces the ray.
     #[inline(always)]
     pub fn refract(&self, direction: Vector<L>, normal: Vector<L>) -> Vector<L> {
-        let bend = self.cos_incident.mul_add(self.inverse_ratio, -self.cos_refracted);
-        normal.mul_add(bend, direction * self.inverse_ratio)
+        let bend = self.cos_incident.mul_add(self.inverse_eta, -self.cos_refracted);
+        normal.mul_add(bend, direction * self.inverse_eta)
     }
 }

@@ -1,4 +1,6 @@
-use super::{Bsdf, Response, Scattered, Side};
+//! The Lambertian BSDF.
+
+use super::{Bsdf, BsdfEval, BsdfSample, ShadingGeometry};
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::warp;
 use crate::simd::{Float, Lanes, Mask};
@@ -6,14 +8,14 @@ use std::f32::consts::FRAC_1_PI;
 
 /// A matt surface.
 pub struct Lambert<L: Lanes> {
-    pub side: Side<L>,
+    pub geometry: ShadingGeometry<L>,
     pub colour: Rgb<L>,
 }
 
 impl<L: Lanes> Bsdf<L> for Lambert<L> {
     #[inline(always)]
-    fn side(&self) -> &Side<L> {
-        &self.side
+    fn geometry(&self) -> &ShadingGeometry<L> {
+        &self.geometry
     }
 
     #[inline(always)]
@@ -22,16 +24,16 @@ impl<L: Lanes> Bsdf<L> for Lambert<L> {
     }
 
     #[inline(always)]
-    fn draw(&self, _: Float<L>, square: [Float<L>; 2]) -> Scattered<L> {
-        let direction = Frame::around(self.side.shading).to_world(warp::cosine(square));
+    fn sample_lobes(&self, _: Float<L>, square: [Float<L>; 2]) -> BsdfSample<L> {
+        let direction = Frame::around(self.geometry.shading).to_world(warp::cosine(square));
         let (yes, no) = (Mask::splat(true), Mask::splat(false));
-        Scattered { direction, weight: self.colour, across: no, diffuse: yes, sharp: no }
+        BsdfSample { direction, weight: self.colour, transmitted: no, diffuse: yes, is_delta: no }
     }
 
     #[inline(always)]
-    fn lobes(&self, direction: Vector<L>, across: Mask<L>) -> Response<L> {
-        let density =
-            across.select(0.0.into(), direction.dot(self.side.shading).max(0.0) * FRAC_1_PI);
-        Response { value: self.colour * density, density }
+    fn eval_lobes(&self, direction: Vector<L>, transmitted: Mask<L>) -> BsdfEval<L> {
+        let pdf = transmitted
+            .select(0.0.into(), direction.dot(self.geometry.shading).max(0.0) * FRAC_1_PI);
+        BsdfEval { value: self.colour * pdf, pdf }
     }
 }

@@ -1,4 +1,5 @@
-//! Priority lists as bits: which media a ray is in, and which of them wins.
+//! The priority lists of nested dielectrics (Schmidt and Budge 2002), as bits: which media a ray is
+//! in, and which of them wins.
 //!
 //! Media are ranked at load, and the lowest rank wins. A ray counts the solids of each rank that
 //! it is in, so solids of one medium form a union. The counts are bit-sliced: bit r of plane k is

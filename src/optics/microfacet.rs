@@ -1,4 +1,4 @@
-//! The GGX normals that are visible from one direction, in the frame of the surface.
+//! The GGX distribution of visible normals (Heitz 2014), in the frame of the surface.
 
 use crate::math::Vector;
 use crate::sampling::warp;
@@ -20,15 +20,15 @@ impl<L: Lanes> VisibleNormals<L> {
 
     /// Draws one through a spherical cap (Dupuy and Benyoub 2023). An alpha of 0 gives +z.
     #[inline(always)]
-    pub fn draw(&self, square: [Float<L>; 2]) -> Vector<L> {
+    pub fn sample(&self, square: [Float<L>; 2]) -> Vector<L> {
         let view = self.stretched(self.view).normalized();
         let halfway = warp::cone(square, view.z + 1.0) + view;
         self.stretched(Vector { z: halfway.z.max(1e-12), ..halfway }).normalized()
     }
 
-    /// The density of a unit normal, for an alpha above 0.
+    /// The pdf of a unit normal, for an alpha above 0.
     #[inline(always)]
-    pub fn density(&self, normal: Vector<L>) -> Float<L> {
+    pub fn pdf(&self, normal: Vector<L>) -> Float<L> {
         let alpha_squared = self.alpha.squared();
         let slope = normal.x.mul_add(normal.x, normal.y.squared()) / alpha_squared;
         let facets = 1.0 / (alpha_squared * normal.z.mul_add(normal.z, slope).squared() * PI);

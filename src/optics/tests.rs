@@ -1,63 +1,72 @@
 use super::*;
 use crate::math::Vector;
-use crate::sampling::fit::{excess, numbers};
+use crate::sampling::chi_square::{excess, numbers};
 use crate::simd::{Float, Mask, One, Record};
 
 type V = Vector<One>;
 
 /// A surface with normal +z, seen `degrees` off it, whose shading normal leans by `lean`.
-fn side(degrees: f32, lean: f32) -> Side<One> {
+fn side(degrees: f32, lean: f32) -> ShadingGeometry<One> {
     let view = [degrees.to_radians().sin(), 0.0, degrees.to_radians().cos()];
-    Side::new(view.into(), [0.0, 0.0, 1.0].into(), V::from([-lean, lean / 2.0, 1.0]).normalized())
+    ShadingGeometry::new(
+        view.into(),
+        [0.0, 0.0, 1.0].into(),
+        V::from([-lean, lean / 2.0, 1.0]).normalized(),
+    )
 }
 
 /// Each spreading model from several sides, and whether it must keep all the light.
-fn for_each_blend(check: impl Fn(&str, Blend<One>, bool)) {
+fn for_each_blend(check: impl Fn(&str, FresnelBlend<One>, bool)) {
     for (degrees, lean) in [(10.0, 0.0), (55.0, 0.3), (80.0, 0.0), (75.0, 0.5)] {
-        let (side, f) = (side(degrees, lean), Float::splat);
+        let (geometry, f) = (side(degrees, lean), Float::splat);
         let name = |model| format!("{model} at {degrees} degrees, leaning {lean}");
-        check(&name("rough glass"), Blend::dielectric(side, f(0.5), f(1.5), f(0.0)), true);
+        check(
+            &name("rough glass"),
+            FresnelBlend::dielectric(geometry, f(0.5), f(1.5), f(0.0)),
+            true,
+        );
         check(
             &name("rough glass from inside"),
-            Blend::dielectric(side, f(0.4), f(1.0 / 1.5), f(0.0)),
+            FresnelBlend::dielectric(geometry, f(0.4), f(1.0 / 1.5), f(0.0)),
             true,
         );
-        check(&name("frost"), Blend::dielectric(side, f(0.6), f(1.5), f(0.5)), true);
+        check(&name("frost"), FresnelBlend::dielectric(geometry, f(0.6), f(1.5), f(0.5)), true);
         check(
             &name("frost from inside"),
-            Blend::dielectric(side, f(0.6), f(1.0 / 1.5), f(1.0)),
+            FresnelBlend::dielectric(geometry, f(0.6), f(1.0 / 1.5), f(1.0)),
             true,
         );
-        check(&name("silver"), Blend::metal(side, f(0.3), 1.0.into()), true);
-        check(&name("white paint"), Blend::glossy(side, f(0.3), f(1.5), 1.0.into()), false);
+        check(&name("silver"), FresnelBlend::metal(geometry, f(0.3), 1.0.into()), true);
+        check(
+            &name("white paint"),
+            FresnelBlend::glossy(geometry, f(0.3), f(1.5), 1.0.into()),
+            false,
+        );
     }
 }
 
 fn misfit(bsdf: &impl Bsdf<One>) -> f64 {
-    excess(|[lobe, u, v]| bsdf.scatter(lobe, [u, v]).direction, |d| bsdf.respond(d).density)
+    excess(|[lobe, u, v]| bsdf.sample(lobe, [u, v]).direction, |d| bsdf.eval(d).pdf)
 }
 
-/// The albedo from the weights of samples, and again from values over densities.
+/// The albedo from the weights of samples, and again from values over pdfs.
 fn albedos(bsdf: &impl Bsdf<One>) -> [f32; 2] {
     numbers().take(20_000).fold([0.0; 2], |[weights, values], [lobe, u, v]| {
-        let scattered = bsdf.scatter(lobe, [u, v]);
-        let Response { value, density } = bsdf.respond(scattered.direction);
-        [
-            weights + scattered.weight.x.get() / 2e4,
-            values + (value.x / density).max(0.0).get() / 2e4,
-        ]
+        let sample = bsdf.sample(lobe, [u, v]);
+        let BsdfEval { value, pdf } = bsdf.eval(sample.direction);
+        [weights + sample.weight.x.get() / 2e4, values + (value.x / pdf).max(0.0).get() / 2e4]
     })
 }
 
 #[test]
-fn each_model_draws_directions_with_its_stated_density() {
-    assert!(misfit(&Lambert { side: side(40.0, 0.6), colour: 0.5.into() }) < 4.0);
+fn each_model_draws_directions_with_its_stated_pdf() {
+    assert!(misfit(&Lambert { geometry: side(40.0, 0.6), colour: 0.5.into() }) < 4.0);
     for_each_blend(|name, blend, _| assert!(misfit(&blend) < 4.5, "{name}: {}", misfit(&blend)));
 }
 
 #[test]
 fn white_surfaces_lose_no_light_and_none_gains_any() {
-    let matt = albedos(&Lambert { side: side(70.0, 0.6), colour: 1.0.into() });
+    let matt = albedos(&Lambert { geometry: side(70.0, 0.6), colour: 1.0.into() });
     assert!(matt.iter().all(|albedo| (albedo - 1.0).abs() < 1e-3), "{matt:?}");
     for_each_blend(|name, blend, lossless| {
         let [weights, values] = albedos(&blend);
@@ -70,16 +79,16 @@ fn white_surfaces_lose_no_light_and_none_gains_any() {
 #[test]
 fn a_leaning_normal_sends_no_light_to_the_wrong_side() {
     for [lobe, degrees, lean] in numbers().take(5000) {
-        let side = side(degrees.get() * 89.9, lean.get() * 2.0 - 1.0);
-        let scattered = Smooth { side, ratio: (1.0 / 1.31).into() }.scatter(lobe, [lobe; 2]);
-        assert_eq!(scattered.direction.z.get() < 0.0, scattered.across.any());
+        let geometry = side(degrees.get() * 89.9, lean.get() * 2.0 - 1.0);
+        let sample =
+            SmoothDielectric { geometry, eta: (1.0 / 1.31).into() }.sample(lobe, [lobe; 2]);
+        assert_eq!(sample.direction.z.get() < 0.0, sample.transmitted.any());
     }
 }
 
 #[test]
 fn reflectance_has_its_textbook_values() {
-    let glass =
-        |cos: f32, ratio: f32| Fresnel::<One>::new(cos.into(), ratio.into()).reflectance.get();
+    let glass = |cos: f32, eta: f32| Fresnel::<One>::new(cos.into(), eta.into()).reflectance.get();
     assert!((glass(1.0, 1.5) - 0.04).abs() < 1e-6);
     // At Brewster's angle only one polarisation is reflected, by ((n^2 - 1) / (n^2 + 1))^2.
     assert!((glass(1.5f32.atan().cos(), 1.5) - (1.25f32 / 3.25).powi(2) / 2.0).abs() < 1e-6);
@@ -88,15 +97,14 @@ fn reflectance_has_its_textbook_values() {
 
 #[test]
 fn a_bubble_deflects_a_ray_as_in_the_theory_of_the_rainbow() {
-    for (ratio, offset) in [(1.333f32, 0.86f32), (1.0 / 1.31, 0.7), (1.5, 0.99)] {
-        let (incident, refracted) = (offset.asin(), (offset / ratio).asin());
+    for (eta, offset) in [(1.333f32, 0.86f32), (1.0 / 1.31, 0.7), (1.5, 0.99)] {
+        let (incident, refracted) = (offset.asin(), (offset / eta).asin());
         let (ray, normal) = (V::from([1.0, 0.0, 0.0]), V::from([-incident.cos(), offset, 0.0]));
-        let reflectance =
-            Fresnel::<One>::new(incident.cos().into(), ratio.into()).reflectance.get();
+        let reflectance = Fresnel::<One>::new(incident.cos().into(), eta.into()).reflectance.get();
         let mut shares = [0.0f32; 3];
         for step in 0..4000 {
             let number = Float::splat((step as f32 + 0.5) / 4000.0);
-            let out = through_bubble(ray, normal, ratio.into(), number, Mask::splat(true));
+            let out = through_bubble(ray, normal, eta.into(), number, Mask::splat(true));
             let chords = out.bounces.get() as f32 - 1.0;
             let pi = std::f32::consts::PI;
             let turned = 2.0 * (incident - chords * refracted) + (chords - 1.0) * pi;

@@ -1,9 +1,11 @@
 //! Photons where they first land after a focusing surface, gathered within one radius.
 
+use super::tracer::PhotonState;
+use crate::film::SampleBuffer;
 use crate::math::Vector;
-use crate::optics::Blend;
-use crate::simd::{Lanes, MAX_WIDTH, kernel};
-use crate::wavefront::{Wave, is_caustic};
+use crate::optics::FresnelBlend;
+use crate::simd::{Int, Lanes, MAX_WIDTH, Queue, kernel, record};
+use crate::wavefront::Wave;
 use crate::world::Shading;
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
@@ -22,6 +24,18 @@ pub struct Photon {
     power: [f32; 3],
 }
 
+record! {
+    /// A camera path on an opaque surface with a diffuse lobe.
+    pub struct GatherPoint<L> {
+        pub point: Vector<L>,
+        /// The true normal, on the path's side.
+        pub normal: Vector<L>,
+        /// The path's weight times the lobe's albedo.
+        pub weight: Vector<L>,
+        pub slot: Int<L>,
+    }
+}
+
 /// A hashed grid whose cells are two radii wide, so that a search looks in eight.
 pub struct Caustics {
     pub radius: f32,
@@ -34,25 +48,25 @@ pub struct Caustics {
 }
 
 /// Ends the photons that have met a diffuse lobe, and keeps those that were focused.
-pub fn land<L: Lanes>(wave: &mut Wave<L>, landed: &mut Vec<(u32, Photon)>) {
+pub fn land<L: Lanes>(wave: &mut Wave<L, PhotonState<L>>, landed: &mut Vec<(u32, Photon)>) {
     let world = wave.world;
     for shading in [Shading::Diffuse, Shading::Glossy] {
         let list = &mut wave.shaded[shading as usize];
         kernel!(L, {
             for at in list.groups::<L>() {
-                let (live, meeting) = wave.meetings.get(list, at);
-                let (path, side) = (meeting.path, meeting.side(world));
+                let (live, interaction) = wave.interactions.get(list, at);
+                let (path, side) = (interaction.path, interaction.geometry(world));
                 let cos = side.view.dot(side.shading);
-                let mut response = (cos / side.view.dot(side.geometric)).clamp(0.0, 4.0);
+                let mut eval = (cos / side.view.dot(side.geometric)).clamp(0.0, 4.0);
                 if shading == Shading::Glossy {
-                    response = response * Blend::diffuse_shape(cos);
+                    eval = eval * FresnelBlend::diffuse_shape(cos);
                 }
-                let power: Vector<L> = path.throughput * (path.scale * response);
-                for lane in (live & is_caustic(path.history)).lanes() {
+                let power: Vector<L> = path.throughput * (path.payload.power * eval);
+                for lane in (live & path.payload.history.is_caustic()).lanes() {
                     let (point, normal) =
-                        (meeting.spot.point.lane(lane), side.geometric.lane(lane));
+                        (interaction.at.point.lane(lane), side.geometric.lane(lane));
                     landed.push((
-                        path.slot.to_array()[lane],
+                        path.payload.number.to_array()[lane],
                         Photon { point, normal, power: power.lane(lane) },
                     ));
                 }
@@ -107,10 +121,10 @@ impl Caustics {
     }
 
     /// Adds the caustics to each camera path that has landed.
-    pub fn gather<L: Lanes>(&self, wave: &mut Wave<L>) {
+    pub fn gather<L: Lanes>(&self, points: &Queue<L, GatherPoint<L>>, samples: &mut SampleBuffer) {
         kernel!(L, {
-            for at in wave.landings.groups() {
-                let (live, landing) = wave.landings.get(at);
+            for at in points.groups() {
+                let (live, landing) = points.get(at);
                 let [least, greatest] = self.reach.map(<[f32; 3]>::from);
                 let near = live
                     & (landing.point - least).smallest().ge(0.0)
@@ -125,7 +139,7 @@ impl Caustics {
                 }
                 let light =
                     Vector::from_arrays(&irradiance) * landing.weight * std::f32::consts::FRAC_1_PI;
-                wave.samples.add(near, landing.slot, light);
+                samples.add(near, landing.slot, light);
             }
         });
     }

@@ -1,14 +1,15 @@
 //! The cells of each cloud, and the bins of direction in each cell.
 
 use super::targets::Cloud;
+use crate::accel::PrimitiveId;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, Vector, double, single};
 use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, kernel, record};
-use crate::world::{Member, Primitive, World};
+use crate::world::{Primitive, World, WorldObject};
 use rayon::prelude::*;
 
 record! {
-    /// The grid of one member. It has no cells unless that is a cloud.
+    /// The grid of one object. It has no cells unless that is a cloud.
     struct Grid<L> {
         corner: Vector<L>,
         /// One over the width of a cell.
@@ -19,7 +20,7 @@ record! {
 }
 
 pub struct Cells {
-    /// A [`Grid`] for each member.
+    /// A [`Grid`] for each object.
     pub grids: Vec<u32>,
     /// Each cell's number among those that are in use, or -1.
     pub numbers: Vec<u32>,
@@ -45,22 +46,22 @@ impl Cells {
     /// cell in use show.
     pub fn new(world: &World, clouds: &[Cloud], budget: f64, bands: u32) -> (Self, Vec<f32>) {
         let bubbles: usize = clouds.iter().map(|cloud| cloud.count).sum();
-        let mut grids = vec![Grid::<One>::zeroed(); world.members.len()];
+        let mut grids = vec![Grid::<One>::zeroed(); world.objects.len()];
         let (mut numbers, mut areas) = (vec![u32::MAX], Vec::new());
         for cloud in clouds {
-            let member = &world.members[cloud.member];
+            let object = &world.objects[cloud.object];
             let share =
                 (budget * cloud.count as f64 / bubbles as f64).clamp(64.0, cloud.count as f64);
-            let grid = grid_over(member.bounds, share, numbers.len() as u32);
-            let contents = contents(world, member, &grid);
+            let grid = grid_over(object.bounds, share, numbers.len() as u32);
+            let contents = contents(world, object, &grid);
             let is_whole =
-                |&(area, bounds): &(f64, Bounds)| area > 0.0 && !is_cut(world, member, bounds);
+                |&(area, bounds): &(f64, Bounds)| area > 0.0 && !is_cut(world, object, bounds);
             let usable: Vec<bool> = contents.par_iter().map(is_whole).collect();
             for ((area, _), usable) in contents.into_iter().zip(usable) {
                 numbers.push(if usable { areas.len() as u32 } else { u32::MAX });
                 areas.extend(usable.then_some(area as f32));
             }
-            grids[cloud.member] = grid;
+            grids[cloud.object] = grid;
         }
         let grids = grids.into_iter().collect::<Table>().words().to_vec();
         (Self { grids, numbers, bands }, areas)
@@ -71,12 +72,12 @@ impl Cells {
     pub fn of<L: Lanes>(
         &self,
         world: &World,
-        primitive: Int<L>,
+        primitive: PrimitiveId<L>,
         moved: Vector<L>,
     ) -> (Mask<L>, Int<L>) {
         kernel!(L, {
-            let grid: Grid<L> = world.primitives.tag(primitive).member().row_of(&self.grids);
-            let cell = grid.cell(world.primitives.balls(primitive).centre, moved);
+            let grid: Grid<L> = world.primitives.tag(primitive).object().row_of(&self.grids);
+            let cell = grid.cell(world.primitives.sphere(primitive).centre, moved);
             let number = grid.first_cell.gt(0).select(cell, 0.into()).look_up(&self.numbers);
             (!number.lt(0), number)
         })
@@ -124,13 +125,13 @@ fn grid_over(bounds: Bounds, cells: f64, first_cell: u32) -> Grid<One> {
 }
 
 /// For each cell, the area that its lone spheres show and the box around them.
-fn contents(world: &World, member: &Member, grid: &Grid<One>) -> Vec<(f64, Bounds)> {
+fn contents(world: &World, object: &WorldObject, grid: &Grid<One>) -> Vec<(f64, Bounds)> {
     const CHUNK: usize = 1 << 17;
     let cells = grid.counts.lane(0).iter().product::<f32>() as usize;
     let of_chunk = |(chunk, spheres): (usize, &[Sphere])| {
         let mut contents = vec![(0.0, Bounds::EMPTY); cells];
-        for (number, sphere) in (member.numbers.start + (chunk * CHUNK) as u32..).zip(spheres) {
-            if world.primitives.tag::<One>(number.into()).is_lone().any() {
+        for (number, sphere) in (object.numbers.start + (chunk * CHUNK) as u32..).zip(spheres) {
+            if world.primitives.tag_of(number).is_lone().any() {
                 let cell = (grid.cell(sphere.centre.into(), 0.0.into()) - grid.first_cell).get();
                 let ((area, bounds), radius) =
                     (&mut contents[cell as usize], f64::from(sphere.radius));
@@ -141,7 +142,7 @@ fn contents(world: &World, member: &Member, grid: &Grid<One>) -> Vec<(f64, Bound
         contents
     };
     let chunks: Vec<_> =
-        world.spheres_of(member).par_chunks(CHUNK).enumerate().map(of_chunk).collect();
+        world.spheres_of(object).par_chunks(CHUNK).enumerate().map(of_chunk).collect();
     let sum = |cell: usize| {
         chunks.iter().fold((0.0, Bounds::EMPTY), |all, chunk| {
             (all.0 + chunk[cell].0, all.1.join(chunk[cell].1))
@@ -152,18 +153,17 @@ fn contents(world: &World, member: &Member, grid: &Grid<One>) -> Vec<(f64, Bound
 
 /// Whether a surface that can hide bubbles may pass through a box. Those on its two sides would
 /// then be lit quite differently, and no mean would do for both.
-fn is_cut(world: &World, cloud: &Member, bounds: Bounds) -> bool {
-    let precedence = |number: u32| {
-        world.surface(world.primitives.tag::<One>(number.into()).member()).precedence.get()
-    };
+fn is_cut(world: &World, cloud: &WorldObject, bounds: Bounds) -> bool {
+    let precedence =
+        |number: u32| world.surface(world.primitives.tag_of(number).object()).precedence.get();
     let (own, mut cut) = (precedence(cloud.numbers.start), false);
     world.bvh.near([single(bounds.min), single(bounds.max)], |number| {
         if cut || cloud.numbers.contains(&number) {
             return;
         }
-        let tag = world.primitives.tag::<One>(number.into());
+        let tag = world.primitives.tag_of(number);
         let is_small =
-            tag.is_lone().any() || world.members[tag.member().get() as usize].host.is_some();
+            tag.is_lone().any() || world.objects[tag.object().get() as usize].host.is_some();
         let other: Primitive = world.primitives.get(number);
         cut = !is_small
             && precedence(number) <= own

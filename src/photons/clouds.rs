@@ -4,9 +4,11 @@
 //! those bubbles show and the bin's solid angle.
 
 use super::cells::Cells;
+use super::tracer::PhotonState;
+use crate::accel::PrimitiveId;
 use crate::math::Rgb;
 use crate::simd::{Float, Int, Lanes, Mask, inlined, kernel};
-use crate::wavefront::{Arrival, History, Path, Wave};
+use crate::wavefront::{Path, PathHit, Wave};
 use crate::world::World;
 use rayon::prelude::*;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -52,25 +54,31 @@ impl Deposits {
         }
     }
 
-    /// Takes the power of the photons from `first` on, which have just left their bubbles.
-    pub fn take<L: Lanes>(&self, wave: &mut Wave<L>, first: usize, visits: &mut Vec<u32>) {
-        let world = wave.world;
+    /// Takes the power of the photons that have just left their bubbles.
+    pub fn take<L: Lanes>(
+        &self,
+        world: &World,
+        wave: &mut Wave<L, PhotonState<L>>,
+        first: usize,
+        visits: &mut Vec<u32>,
+    ) {
         visits.resize(self.areas.len(), 0);
         kernel!(L, {
             wave.paths.filter_map(
                 first,
-                inlined!(|live, path: Path<L>| {
-                    let (in_use, cell) = self.cells.of(world, path.leg.after >> 1, 0.0.into());
-                    let bins = self.cells.bin(cell, path.leg.direction, [0.0.into(); 2]).to_array();
-                    let power = path.throughput.mul_add(path.scale / self.unit_power, 0.5.into());
+                inlined!(|live, mut path: Path<L, PhotonState<L>>| {
+                    let PhotonState { power: scale, history, .. } = path.payload;
+                    let (in_use, cell) =
+                        self.cells.of(world, path.ray.after.primitive(), 0.0.into());
+                    let bins = self.cells.bin(cell, path.ray.direction, [0.0.into(); 2]).to_array();
+                    let power = path.throughput.mul_add(scale / self.unit_power, 0.5.into());
                     let power = [
                         power.x.truncate().to_array(),
                         power.y.truncate().to_array(),
                         power.z.truncate().to_array(),
                     ];
-                    let (cells, glints) =
-                        (cell.to_array(), path.history.has(History::GLINTED).bits());
-                    for lane in (live & in_use & path.scale.gt(0.0)).lanes() {
+                    let (cells, glints) = (cell.to_array(), history.is_glinted().bits());
+                    for lane in (live & in_use & scale.gt(0.0)).lanes() {
                         let tables = [&self.radiance, &self.glints];
                         for table in &tables[..1 + (glints >> lane & 1) as usize] {
                             for (sum, power) in
@@ -81,13 +89,8 @@ impl Deposits {
                         }
                         visits[cells[lane] as usize] += 1;
                     }
-                    (
-                        live,
-                        Path {
-                            history: in_use.select(path.history & !History::GLINTED, path.history),
-                            ..path
-                        },
-                    )
+                    path.payload.history = in_use.select(history.unglinted(), history);
+                    (live, path)
                 }),
             );
         });
@@ -130,7 +133,7 @@ pub struct Place<L: Lanes> {
 
 impl CloudTable {
     #[inline(always)]
-    pub fn place<L: Lanes>(&self, world: &World, primitive: Int<L>) -> Place<L> {
+    pub fn place<L: Lanes>(&self, world: &World, primitive: PrimitiveId<L>) -> Place<L> {
         let (in_use, cell) = self.cells.of(world, primitive, 0.0.into());
         Place { in_use, is_lit: in_use & cell.look_up(&self.lit).eq(1), cell }
     }
@@ -141,17 +144,17 @@ impl CloudTable {
     }
 
     /// Takes from the photons at lit bubbles the share that the camera's paths read from the table.
-    pub fn dim_photons<L: Lanes>(&self, wave: &mut Wave<L>, share: f32) {
+    pub fn dim_photons<L: Lanes>(&self, wave: &mut Wave<L, PhotonState<L>>, share: f32) {
         let world = wave.world;
         kernel!(L, {
-            wave.arrivals.filter_map(
+            wave.hits.filter_map(
                 &mut wave.bubbles,
                 0,
-                inlined!(|live, mut arrival: Arrival<L>| {
-                    let is_lit = self.place(world, arrival.primitive()).is_lit;
+                inlined!(|live, mut hit: PathHit<L, PhotonState<L>>| {
+                    let is_lit = self.place(world, hit.crossing.primitive()).is_lit;
                     let left: Float<L> = is_lit.select((1.0 - share).into(), 1.0.into());
-                    arrival.path.throughput = arrival.path.throughput * left;
-                    (live & left.gt(0.0), arrival)
+                    hit.path.throughput = hit.path.throughput * left;
+                    (live & left.gt(0.0), hit)
                 }),
             );
         });

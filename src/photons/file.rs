@@ -19,6 +19,7 @@ const VERSION: u32 = 1;
 pub struct PhotonMap {
     /// The fingerprint of the geometry, materials and lights.
     pub(super) world: u64,
+    pub(super) alias: Option<u64>,
     pub(super) by_photons: Vec<u32>,
     pub(super) caustics: Option<Caustics>,
     pub(super) table: Option<CloudTable>,
@@ -78,6 +79,7 @@ impl PhotonMap {
         ];
         (bands == 0 || (bands < 1000 && !lengths.contains(&0))).then(|| Self {
             world,
+            alias: None,
             by_photons,
             caustics: (radius > 0.0).then(|| Caustics::new((0..).zip(photons).collect(), radius)),
             table: (bands > 0).then_some(table),
@@ -98,9 +100,19 @@ impl PhotonMap {
         self.write_sections(&mut hash).map_or(0, |()| hash.digest())
     }
 
+    /// The fingerprint of the world that the map was made for.
+    pub(crate) fn world_fingerprint(&self) -> u64 {
+        self.world
+    }
+
+    /// Lets the map serve a world of another fingerprint, which holds the same scene.
+    pub(crate) fn relabel(&mut self, world: u64) {
+        self.alias = Some(world);
+    }
+
     /// Whether the map was made for a world of this fingerprint, camera aside.
     pub(crate) fn suits(&self, world: u64) -> bool {
-        self.world == world
+        self.world_fingerprint() == world || self.alias == Some(world)
     }
 
     fn write_sections(&self, out: &mut dyn Write) -> io::Result<()> {

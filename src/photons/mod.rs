@@ -1,25 +1,23 @@
-//! Light that is carried forward from its sources, for the two things that camera paths find
-//! slowly or never: caustics, and the glow of a bubble cloud.
-//!
-//! Each way from a light to the camera is counted once. A camera path that meets a bubble of a
-//! lit cell, after a diffuse bounce or after its first bubble, takes a share of its light from the
-//! cloud's table and goes on for the rest; caustic photons lose that share at such bubbles. A path
-//! that goes from a diffuse surface through focusing surfaces alone ignores the lights whose
-//! caustics photons bring.
+//! Photon mapping (Jensen 1996), for the two things that camera paths find slowly or never:
+//! caustics, and the glow of a bubble cloud. `partition` says who counts which light.
 
 mod caustics;
 mod cells;
 mod clouds;
 mod emit;
 mod file;
+mod partition;
 mod plan;
 mod reading;
 mod schedule;
-mod shoot;
+mod steer;
 mod supply;
 mod targets;
+mod tracer;
 
+pub use caustics::GatherPoint;
 pub use file::PhotonMap;
+pub use partition::History;
 pub use plan::View;
 pub use reading::Reading;
-pub use supply::Supply;
+pub use supply::PhotonSupply;

@@ -2,10 +2,12 @@
 
 use super::caustics::Caustics;
 use super::clouds::{CloudTable, Place};
+use super::{GatherPoint, History};
+use crate::film::SampleBuffer;
 use crate::math::{Rgb, Vector};
-use crate::sampling::Draw;
-use crate::simd::{Float, Lanes, Mask, inlined, kernel};
-use crate::wavefront::{Arrival, Flow, History, Path, Wave};
+use crate::sampling::Dimension;
+use crate::simd::{Float, Int, Lanes, Mask, Queue, kernel};
+use crate::wavefront::{Delivery, PathHit};
 use crate::world::World;
 
 /// Up to this many pixels in radius, a bubble shows a glint as its mean over the whole bubble.
@@ -13,7 +15,7 @@ const UNRESOLVED: f32 = 0.75;
 
 /// The shares of a bubble's light that a path takes from the table. It goes on for the rest.
 #[derive(Clone, Copy, Default)]
-pub struct Trust {
+pub struct CacheWeights {
     /// At its second bubble and later ones.
     pub deep: f32,
     /// After a diffuse bounce. Caustic photons must have lost the same share at each lit bubble.
@@ -29,7 +31,7 @@ pub struct Reading<'a> {
     pub(super) by_photons: &'a [u32],
     pub(super) caustics: Option<&'a Caustics>,
     pub(super) table: Option<&'a CloudTable>,
-    pub(super) trust: Trust,
+    pub(super) trust: CacheWeights,
     /// The glints of a tiny light would otherwise be lost, so they are read wherever they can be.
     pub(super) has_tiny_light: bool,
     /// The width of a pixel at the subject.
@@ -37,68 +39,78 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
-    /// What the camera's paths must leave to these photons.
-    pub fn flow(&self) -> Flow<'a> {
-        Flow::FromCamera { by_photons: self.by_photons, own_glints: 1.0 - self.trust.glints }
+    /// Whether there are any photons.
+    pub fn any(&self) -> bool {
+        !self.by_photons.is_empty()
     }
 
-    /// Adds the caustics to the paths that have landed.
-    pub fn light_landings<L: Lanes>(&self, wave: &mut Wave<L>) {
-        self.caustics.inspect(|caustics| caustics.gather(wave));
-        wave.landings.clear();
+    /// The share of a light that a camera path with this history takes. Photons bring the rest.
+    #[inline(always)]
+    pub fn own_share<L: Lanes>(&self, light: Int<L>, history: History<L>) -> Float<L> {
+        history.own_share(light, self.by_photons, 1.0 - self.trust.glints)
     }
 
-    /// Gives the paths at bubbles the table's share of their light, and ends those that get all.
-    pub fn light_bubbles<L: Lanes>(&self, wave: &mut Wave<L>) {
-        let (Some(table), world) = (self.table, wave.world) else { return };
-        kernel!(L, {
-            let samples = &mut wave.samples;
-            wave.arrivals.filter_map(
-                &mut wave.bubbles,
-                0,
-                inlined!(|live, mut arrival: Arrival<L>| {
-                    let place = table.place(world, arrival.primitive());
-                    let radius = world.primitives.balls(arrival.primitive()).radius;
-                    let (path, share) = (arrival.path, self.share(&arrival, radius));
-                    let reads = live & place.is_lit & share.gt(0.0);
-                    if reads.any() {
-                        let bin = table.cells.bin(place.cell, -path.leg.direction, [0.0.into(); 2]);
-                        let light = CloudTable::read(&table.radiance, bin) * share;
-                        samples.add(reads, path.slot, light * path.weight(world));
-                        arrival.path.throughput =
-                            reads.select(path.throughput * (1.0 - share), path.throughput);
-                    }
-                    let goes_on = live & !(reads & share.eq(1.0));
-                    if !table.glints.is_empty() {
-                        let glints = goes_on & self.takes_glints(&path, &place, radius);
-                        let light = glint(world, table, &arrival, &place) * self.trust.glints;
-                        samples.add(glints, path.slot, light * arrival.path.weight(world));
-                        let unglinted =
-                            place.in_use.select(path.history & !History::GLINTED, path.history);
-                        arrival.path.history =
-                            glints.select(path.history | History::GLINTED, unglinted);
-                    }
-                    (goes_on, arrival)
-                }),
-            );
-        });
+    /// Adds the caustics at the gather points, and empties their queue.
+    pub fn gather<L: Lanes>(
+        &self,
+        points: &mut Queue<L, GatherPoint<L>>,
+        samples: &mut SampleBuffer,
+    ) {
+        self.caustics.inspect(|caustics| caustics.gather(points, samples));
+        points.clear();
+    }
+
+    pub fn has_table(&self) -> bool {
+        self.table.is_some()
+    }
+
+    /// Gives paths at bubbles the table's share of their light. Returns those that go on.
+    #[inline(always)]
+    pub fn light_bubble<L: Lanes>(
+        &self,
+        world: &World,
+        (hit, delivery): (&mut PathHit<L, History<L>>, Delivery<L>),
+        live: Mask<L>,
+        samples: &mut SampleBuffer,
+    ) -> Mask<L> {
+        let Some(table) = self.table else { return live };
+        let place = table.place(world, hit.crossing.primitive());
+        let radius = world.primitives.sphere(hit.crossing.primitive()).radius;
+        let (path, share) = (hit.path, self.share(hit, radius));
+        let reads = live & place.is_lit & share.gt(0.0);
+        if reads.any() {
+            let bin = table.cells.bin(place.cell, -path.ray.direction, [0.0.into(); 2]);
+            let light = CloudTable::read(&table.radiance, bin) * share;
+            samples.add(reads, delivery.slot, light * delivery.weight(world, &path));
+            hit.path.throughput = reads.select(path.throughput * (1.0 - share), path.throughput);
+        }
+        let goes_on = live & !(reads & share.eq(1.0));
+        if !table.glints.is_empty() {
+            let history = path.payload;
+            let glints = goes_on & self.takes_glints(history, &place, radius);
+            let light = glint(world, table, hit, &place) * self.trust.glints;
+            samples.add(glints, delivery.slot, light * delivery.weight(world, &hit.path));
+            let unglinted = place.in_use.select(history.unglinted(), history);
+            hit.path.payload = glints.select(history.glinted(), unglinted);
+        }
+        goes_on
     }
 
     /// The share of all its light that a path takes from the table at a lit bubble.
     #[inline(always)]
-    fn share<L: Lanes>(&self, arrival: &Arrival<L>, radius: Float<L>) -> Float<L> {
-        let history = arrival.path.history;
+    fn share<L: Lanes>(&self, hit: &PathHit<L, History<L>>, radius: Float<L>) -> Float<L> {
+        let history = hit.path.payload;
         // A bubble spreads a pixel's rays by about pixel / radius for each unit of length.
-        let outgrown = (arrival.distance * self.pixel).gt(radius.squared());
-        let deep = history.has(History::PAST_A_BUBBLE) & outgrown;
+        let outgrown = (hit.distance * self.pixel).gt(radius.squared());
+        let deep = history.is_past_a_bubble() & outgrown;
         let unanchored = deep.select(self.trust.deep.into(), 0.0.into());
-        history.has(History::ANCHORED).select(self.trust.anchored.into(), unanchored)
+        history.is_anchored().select(self.trust.anchored.into(), unanchored)
     }
 
     #[inline(always)]
     fn takes_glints<L: Lanes>(
         &self,
-        path: &Path<L>,
+        history: History<L>,
         place: &Place<L>,
         radius: Float<L>,
     ) -> Mask<L> {
@@ -106,8 +118,8 @@ impl<'a> Reading<'a> {
             true => (place.in_use, 2.0 * UNRESOLVED),
             false => (place.is_lit, UNRESOLVED),
         };
-        let unresolved = radius.lt(widest * self.pixel) | path.history.has(History::PAST_A_BUBBLE);
-        usable & unresolved & !path.history.has(History::ANCHORED)
+        let unresolved = radius.lt(widest * self.pixel) | history.is_past_a_bubble();
+        usable & unresolved & !history.is_anchored()
     }
 }
 
@@ -116,19 +128,21 @@ impl<'a> Reading<'a> {
 fn glint<L: Lanes>(
     world: &World,
     table: &CloudTable,
-    arrival: &Arrival<L>,
+    hit: &PathHit<L, History<L>>,
     place: &Place<L>,
 ) -> Rgb<L> {
     kernel!(L, {
-        let (sampler, bounce) = (arrival.path.sampler, arrival.path.bounces);
-        let ([x, y], z) =
-            (sampler.pair(bounce, Draw::PlaceOnLight), sampler.number(bounce, Draw::Light));
+        let (sampler, bounce) = (hit.path.sampler, hit.path.bounces);
+        let ([x, y], z) = (
+            sampler.pair(bounce, Dimension::LightPosition),
+            sampler.number(bounce, Dimension::Light),
+        );
         let (in_use, neighbour): (Mask<L>, _) =
-            table.cells.of(world, arrival.primitive(), (Vector::new(x, y, z) - 0.5) * 0.5);
-        let [around, up] = sampler.pair(bounce, Draw::Direction);
+            table.cells.of(world, hit.crossing.primitive(), (Vector::new(x, y, z) - 0.5) * 0.5);
+        let [around, up] = sampler.pair(bounce, Dimension::Direction);
         let bin = table.cells.bin(
             in_use.select(neighbour, place.cell),
-            -arrival.path.leg.direction,
+            -hit.path.ray.direction,
             [(around - 0.5) * 0.5, (up - 0.5) * 0.5],
         );
         CloudTable::read(&table.glints, bin)

@@ -13,7 +13,7 @@ const FIRST_LEVEL: u32 = 8;
 const FULL_TRUST: u32 = 128;
 
 /// The level and the pass that a sample lies in.
-pub struct Turn {
+pub struct Schedule {
     pub level: u32,
     /// A pass never straddles two levels, so its photons are dimmed by one table.
     pub pass: Range<u32>,
@@ -22,7 +22,7 @@ pub struct Turn {
     count: Option<u32>,
 }
 
-impl Turn {
+impl Schedule {
     pub fn of(sample: u32, view: View, count: Option<u32>) -> Self {
         let level = (sample / FIRST_LEVEL).checked_ilog2().map_or(0, |doublings| doublings + 1);
         let length = (f64::from(1 << 18) / view.pixels) as u32;
@@ -70,8 +70,8 @@ fn samples_in(level: u32) -> u32 {
 mod tests {
     use super::*;
 
-    fn turn(sample: u32, pixels: f64) -> Turn {
-        Turn::of(sample, View { centre: Default::default(), pixel: 1.0, pixels }, None)
+    fn turn(sample: u32, pixels: f64) -> Schedule {
+        Schedule::of(sample, View { centre: Default::default(), pixel: 1.0, pixels }, None)
     }
 
     #[test]

@@ -3,28 +3,29 @@
 use super::caustics::Caustics;
 use super::cells::Cells;
 use super::clouds::{CloudTable, Deposits};
-use super::emit::Emitter;
+use super::emit::PhotonEmitter;
+use super::partition::GLINTED;
 use super::plan::{CausticPlan, CloudPlan, Plan, View, has_tiny_light};
-use super::reading::Trust;
-use super::schedule::Turn;
-use super::shoot::{Goal, Haul, Volley};
+use super::reading::CacheWeights;
+use super::schedule::Schedule;
+use super::tracer::{Goal, PassResult, PhotonPass};
 use super::{PhotonMap, Reading};
 use crate::error::Result;
 use crate::progress::Progress;
-use crate::wavefront::{Counters, History, Rules};
+use crate::wavefront::{Counters, TraceSettings};
 
 /// The photons of a saved map, for its caustics and for its table.
 const IN_A_MAP: [u32; 2] = [2_000_000, 4_000_000];
 
-pub struct Supply<'a> {
-    gun: Gun<'a>,
+pub struct PhotonSupply<'a> {
+    gun: PhotonSource<'a>,
     view: View,
     /// Photons in a pass, if the user chose.
     count: Option<u32>,
-    source: Source,
+    source: Origin,
 }
 
-enum Source {
+enum Origin {
     Fresh(Box<Fresh>),
     Saved(Box<PhotonMap>),
 }
@@ -32,14 +33,14 @@ enum Source {
 /// The photons that were traced last.
 struct Fresh {
     plan: Plan,
-    turn: Option<Turn>,
+    turn: Option<Schedule>,
     table: Option<CloudTable>,
     caustics: Option<Caustics>,
 }
 
 #[derive(Clone, Copy)]
-struct Gun<'a> {
-    rules: Rules<'a>,
+struct PhotonSource<'a> {
+    settings: TraceSettings<'a>,
     seed: u64,
 }
 
@@ -52,21 +53,21 @@ struct Order<'a> {
     progress: &'a dyn Progress,
 }
 
-impl<'a> Supply<'a> {
-    pub fn new(rules: Rules<'a>, seed: u64, view: View, count: Option<u32>) -> Self {
-        let plan = Plan::new(rules.world, Some(view));
+impl<'a> PhotonSupply<'a> {
+    pub fn new(settings: TraceSettings<'a>, seed: u64, view: View, count: Option<u32>) -> Self {
+        let plan = Plan::new(settings.world, Some(view));
         let source =
-            Source::Fresh(Box::new(Fresh { plan, turn: None, table: None, caustics: None }));
-        Self { gun: Gun { rules, seed }, view, count, source }
+            Origin::Fresh(Box::new(Fresh { plan, turn: None, table: None, caustics: None }));
+        Self { gun: PhotonSource { settings, seed }, view, count, source }
     }
 
     pub fn freeze(&mut self, map: PhotonMap) {
-        self.source = Source::Saved(Box::new(map));
+        self.source = Origin::Saved(Box::new(map));
     }
 
     /// Traces one set of photons that suits any camera.
     pub fn shoot_map(&self, counters: &mut Counters, progress: &dyn Progress) -> Result<PhotonMap> {
-        let Plan { by_photons, caustics, clouds } = Plan::new(self.gun.rules.world, None);
+        let Plan { by_photons, caustics, clouds } = Plan::new(self.gun.settings.world, None);
         let [for_caustics, for_clouds] = IN_A_MAP.map(|count| self.count.unwrap_or(count));
         let mut order =
             Order { by_photons: &by_photons, sequence: 0, count: for_clouds, counters, progress };
@@ -77,7 +78,13 @@ impl<'a> Supply<'a> {
             self.gun.caustics(&plan, goal, plan.radius_holding(30.0, for_caustics), &mut order)
         };
         let caustics = caustics.map(trace).transpose()?;
-        Ok(PhotonMap { world: self.gun.rules.world.fingerprint(), by_photons, caustics, table })
+        Ok(PhotonMap {
+            world: self.gun.settings.world.fingerprint(),
+            alias: None,
+            by_photons,
+            caustics,
+            table,
+        })
     }
 
     /// Traces what `sample` needs, and returns that with the first sample that needs other photons.
@@ -87,22 +94,22 @@ impl<'a> Supply<'a> {
         counters: &mut Counters,
         progress: &dyn Progress,
     ) -> Result<(Reading<'_>, u32)> {
-        let turn = Turn::of(sample, self.view, self.count);
+        let turn = Schedule::of(sample, self.view, self.count);
         let (trust, mut end) = (turn.trust(), turn.end_of_level());
         let (by_photons, table, caustics, anchored) = match &mut self.source {
-            Source::Saved(map) => (&map.by_photons, &map.table, &map.caustics, 1.0),
-            Source::Fresh(fresh) => {
+            Origin::Saved(map) => (&map.by_photons, &map.table, &map.caustics, 1.0),
+            Origin::Fresh(fresh) => {
                 end = if fresh.plan.caustics.is_some() { turn.pass.end } else { end };
                 fresh.renew(self.gun, turn, counters, progress)?;
                 (&fresh.plan.by_photons, &fresh.table, &fresh.caustics, trust)
             }
         };
-        let has_tiny_light = has_tiny_light(self.gun.rules.world);
+        let has_tiny_light = has_tiny_light(self.gun.settings.world);
         let reading = Reading {
             by_photons,
             caustics: caustics.as_ref(),
             table: table.as_ref(),
-            trust: Trust {
+            trust: CacheWeights {
                 deep: trust,
                 anchored,
                 glints: if has_tiny_light { 1.0 } else { trust },
@@ -118,8 +125,8 @@ impl Fresh {
     /// Replaces whatever is not of this turn. The old photons go first, to bound the memory.
     fn renew(
         &mut self,
-        gun: Gun,
-        turn: Turn,
+        gun: PhotonSource,
+        turn: Schedule,
         counters: &mut Counters,
         progress: &dyn Progress,
     ) -> Result<()> {
@@ -145,11 +152,16 @@ impl Fresh {
     }
 }
 
-impl Gun<'_> {
-    fn shoot(&self, emitter: &Emitter, goal: Goal, order: &mut Order) -> Result<Vec<Haul>> {
-        let (Self { rules, seed }, &mut Order { by_photons, sequence, count, progress, .. }) =
+impl PhotonSource<'_> {
+    fn shoot(
+        &self,
+        emitter: &PhotonEmitter,
+        goal: Goal,
+        order: &mut Order,
+    ) -> Result<Vec<PassResult>> {
+        let (Self { settings, seed }, &mut Order { by_photons, sequence, count, progress, .. }) =
             (*self, &mut *order);
-        Volley { rules, emitter, by_photons, goal, seed, sequence, count, progress }
+        PhotonPass { settings, emitter, by_photons, goal, seed, sequence, count, progress }
             .shoot(order.counters)
     }
 
@@ -159,15 +171,16 @@ impl Gun<'_> {
         let photons = f64::from(order.count);
         let bands = libm::pow(photons / 400.0, 0.3).round().clamp(3.0, 20.0);
         let budget = (photons / (12.0 * bands * bands)).min(4096.0);
-        let cells = Cells::new(self.rules.world, &plan.clouds, budget, bands as u32);
-        let with_glints = order.by_photons.iter().any(|history| history & History::GLINTED != 0);
+        let cells = Cells::new(self.settings.world, &plan.clouds, budget, bands as u32);
+        let with_glints = order.by_photons.iter().any(|history| history & GLINTED != 0);
         let deposits = Deposits::new(cells, plan.emitter.power / order.count as f32, with_glints);
-        let hauls = self.shoot(
+        let results = self.shoot(
             &plan.emitter,
             Goal::Clouds { deposits: &deposits, rebound: &plan.rebound },
             order,
         )?;
-        Ok(deposits.into_table(|cell| hauls.iter().filter_map(|haul| haul.visits.get(cell)).sum()))
+        Ok(deposits
+            .into_table(|cell| results.iter().filter_map(|result| result.visits.get(cell)).sum()))
     }
 
     fn caustics(
@@ -177,7 +190,10 @@ impl Gun<'_> {
         radius: f64,
         order: &mut Order,
     ) -> Result<Caustics> {
-        let hauls = self.shoot(&plan.emitter, goal, order)?;
-        Ok(Caustics::new(hauls.into_iter().flat_map(|haul| haul.landed).collect(), radius as f32))
+        let results = self.shoot(&plan.emitter, goal, order)?;
+        Ok(Caustics::new(
+            results.into_iter().flat_map(|result| result.landed).collect(),
+            radius as f32,
+        ))
     }
 }

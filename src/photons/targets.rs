@@ -1,28 +1,28 @@
 //! What in a world is worth aiming photons at.
 
+use super::partition::FOCUSING_ALPHA;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, double};
 use crate::optics::MaterialKind;
 use crate::sampling::Target;
-use crate::wavefront::FOCUSING_ALPHA;
-use crate::world::{Member, Shading, World};
+use crate::world::{Shading, World, WorldObject};
 use ultraviolet::DVec3;
 
-/// Each photon's density sums over the targets, so there are few.
+/// Each photon's pdf sums over the targets, so there are few.
 const MOST_TARGETS: usize = 8;
 /// Fewer bubbles than this are seen one by one, and are left to the camera's paths.
 const FEWEST_BUBBLES: usize = 100;
 
-/// A member whose spheres are many enough for a table.
+/// An object whose spheres are many enough for a table.
 pub struct Cloud {
-    pub member: usize,
+    pub object: usize,
     pub count: usize,
     /// A sphere around the bulk of it.
     pub core: Target,
 }
 
-fn roughness(world: &World, member: &Member) -> Option<f32> {
-    match world.materials[member.material].kind {
+fn roughness(world: &World, object: &WorldObject) -> Option<f32> {
+    match world.materials[object.material].kind {
         MaterialKind::Dielectric(dielectric) => Some(dielectric.roughness),
         MaterialKind::Metal { roughness, .. } => Some(roughness),
         _ => None,
@@ -31,9 +31,9 @@ fn roughness(world: &World, member: &Member) -> Option<f32> {
 
 /// Spheres around all that can focus light.
 pub fn lenses(world: &World) -> Vec<Target> {
-    let focuses = |member: &&Member| {
-        member.host.is_none()
-            && roughness(world, member).is_some_and(|alpha| alpha <= FOCUSING_ALPHA)
+    let focuses = |object: &&WorldObject| {
+        object.host.is_none()
+            && roughness(world, object).is_some_and(|alpha| alpha <= FOCUSING_ALPHA)
     };
     let around = |bounds: Bounds| Target {
         centre: bounds.centre(),
@@ -41,9 +41,11 @@ pub fn lenses(world: &World) -> Vec<Target> {
         weight: 0.0,
     };
     let spheres =
-        world.members.iter().filter(focuses).map(|member| match world.spheres_of(member) {
-            [ball] => Target { radius: f64::from(ball.radius) * 1.001, ..around(member.bounds) },
-            _ => around(member.bounds),
+        world.objects.iter().filter(focuses).map(|object| match world.spheres_of(object) {
+            [sphere] => {
+                Target { radius: f64::from(sphere.radius) * 1.001, ..around(object.bounds) }
+            }
+            _ => around(object.bounds),
         });
     merged(spheres.collect())
 }
@@ -51,25 +53,25 @@ pub fn lenses(world: &World) -> Vec<Target> {
 /// The box around the surfaces that photons can light.
 pub fn receivers(world: &World) -> Bounds {
     let receives =
-        |member: &&Member| Shading::of(&world.materials[member.material]).has_opaque_base();
+        |object: &&WorldObject| Shading::of(&world.materials[object.material]).has_opaque_base();
     world
-        .members
+        .objects
         .iter()
         .filter(receives)
-        .map(|member| member.bounds)
+        .map(|object| object.bounds)
         .fold(Bounds::EMPTY, Bounds::join)
 }
 
 pub fn clouds(world: &World) -> Vec<Cloud> {
     // Very rough glass does not scatter quite alike in both directions, so it would skew a table.
     if world
-        .members
+        .objects
         .iter()
-        .any(|member| member.is_dielectric && roughness(world, member) > Some(FOCUSING_ALPHA))
+        .any(|object| object.is_dielectric && roughness(world, object) > Some(FOCUSING_ALPHA))
     {
         return Vec::new();
     }
-    let cloud = |(member, spheres): (usize, &[Sphere])| {
+    let cloud = |(object, spheres): (usize, &[Sphere])| {
         let sample: Vec<DVec3> = spheres
             .iter()
             .step_by(spheres.len().div_ceil(1000))
@@ -80,10 +82,10 @@ pub fn clouds(world: &World) -> Vec<Cloud> {
         let spread = sample.iter().map(|&point| (point - centre).mag_sq()).sum::<f64>()
             / sample.len() as f64;
         let radius = 1.3 * spread.sqrt() + f64::from(spheres[0].radius);
-        Cloud { member, count: spheres.len(), core: Target { centre, radius, weight: 0.0 } }
+        Cloud { object, count: spheres.len(), core: Target { centre, radius, weight: 0.0 } }
     };
-    let polished = world.members.iter().enumerate().filter(|(_, member)| member.is_polished);
-    let spheres = polished.map(|(index, member)| (index, world.spheres_of(member)));
+    let polished = world.objects.iter().enumerate().filter(|(_, object)| object.is_polished);
+    let spheres = polished.map(|(index, object)| (index, world.spheres_of(object)));
     spheres.filter(|(_, spheres)| spheres.len() >= FEWEST_BUBBLES).map(cloud).collect()
 }
 

@@ -1,14 +1,17 @@
-//! Rendering: camera paths through the wavefront, a strip of pixels at a time on each thread.
+//! The path-tracing integrator: camera paths through the wavefront, with next-event estimation and
+//! multiple importance sampling (MIS), a strip of pixels at a time on each thread.
 
-mod lens;
+mod camera;
+mod emission;
+mod integrator;
 mod options;
 mod renderer;
-mod worker;
+mod transport;
 
 pub use crate::photons::PhotonMap;
 pub use crate::wavefront::Counters;
 pub use crate::world::{Summary, World};
-pub(crate) use lens::Lens;
+pub(crate) use camera::ThinLens;
+pub use integrator::Event;
 pub use options::{Options, Photons};
 pub use renderer::Renderer;
-pub use worker::Event;

@@ -1,3 +1,5 @@
+//! The options of a render.
+
 use crate::accel::Backend;
 use crate::scene::{Camera, Settings};
 use crate::simd::Isa;

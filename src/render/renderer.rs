@@ -1,22 +1,25 @@
-use super::lens::Lens;
-use super::worker::{Event, Pass};
+//! Passes of samples over a film, each with the photons that it needs.
+
+use super::camera::ThinLens;
+use super::integrator::{Event, Pass};
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
 use crate::film::{Film, MAX_SAMPLES, STRIP_SAMPLES, Strips, Window};
-use crate::photons::{PhotonMap, Reading, Supply};
+use crate::photons::{PhotonMap, PhotonSupply, Reading};
 use crate::progress::Progress;
+use crate::sampling::MAX_BOUNCES;
 use crate::simd::Machine;
-use crate::wavefront::Rules;
+use crate::wavefront::TraceSettings;
 use rayon::prelude::*;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
 /// Renders a world onto films, on the current rayon pool.
 pub struct Renderer<'w> {
-    rules: Rules<'w>,
+    settings: TraceSettings<'w>,
     options: Options,
-    lens: Lens,
-    photons: Option<Supply<'w>>,
+    lens: ThinLens,
+    photons: Option<PhotonSupply<'w>>,
     counters: Counters,
     timed: bool,
 }
@@ -25,18 +28,21 @@ impl<'w> Renderer<'w> {
     /// Fails if the processor lacks the instruction set, or the size is past the limit.
     pub fn new(world: &'w World, options: Options) -> Result<Self> {
         Window::whole(options.size).check_inside(options.size)?;
-        let max_bounces = options.max_bounces.min(1 << 24);
-        let rules = Rules {
+        let max_bounces = options.max_bounces;
+        if max_bounces > MAX_BOUNCES {
+            return Err(Error::Invalid(format!("a path has at most {MAX_BOUNCES} bounces")));
+        }
+        let settings = TraceSettings {
             world,
             machine: Machine::new(options.isa)?,
             backend: options.backend,
             max_bounces,
         };
-        let lens = Lens::new(world, options.camera, options.size);
+        let lens = ThinLens::new(world, options.camera, options.size);
         let count = if let Photons::Count(count) = options.photons { Some(count) } else { None };
         let photons = (options.photons != Photons::Off)
-            .then(|| Supply::new(rules, options.seed, lens.view(world), count));
-        Ok(Self { rules, options, lens, photons, counters: Counters::default(), timed: false })
+            .then(|| PhotonSupply::new(settings, options.seed, lens.view(world), count));
+        Ok(Self { settings, options, lens, photons, counters: Counters::default(), timed: false })
     }
 
     /// Traces one fixed set of photons, to save and to reuse from any camera.
@@ -46,7 +52,7 @@ impl<'w> Renderer<'w> {
 
     /// Lights every later sample from this map. Fails if it was made for another scene.
     pub fn use_photon_map(&mut self, map: PhotonMap) -> Result<()> {
-        if !map.suits(self.rules.world.fingerprint()) {
+        if !map.suits(self.settings.world.fingerprint()) {
             return Err(Error::Invalid(
                 "the photon map was made for other geometry, materials or lights. \
                  Delete it, and it will be made again"
@@ -118,7 +124,7 @@ impl<'w> Renderer<'w> {
             let samples = first..end.min(others_from).min(first + STRIP_SAMPLES as u32);
             film.samples.end = samples.end;
             let pass = Pass {
-                rules: self.rules,
+                settings: self.settings,
                 lens: &self.lens,
                 photons,
                 seed: self.options.seed,
@@ -130,7 +136,7 @@ impl<'w> Renderer<'w> {
                 progress,
                 paths: (&done, total),
             };
-            let work = |_| self.rules.run(&pass);
+            let work = |_| self.settings.run(&pass);
             let shares: Vec<Counters> =
                 (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
             shares.into_iter().for_each(|share| self.counters += share);

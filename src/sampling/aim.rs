@@ -16,7 +16,7 @@ pub struct Target {
     pub weight: f64,
 }
 
-/// A mixture with a part for each target. Targets may overlap, since each density is that of the
+/// A mixture with a part for each target. Targets may overlap, since each pdf is that of the
 /// whole mixture.
 pub struct Aim(Vec<Part>);
 
@@ -68,21 +68,17 @@ impl Aim {
     }
 
     /// Per solid angle.
-    pub fn density_of_direction<L: Lanes>(
-        &self,
-        from: Vector<L>,
-        direction: Vector<L>,
-    ) -> Float<L> {
+    pub fn direction_pdf<L: Lanes>(&self, from: Vector<L>, direction: Vector<L>) -> Float<L> {
         kernel!(L, {
-            let mut density = Float::splat(0.0);
+            let mut pdf = Float::splat(0.0);
             for part in &self.0 {
                 let toward = Vector::from(part.centre) - from;
                 let depth = warp::cone_depth(part.radius.into(), toward.length_squared());
                 let inside = depth.eq(2.0)
                     | (direction - toward.normalized()).length_squared().le(depth * (2.0 * RIM));
-                density = inside.select(density + part.chance / TAU / depth, density);
+                pdf = inside.select(pdf + part.chance / TAU / depth, pdf);
             }
-            density
+            pdf
         })
     }
 
@@ -100,13 +96,13 @@ impl Aim {
 
     /// Per unit area across the line.
     #[inline(always)]
-    pub fn density_of_line<L: Lanes>(&self, point: Vector<L>, direction: Vector<L>) -> Float<L> {
-        let mut density = Float::splat(0.0);
+    pub fn line_pdf<L: Lanes>(&self, point: Vector<L>, direction: Vector<L>) -> Float<L> {
+        let mut pdf = Float::splat(0.0);
         for part in &self.0 {
             let square = part.radius * part.radius;
             let inside = (point - part.centre).cross(direction).length_squared().le(square * RIM);
-            density = inside.select(density + part.chance / (PI * square), density);
+            pdf = inside.select(pdf + part.chance / (PI * square), pdf);
         }
-        density
+        pdf
     }
 }

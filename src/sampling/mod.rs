@@ -1,14 +1,16 @@
 //! Random numbers that depend on (seed, pixel, sample, bounce) alone, and what is made of them.
 
 mod aim;
-mod choice;
 #[cfg(test)]
-pub mod fit;
+pub mod chi_square;
+mod discrete;
+mod mis;
 mod sobol;
 #[cfg(test)]
 mod tests;
 pub mod warp;
 
 pub use aim::{Aim, Target};
-pub use choice::{Choices, Menu};
-pub use sobol::{Draw, Sampler, hash};
+pub use discrete::{DistributionId, Distributions};
+pub use mis::power_heuristic;
+pub use sobol::{Dimension, MAX_BOUNCES, Sampler, hash};

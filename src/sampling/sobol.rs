@@ -2,9 +2,12 @@
 
 use crate::simd::{Float, Int, Lanes, kernel, record};
 
-/// The decisions of one bounce. Each has a sequence of its own.
+/// The most bounces that a path has random numbers for.
+pub const MAX_BOUNCES: u32 = 1 << 24;
+
+/// The random decisions of one bounce. Each has a sequence of its own.
 #[derive(Clone, Copy)]
-pub enum Draw {
+pub enum Dimension {
     /// The place in the pixel, or on the light that a photon leaves.
     Origin,
     /// The place on the lens, or a photon's first direction.
@@ -12,10 +15,22 @@ pub enum Draw {
     Lobe,
     Direction,
     Light,
-    PlaceOnLight,
+    LightPosition,
     Roulette,
     /// What a photon is aimed at.
     Target,
+}
+
+impl Dimension {
+    /// The dimensions of a bounce come in banks of eight. A sequence's number has the place in the
+    /// bank in bits 0 to 2, the bounce in bits 3 to 27, and the bank above them.
+    const BANKS: u32 = 16;
+
+    #[inline(always)]
+    fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
+        const { assert!((Self::Target as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
+    }
 }
 
 record! {
@@ -70,23 +85,23 @@ impl<L: Lanes> Sampler<L> {
 
     /// A seed for one decision, and this path's place in that decision's sequence.
     #[inline(always)]
-    fn shuffled(&self, bounce: Int<L>, draw: Draw) -> (Int<L>, Int<L>) {
-        let seed = hash(self.key + ((bounce << 3) + draw as u32) * 0x9e37_79b9);
+    fn shuffled(&self, bounce: Int<L>, dimension: Dimension) -> (Int<L>, Int<L>) {
+        let seed = hash(self.key + dimension.sequence(bounce) * 0x9e37_79b9);
         (hash(seed), scramble(self.reversed_index, seed).reverse_bits())
     }
 
     /// A number from 0 to under 1.
-    pub fn number(&self, bounce: Int<L>, draw: Draw) -> Float<L> {
+    pub fn number(&self, bounce: Int<L>, dimension: Dimension) -> Float<L> {
         kernel!(L, {
-            let (seed, index) = self.shuffled(bounce, draw);
+            let (seed, index) = self.shuffled(bounce, dimension);
             fraction(scramble(index, seed))
         })
     }
 
     /// A point of the unit square.
-    pub fn pair(&self, bounce: Int<L>, draw: Draw) -> [Float<L>; 2] {
+    pub fn pair(&self, bounce: Int<L>, dimension: Dimension) -> [Float<L>; 2] {
         kernel!(L, {
-            let (seed, index) = self.shuffled(bounce, draw);
+            let (seed, index) = self.shuffled(bounce, dimension);
             [
                 fraction(scramble(index, seed)),
                 fraction(scramble(second_dimension(index), hash(seed))),

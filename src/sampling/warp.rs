@@ -1,4 +1,4 @@
-//! From the unit square to discs, triangles and directions around +z.
+//! Warps: from the unit square to discs, triangles and directions around +z.
 
 use crate::math::Vector;
 use crate::simd::{Float, Lanes};
@@ -10,7 +10,7 @@ pub fn disc<L: Lanes>([u, v]: [Float<L>; 2]) -> Vector<L> {
     Vector::new(radius * cos, radius * sin, 0.0)
 }
 
-/// A direction with density z / pi.
+/// A direction with pdf z / pi.
 #[inline(always)]
 pub fn cosine<L: Lanes>(square: [Float<L>; 2]) -> Vector<L> {
     Vector { z: (1.0 - square[0]).sqrt(), ..disc(square) }
@@ -36,10 +36,4 @@ pub fn cone_depth<L: Lanes>(radius: Float<L>, distance_squared: Float<L>) -> Flo
 pub fn triangle<L: Lanes>([u, v]: [Float<L>; 2]) -> [Float<L>; 2] {
     let root = u.sqrt();
     [root * (1.0 - v), root * v]
-}
-
-/// The power heuristic: the share of a sample that goes to the technique that drew it.
-#[inline(always)]
-pub fn share<L: Lanes>(own_density: Float<L>, other_density: Float<L>) -> Float<L> {
-    (1.0 / ((other_density / own_density).squared() + 1.0)).max(0.0)
 }

@@ -59,18 +59,21 @@ impl<L: Lanes> Record<L> for Mask<L> {
 }
 
 /// Declares a structure, generic over lanes `L`, whose fields are all records, as a [`Record`].
+/// It may have a second parameter, for a field of any record type.
 macro_rules! record {
-    ($(#[$meta:meta])* $vis:vis struct $name:ident<L> {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident<L $(, $payload:ident)?> {
         $($(#[$field_meta:meta])* $field_vis:vis $field:ident: $type:ty),* $(,)?
     }) => {
         $(#[$meta])*
         #[derive(Clone, Copy)]
-        $vis struct $name<L: $crate::simd::Lanes> {
+        $vis struct $name<L: $crate::simd::Lanes $(, $payload)?> {
             $($(#[$field_meta])* $field_vis $field: $type),*
         }
 
         #[allow(unused_assignments)]
-        impl<L: $crate::simd::Lanes> $crate::simd::Record<L> for $name<L> {
+        impl<L: $crate::simd::Lanes $(, $payload: $crate::simd::Record<L>)?> $crate::simd::Record<L>
+            for $name<L $(, $payload)?>
+        {
             const WORDS: usize = 0 $(+ <$type as $crate::simd::Record<L>>::WORDS)*;
 
             #[inline(always)]

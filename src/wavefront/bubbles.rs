@@ -1,46 +1,41 @@
 //! Taking paths through lone spheres in closed form.
 
-use super::touch::sphere_error;
-use super::{Arrival, History, Leg, Path, Wave};
+use super::spawn::sphere_error;
+use super::{Path, RaySegment, Transport, Wave};
 use crate::optics::through_bubble;
-use crate::sampling::Draw;
-use crate::simd::{Lanes, Mask, kernel};
+use crate::sampling::Dimension;
+use crate::simd::{Lanes, Mask, Record, kernel};
 
-impl<L: Lanes> Wave<'_, L> {
-    /// The paths that it appends have the crossing of their bubble as their leg's `after`.
-    pub fn scatter_at_bubbles(&mut self) {
+impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
+    pub fn scatter_at_bubbles(&mut self, transport: &mut impl Transport<L, Payload = P>) {
+        let world = self.world;
         kernel!(L, {
             for at in self.bubbles.groups::<L>() {
-                let (live, arrival) = self.arrivals.get(&self.bubbles, at);
-                self.pass_through(arrival, live);
+                let (live, hit) = self.hits.get(&self.bubbles, at);
+                let (path, primitive) = (hit.path, hit.crossing.primitive());
+                let (ray, sphere) = (path.ray, world.primitives.sphere(primitive));
+                let medium = world.surface(world.primitives.tag(primitive).object()).medium;
+                let eta = world.media.get(medium).ior / world.media.get(path.media.winner).ior;
+                let normal = sphere.normal_at_hit(ray.origin, ray.direction, Mask::splat(true));
+                let number = path.sampler.number(path.bounces, Dimension::Lobe);
+                let exit = through_bubble(ray.direction, normal, eta, number, live);
+
+                let origin =
+                    exit.normal.mul_add(sphere.radius + sphere_error(&sphere), sphere.centre);
+                let inside = exit.inside * sphere.radius;
+                let mut onward = Path {
+                    ray: RaySegment {
+                        after: hit.crossing,
+                        ..RaySegment::new(origin, exit.direction)
+                    },
+                    throughput: world.media.absorb(path.throughput, medium, inside),
+                    bounces: path.bounces + exit.bounces,
+                    ..path
+                };
+                transport.leave_bubble(&hit, normal, &mut onward, live);
+                self.continue_paths(live, onward);
             }
         });
         self.bubbles.clear();
-    }
-
-    #[inline(always)]
-    fn pass_through(&mut self, arrival: Arrival<L>, live: Mask<L>) {
-        let (world, path) = (self.world, arrival.path);
-        let ball = world.primitives.balls(arrival.primitive());
-        let medium = world.surface(world.primitives.tag(arrival.primitive()).member()).medium;
-        let ratio = world.media.get(medium).ior / world.media.get(path.media.winner).ior;
-        let normal = ball.normal_at_hit(path.leg.origin, path.leg.direction, Mask::splat(true));
-        let number = path.sampler.number(path.bounces, Draw::Lobe);
-        let away = through_bubble(path.leg.direction, normal, ratio, number, live);
-
-        // A hollow shows as itself, while a lens shows what lies behind it.
-        let guides = live & ratio.lt(1.0) & !path.history.has(History::GUIDED);
-        self.samples.guide(guides, path.slot, path.throughput, normal);
-        let history = path.history | History::FOCUSED | History::PAST_A_BUBBLE;
-        let origin = away.normal.mul_add(ball.radius + sphere_error(&ball), ball.centre);
-        let onward = Path {
-            leg: Leg { after: arrival.crossing, ..Leg::new(origin, away.direction) },
-            throughput: world.media.absorb(path.throughput, medium, away.inside * ball.radius),
-            bounces: path.bounces + away.bounces,
-            history: guides.select(history | History::GUIDED, history),
-            density: 0.0.into(),
-            ..path
-        };
-        self.go_on(live, onward);
     }
 }

@@ -1,3 +1,5 @@
+//! Counts and timings of a render's work.
+
 use serde::{Deserialize, Serialize};
 use std::ops::AddAssign;
 

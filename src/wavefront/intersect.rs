@@ -1,8 +1,8 @@
-//! Casting the rays of a queue.
+//! The intersection stage: casting the rays of a queue.
 
-use super::{Leg, Path, WAVE_PATHS, Wave};
-use crate::accel::{Caster, Hit, Query, Ray};
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, kernel, to_rows};
+use super::{Path, RaySegment, WAVE_PATHS, Wave};
+use crate::accel::{Caster, Crossing, Hit, Query, Ray};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, kernel, to_rows};
 
 /// Why a ray is cast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,8 +13,9 @@ pub enum Cast {
 
 /// One ray of one path, as it was cast.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Entry {
-    pub slot: u32,
+pub struct JournalEntry {
+    /// What the caller knows the path by.
+    pub tag: u32,
     pub bounce: u32,
     pub cast: Cast,
     pub ray: Ray,
@@ -22,16 +23,14 @@ pub struct Entry {
 }
 
 /// The rays of a queue and their hits, laid out as the caster wants them.
-pub struct Tracer<'a> {
+pub struct RayBatch<'a> {
     caster: Caster<'a>,
     rays: Vec<Ray>,
     after: Vec<u32>,
     hits: Vec<Hit>,
-    /// Every path and shadow ray since it was last emptied, if one is kept.
-    journal: Option<Vec<Entry>>,
 }
 
-impl<'a> Tracer<'a> {
+impl<'a> RayBatch<'a> {
     pub fn new(caster: Caster<'a>) -> Self {
         const ROOM: usize = WAVE_PATHS + MAX_WIDTH;
         Self {
@@ -39,13 +38,12 @@ impl<'a> Tracer<'a> {
             rays: vec![Ray::default(); ROOM],
             after: vec![0; ROOM],
             hits: vec![Hit::MISS; ROOM],
-            journal: None,
         }
     }
 
     #[inline(always)]
-    pub fn set<L: Lanes>(&mut self, at: usize, leg: Leg<L>) {
-        let Leg { origin: o, direction: d, near, after, far } = leg;
+    pub fn set<L: Lanes>(&mut self, at: usize, ray: RaySegment<L>) {
+        let RaySegment { origin: o, direction: d, near, after, far } = ray;
         let words = [
             o.x.bits(),
             o.y.bits(),
@@ -57,7 +55,7 @@ impl<'a> Tracer<'a> {
             far.bits(),
         ];
         to_rows(words, bytemuck::cast_slice_mut(&mut self.rays[at..]));
-        after.store(&mut self.after[at..]);
+        after.bits().store(&mut self.after[at..]);
     }
 
     /// Casts the first `count` rays, and returns that count.
@@ -79,44 +77,36 @@ impl<'a> Tracer<'a> {
 
     /// The lanes that hit something, with their distances and crossings.
     #[inline(always)]
-    pub fn hits<L: Lanes>(&self, at: usize) -> (Mask<L>, Float<L>, Int<L>) {
+    pub fn hits<L: Lanes>(&self, at: usize) -> (Mask<L>, Float<L>, Crossing<L>) {
         let words: &[u32] = bytemuck::cast_slice(&self.hits[at..][..L::WIDTH]);
         let [distance, crossing] = Int::load(words).unzip(Int::load(&words[L::WIDTH..]));
-        (!crossing.eq(Hit::MISS.crossing), distance.as_float(), crossing)
+        let crossing = Crossing::from_bits(crossing);
+        (!crossing.is_miss(), distance.as_float(), crossing)
     }
 }
 
-impl<L: Lanes> Wave<'_, L> {
+impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
     /// Finds the hit of each waiting path.
-    pub(super) fn intersect(&mut self, cast: Cast) {
-        // Where no hit can be false, any hit makes a shadow.
-        let any_will_do = cast == Cast::Shadow && self.world.media.is_empty();
-        self.cast_paths(if any_will_do { Query::Any } else { Query::Closest });
-        if let Some(journal) = &mut self.tracer.journal {
-            for at in self.paths.groups() {
-                let (live, Path { slot, bounces, .. }) = self.paths.get(at);
-                journal.extend(live.lanes().map(|lane| Entry {
-                    slot: slot.to_array()[lane],
-                    bounce: bounces.to_array()[lane],
-                    cast,
-                    ray: self.tracer.rays[at + lane],
-                    hit: self.tracer.hits[at + lane],
-                }));
-            }
-        }
-    }
-
-    pub(super) fn cast_paths(&mut self, query: Query) {
+    pub fn intersect(&mut self, query: Query) {
         kernel!(L, {
             for at in self.paths.groups() {
-                self.tracer.set(at, self.paths.get(at).1.leg);
+                self.batch.set(at, self.paths.get(at).1.ray);
             }
         });
-        self.counters.rays += self.tracer.cast(self.paths.len(), query);
+        self.counters.rays += self.batch.cast(self.paths.len(), query);
     }
 
-    /// The rays cast since the last call. The first call starts the journal.
-    pub fn take_journal(&mut self) -> Vec<Entry> {
-        self.tracer.journal.replace(Vec::new()).unwrap_or_default()
+    /// Appends the rays and hits of the last call to [`Self::intersect`].
+    pub fn record(&self, cast: Cast, tag: impl Fn(P) -> Int<L>, journal: &mut Vec<JournalEntry>) {
+        for at in self.paths.groups() {
+            let (live, Path { payload, bounces, .. }) = self.paths.get(at);
+            journal.extend(live.lanes().map(|lane| JournalEntry {
+                tag: tag(payload).to_array()[lane],
+                bounce: bounces.to_array()[lane],
+                cast,
+                ray: self.batch.rays[at + lane],
+                hit: self.batch.hits[at + lane],
+            }));
+        }
     }
 }

@@ -1,50 +1,52 @@
-//! The stages that camera paths and photons share, a file each.
+//! Wavefront path tracing (Laine, Karras and Aila 2013): the stages that camera paths and photons
+//! share, a file each.
 //!
 //! A [`Wave`] is one thread's paths, held in queues that are structures of arrays. Each stage
 //! empties one queue with full lanes and sorts what it makes into others. Nothing here allocates,
 //! locks, or lets one path affect another, so a path has the same bits in any lane of any wave.
+//!
+//! The stages are generic over a payload that rides along with each path, and over a [`Transport`]
+//! that says what the payload means.
 
 mod bubbles;
+mod classify;
 mod counters;
-mod cross;
-mod glow;
+mod interface;
 mod intersect;
 mod launch;
+mod observer;
 mod path;
 mod scatter;
 mod shadow;
-mod sort;
-mod steer;
-mod touch;
+mod spawn;
+mod transport;
 
 pub use counters::{Counters, Stage};
-pub use intersect::{Cast, Entry};
-pub use path::{Arrival, History, Landing, Leg, Meeting, Path, is_caustic};
-pub use scatter::FOCUSING_ALPHA;
-pub use touch::touch;
+pub use intersect::{Cast, JournalEntry};
+pub use observer::{Observer, Resolution};
+pub use path::{Interaction, Path, PathHit, RaySegment};
+pub use shadow::{Delivery, ShadowWave};
+pub use transport::{Transport, Vertex};
 
 use crate::accel::{Backend, Caster};
-use crate::film::SampleBuffer;
-use crate::sampling::Aim;
-use crate::simd::{IndexList, Kernel, Lanes, Machine, Pool, Queue};
+use crate::simd::{IndexList, Kernel, Lanes, Machine, Pool, Queue, Record};
 use crate::world::{Shading, World};
-use cross::Cluster;
-use intersect::Tracer;
-use std::time::Instant;
+use interface::Interface;
+use intersect::RayBatch;
 
 /// The most paths in a wave. More would leave L2, and fewer would leave the stream's slots idle.
 pub const WAVE_PATHS: usize = 1024;
 
 /// What holds for every path of a render.
 #[derive(Clone, Copy)]
-pub struct Rules<'a> {
+pub struct TraceSettings<'a> {
     pub world: &'a World,
     pub machine: Machine,
     pub backend: Backend,
     pub max_bounces: u32,
 }
 
-impl Rules<'_> {
+impl TraceSettings<'_> {
     /// Runs a kernel on the backend's lanes.
     pub fn run<K: Kernel>(&self, kernel: K) -> K::Output {
         match self.backend {
@@ -54,69 +56,45 @@ impl Rules<'_> {
     }
 }
 
-/// Which way the paths run.
-#[derive(Clone, Copy)]
-pub enum Flow<'a> {
-    /// `by_photons` has, for each light, the [`History`] of the paths that must ignore it because
-    /// photons bring its light their way. It is empty if there are no photons. A path that has
-    /// read a cloud's glints still takes the share `own_glints` of them itself.
-    FromCamera { by_photons: &'a [u32], own_glints: f32 },
-    /// `rebound` steers photons as they leave a diffuse lobe.
-    FromLights { rebound: Option<&'a Aim> },
-}
-
-pub struct Wave<'a, L: Lanes> {
+/// The queues of one thread's paths, each of which carries a payload `P`.
+pub struct Wave<'a, L: Lanes, P> {
     pub world: &'a World,
-    flow: Flow<'a>,
     max_bounces: u32,
-    tracer: Tracer<'a>,
+    batch: RayBatch<'a>,
     pub counters: Counters,
-    /// Whether to time the stages.
-    pub timed: bool,
-    pub samples: SampleBuffer,
-
     /// New paths that do not yet know their media.
-    starting: Queue<L, Path<L>>,
+    starting: Queue<L, Path<L, P>>,
     /// Paths that wait for their next ray.
-    pub paths: Queue<L, Path<L>>,
+    pub paths: Queue<L, Path<L, P>>,
     /// Those paths with the hits of their rays, and which of them met nothing, enter a lone sphere,
     /// and are at any other surface.
-    pub arrivals: Pool<L, Arrival<L>>,
-    escaped: IndexList,
+    pub hits: Pool<L, PathHit<L, P>>,
+    pub escaped: IndexList,
     pub bubbles: IndexList,
     surfaces: IndexList,
     /// Paths that look ahead for flush surfaces, in this round and the next.
-    clusters: [Queue<L, Cluster<L>>; 2],
+    interfaces: [Queue<L, Interface<L, P>>; 2],
     /// True hits, and which of them have each [`Shading`].
-    pub meetings: Pool<L, Meeting<L>>,
+    pub interactions: Pool<L, Interaction<L, P>>,
     pub shaded: [IndexList; Shading::ALL.len()],
-    shadows: Queue<L, Path<L>>,
-    /// Where paths have met a diffuse lobe, for photons to light.
-    pub landings: Queue<L, Landing<L>>,
 }
 
-impl<'a, L: Lanes> Wave<'a, L> {
-    pub fn new(rules: Rules<'a>, flow: Flow<'a>) -> Self {
-        let Rules { world, machine, backend, max_bounces } = rules;
+impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
+    pub fn new(TraceSettings { world, machine, backend, max_bounces }: TraceSettings<'a>) -> Self {
         Self {
             world,
-            flow,
             max_bounces,
-            tracer: Tracer::new(Caster::on(&world.bvh, backend, machine)),
+            batch: RayBatch::new(Caster::on(&world.bvh, backend, machine)),
             counters: Counters::default(),
-            timed: false,
-            samples: SampleBuffer::default(),
             starting: Queue::default(),
             paths: Queue::default(),
-            arrivals: Pool::default(),
+            hits: Pool::default(),
             escaped: IndexList::default(),
             bubbles: IndexList::default(),
             surfaces: IndexList::default(),
-            clusters: Default::default(),
-            meetings: Pool::default(),
+            interfaces: Default::default(),
+            interactions: Pool::default(),
             shaded: Default::default(),
-            shadows: Queue::default(),
-            landings: Queue::default(),
         }
     }
 
@@ -125,22 +103,11 @@ impl<'a, L: Lanes> Wave<'a, L> {
         WAVE_PATHS - self.paths.len() - self.starting.len()
     }
 
-    /// Takes each path along its ray. It goes on waiting after a false hit, and otherwise ends up
-    /// escaped, at a bubble or at a meeting.
-    pub fn advance(&mut self) {
-        self.meetings.clear();
-        self.stage(Stage::Intersect, |wave| wave.intersect(Cast::Path));
-        self.stage(Stage::Media, |wave| {
-            wave.sort(Cast::Path);
-            wave.cross(Cast::Path);
-        });
-    }
-
-    /// Runs `work`, and charges its time to a stage.
-    pub fn stage(&mut self, stage: Stage, work: impl FnOnce(&mut Self)) {
-        let start = self.timed.then(Instant::now);
-        work(self);
-        self.counters.stage_seconds[stage as usize] +=
-            start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+    /// Takes each path to the hit that [`Self::intersect`] found. After a false hit it waits for
+    /// its next ray. Otherwise it is listed as escaped, at a bubble, or at a surface to shade.
+    pub fn resolve_media(&mut self, observer: &mut impl Observer<L, P>) {
+        self.interactions.clear();
+        self.classify(Cast::Path, observer);
+        self.cross_interfaces(Cast::Path, observer);
     }
 }

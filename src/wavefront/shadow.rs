@@ -1,74 +1,61 @@
-//! Light sampling: making shadow rays, and following them through false hits to the light.
+//! Shadow rays: following them through false hits and absorbing media to the light.
 
-use super::{Arrival, Cast, Flow, History, Leg, Meeting, Path, Wave};
-use crate::optics::Bsdf;
-use crate::sampling::{Draw, warp};
-use crate::simd::{Float, Int, Lanes, Mask, kernel};
+use super::{Cast, JournalEntry, Path, Wave};
+use crate::accel::Query;
+use crate::film::SampleBuffer;
+use crate::math::Rgb;
+use crate::simd::{Float, Int, Lanes, inlined, kernel, record};
+use crate::world::World;
 
-impl Flow<'_> {
-    /// The share of a light that a path with this history takes. Photons bring the rest.
-    #[inline(always)]
-    pub(super) fn own_share<L: Lanes>(&self, source: Int<L>, history: Int<L>) -> Float<L> {
-        let &Self::FromCamera { by_photons: by_photons @ [_, ..], own_glints } = self else {
-            return 1.0.into();
-        };
-        let brought =
-            history.has(History::FOCUSED).select(history & source.look_up(by_photons), 0.into());
-        let unless_caustic = brought.has(History::GLINTED).select(own_glints.into(), 1.0.into());
-        brought.has(History::ANCHORED).select(0.0.into(), unless_caustic)
+record! {
+    /// Where the light that a camera path finds goes.
+    pub struct Delivery<L> {
+        /// The path's place in the [`SampleBuffer`].
+        pub slot: Int<L>,
+        /// The square of the index of refraction at the camera.
+        pub camera_ior_squared: Float<L>,
     }
 }
 
-impl<L: Lanes> Wave<'_, L> {
-    /// Queues a shadow ray whose throughput is all the light that it would bring. `history` is
-    /// what the path would have on reaching the light.
-    pub(super) fn sample_light(
-        &mut self,
-        meeting: &Meeting<L>,
-        bsdf: &impl Bsdf<L>,
-        live: Mask<L>,
-        history: Int<L>,
-    ) {
-        kernel!(L, {
-            if self.world.lights.count() == 0 {
-                return;
-            }
-            let Path { sampler, bounces, throughput, .. } = meeting.path;
-            let numbers =
-                (sampler.number(bounces, Draw::Light), sampler.pair(bounces, Draw::PlaceOnLight));
-            let light = self.world.illuminate(meeting.spot.point, numbers, live);
-            let response = bsdf.respond(light.direction);
-            let share =
-                light.sharp.select(1.0.into(), warp::share(light.density, response.density))
-                    * self.flow.own_share(light.source, history);
-            let throughput = throughput * response.value * light.radiance * (share / light.density);
-            let counts = live & light.density.gt(0.0) & throughput.largest().gt(0.0);
-
-            let across = light.direction.dot(bsdf.side().geometric).lt(0.0);
-            let path = meeting.onward(light.direction, across);
-            let shortened = (path.leg.origin - meeting.spot.point).length();
-            let leg = Leg { far: light.distance - shortened, ..path.leg };
-            self.shadows.push(counts, Path { leg, throughput, ..path });
-        })
+impl<L: Lanes> Delivery<L> {
+    /// What the camera makes of unit radiance where a path is now. Radiance goes with the square of
+    /// the index, and over a whole path all the ratios cancel but the first and the last.
+    #[inline(always)]
+    pub fn weight<P>(&self, world: &World, path: &Path<L, P>) -> Rgb<L> {
+        let ior = world.media.get(path.media.winner).ior;
+        path.throughput * (self.camera_ior_squared / ior.squared())
     }
+}
 
+/// Shadow rays, whose throughput is all the light that they would bring.
+pub type ShadowWave<'a, L> = Wave<'a, L, Delivery<L>>;
+
+impl<L: Lanes> ShadowWave<'_, L> {
     /// Adds the light of each shadow ray that meets no true hit.
-    pub fn cast_shadows(&mut self) {
-        std::mem::swap(&mut self.paths, &mut self.shadows);
+    pub fn deliver(
+        &mut self,
+        samples: &mut SampleBuffer,
+        mut journal: Option<&mut Vec<JournalEntry>>,
+    ) {
+        // Where no hit can be false, any hit makes a shadow.
+        let all_opaque = self.world.media.is_empty();
         while !self.paths.is_empty() {
-            self.intersect(Cast::Shadow);
-            self.sort(Cast::Shadow);
-            if self.world.media.is_empty() {
+            self.intersect(if all_opaque { Query::Any } else { Query::Closest });
+            if let Some(journal) = &mut journal {
+                self.record(Cast::Shadow, inlined!(|delivery| delivery.slot), journal);
+            }
+            self.classify(Cast::Shadow, &());
+            if all_opaque {
                 self.surfaces.clear();
             }
-            self.cross(Cast::Shadow);
+            self.cross_interfaces(Cast::Shadow, &mut ());
             kernel!(L, {
                 for at in self.escaped.groups::<L>() {
-                    let (live, Arrival { path, .. }) = self.arrivals.get(&self.escaped, at);
-                    self.samples.add(live, path.slot, path.weight(self.world));
+                    let (live, hit) = self.hits.get(&self.escaped, at);
+                    let delivery = hit.path.payload;
+                    samples.add(live, delivery.slot, delivery.weight(self.world, &hit.path));
                 }
             });
         }
-        std::mem::swap(&mut self.paths, &mut self.shadows);
     }
 }

@@ -3,7 +3,7 @@
 //! A path that meets one of them looks ahead for flush and crossing surfaces. All other hits skip
 //! that, and a sphere with nothing in it or against it is crossed in closed form.
 
-use super::members::Layout;
+use super::objects::Layout;
 use super::primitives::{LONE_BIT, SLACK_BITS};
 use super::proximity::{FLUSH, REACH, Relation, relate};
 use crate::error::Result;
@@ -13,10 +13,10 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// Contacts kept for each pair of members.
+/// Contacts kept for each pair of objects.
 const SAMPLES: usize = 24;
 
-/// For pairs of dielectric members, some pairs of their primitives that touch. Each is led by a
+/// For pairs of dielectric objects, some pairs of their primitives that touch. Each is led by a
 /// hash, and the least are kept, so the choice is scattered and free of the order of discovery.
 pub type Samples = BTreeMap<[usize; 2], BTreeSet<(u64, [u32; 2])>>;
 
@@ -28,7 +28,7 @@ pub struct Contacts {
 pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
     let lone = |number: u32| {
         let is_sphere = number as usize >= layout.primitives.triangles.len();
-        if is_sphere && layout.members[layout.member_of(number)].is_polished { LONE_BIT } else { 0 }
+        if is_sphere && layout.objects[layout.object_of(number)].is_polished { LONE_BIT } else { 0 }
     };
     let tags = layout.primitives.tags.par_iter().enumerate();
     let tags = tags.map(|(number, tag)| AtomicU32::new(tag | lone(number as u32))).collect();
@@ -51,31 +51,31 @@ pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
     Ok(Contacts { tags: search.tags.into_iter().map(AtomicU32::into_inner).collect(), samples })
 }
 
-/// For each member, the region in which its primitives must search for contacts.
+/// For each object, the region in which its primitives must search for contacts.
 ///
 /// Either side of a contact can find it, so the largest one-piece mesh and the generated bubbles,
 /// which are most of a scene, search only where they may meet each other.
-fn regions(Layout { members, primitives, .. }: Layout) -> Vec<Bounds> {
+fn regions(Layout { objects, primitives, .. }: Layout) -> Vec<Bounds> {
     let is_one_piece = |index: &usize| {
-        let member = &members[*index];
-        (member.numbers.end as usize) <= primitives.triangles.len()
-            && member.shells.iter().all(|&shell| shell == 0)
+        let object = &objects[*index];
+        (object.numbers.end as usize) <= primitives.triangles.len()
+            && object.shells.iter().all(|&shell| shell == 0)
     };
     let largest =
-        (0..members.len()).filter(is_one_piece).max_by_key(|&index| members[index].numbers.len());
-    let idle: Vec<usize> = (0..members.len())
-        .filter(|&index| Some(index) == largest || members[index].host.is_some())
+        (0..objects.len()).filter(is_one_piece).max_by_key(|&index| objects[index].numbers.len());
+    let idle: Vec<usize> = (0..objects.len())
+        .filter(|&index| Some(index) == largest || objects[index].host.is_some())
         .collect();
-    let family = |index: usize| members[index].host.unwrap_or(index);
-    let solids = members.iter().filter(|member| member.is_dielectric).map(|member| member.bounds);
-    let mut regions = vec![solids.fold(Bounds::EMPTY, Bounds::join); members.len()];
+    let family = |index: usize| objects[index].host.unwrap_or(index);
+    let solids = objects.iter().filter(|object| object.is_dielectric).map(|object| object.bounds);
+    let mut regions = vec![solids.fold(Bounds::EMPTY, Bounds::join); objects.len()];
     for &index in &idle {
         let clouds = idle
             .iter()
-            .filter(|&&other| members[other].host.is_some() && family(other) != family(index));
+            .filter(|&&other| objects[other].host.is_some() && family(other) != family(index));
         let near = clouds
-            .map(|&other| members[other].bounds)
-            .filter(|bounds| bounds.overlaps(members[index].bounds));
+            .map(|&other| objects[other].bounds)
+            .filter(|bounds| bounds.overlaps(objects[index].bounds));
         regions[index] = near.fold(Bounds::EMPTY, Bounds::join);
     }
     regions
@@ -89,8 +89,8 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn around(&self, number: u32, samples: &mut Samples) {
-        let Layout { members, primitives, bvh } = self.layout;
-        let own = self.layout.member_of(number);
+        let Layout { objects, primitives, bvh } = self.layout;
+        let own = self.layout.object_of(number);
         if self.regions[own].is_empty() {
             return;
         }
@@ -99,10 +99,10 @@ impl Search<'_> {
         if !bounds.overlaps(self.regions[own]) {
             return;
         }
-        let family = |index: usize| members[index].host.unwrap_or(index);
+        let family = |index: usize| objects[index].host.unwrap_or(index);
         bvh.near([single(bounds.min), single(bounds.max)], |found| {
-            let other = self.layout.member_of(found);
-            let [a, b] = [&members[own], &members[other]];
+            let other = self.layout.object_of(found);
+            let [a, b] = [&objects[own], &objects[other]];
             let kept_apart = family(own) == family(other) && a.host.or(b.host).is_some();
             let one_solid =
                 own == other && self.layout.solid_of(number) == self.layout.solid_of(found);

@@ -1,11 +1,12 @@
-//! The list of lights, and how likely each is to be sampled.
+//! The table of emitters, and the probability with which light sampling picks each.
 
-use super::members::Member;
+use super::environment::EnvironmentLight;
+use super::objects::WorldObject;
 use super::primitives::{Primitive, Primitives};
-use super::sky::Sky;
+use crate::accel::PrimitiveId;
 use crate::math::{Bounds, Rgb, Vector, double, single};
 use crate::optics::{Colour, Material, MaterialKind};
-use crate::sampling::{Choices, Menu};
+use crate::sampling::{DistributionId, Distributions};
 use crate::scene::{Environment, Light};
 use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
 use std::collections::BTreeMap;
@@ -13,15 +14,15 @@ use std::f64::consts::PI;
 use ultraviolet::DVec3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SourceKind {
+pub enum EmitterKind {
     Surface,
     Point,
     Sun,
-    Sky,
+    Environment,
 }
 
 record! {
-    pub struct Source<L> {
+    pub struct Emitter<L> {
         kind: Int<L>,
         /// Intensity for a point, and irradiance for a sun of no width.
         pub radiance: Rgb<L>,
@@ -30,25 +31,25 @@ record! {
         /// The depth of a sun's cone.
         pub depth: Float<L>,
         /// A surface's primitives by area, the number of the first, and their whole area.
-        pub pieces: Menu<L>,
+        pub pieces: DistributionId<L>,
         pub first_primitive: Int<L>,
         pub area: Float<L>,
         /// The chance that light sampling picks it.
-        pub chance: Float<L>,
+        pub probability: Float<L>,
     }
 }
 
-impl<L: Lanes> Source<L> {
+impl<L: Lanes> Emitter<L> {
     #[inline(always)]
-    pub fn is(&self, kind: SourceKind) -> Mask<L> {
+    pub fn is(&self, kind: EmitterKind) -> Mask<L> {
         self.kind.eq(kind as u32)
     }
 }
 
-/// A light as the middle of the scene sees it, roughly.
+/// A rough estimate of a light's irradiance and solid angle at the middle of the scene.
 #[derive(Clone, Copy)]
-pub struct Glimpse {
-    pub kind: SourceKind,
+pub struct LightEstimate {
+    pub kind: EmitterKind,
     pub irradiance: f64,
     /// 0 for a light that no path can hit.
     pub solid_angle: f64,
@@ -57,34 +58,34 @@ pub struct Glimpse {
 }
 
 pub struct Lights {
-    sources: Table,
-    pub glimpses: Vec<Glimpse>,
+    emitters: Table,
+    pub estimates: Vec<LightEstimate>,
     /// The suns and the sky come first, and this many.
     pub distant: usize,
-    pub sky: Sky,
-    pub(super) by_importance: Choices,
-    pub pieces: Choices,
-    of_member: BTreeMap<usize, u32>,
+    pub sky: EnvironmentLight,
+    pub(super) by_importance: Distributions,
+    pub pieces: Distributions,
+    of_object: BTreeMap<usize, u32>,
 }
 
 /// What the lights shine on.
 #[derive(Clone, Copy)]
-pub(super) struct Stage<'a> {
-    pub members: &'a [Member],
+pub(super) struct LitScene<'a> {
+    pub objects: &'a [WorldObject],
     pub materials: &'a [Material],
     pub primitives: &'a Primitives,
 }
 
-impl Stage<'_> {
+impl LitScene<'_> {
     /// The box around the dielectrics, or else around all that is not a light.
     fn subject(&self) -> Bounds {
-        let any_solid = self.members.iter().any(|member| member.is_dielectric);
-        let is_lit = |member: &&Member| {
-            member.is_dielectric == any_solid
-                && !matches!(self.materials[member.material].kind, MaterialKind::Emissive { .. })
+        let any_solid = self.objects.iter().any(|object| object.is_dielectric);
+        let is_lit = |object: &&WorldObject| {
+            object.is_dielectric == any_solid
+                && !matches!(self.materials[object.material].kind, MaterialKind::Emissive { .. })
         };
         let bounds =
-            self.members.iter().filter(is_lit).map(|member| member.bounds).reduce(Bounds::join);
+            self.objects.iter().filter(is_lit).map(|object| object.bounds).reduce(Bounds::join);
         bounds.unwrap_or(Bounds::of([DVec3::zero()]))
     }
 }
@@ -105,18 +106,18 @@ fn area(primitive: Primitive) -> f64 {
 
 impl Lights {
     pub(super) fn new(
-        stage: Stage,
+        scene: LitScene,
         lights: &[Light],
         environment: &Environment,
         origin: DVec3,
     ) -> Self {
-        let (sky, subject) = (Sky::new(environment), stage.subject().centre());
-        let of = |kind: SourceKind, radiance: Colour| Source::<One> {
+        let (sky, subject) = (EnvironmentLight::new(environment), scene.subject().centre());
+        let of = |kind: EmitterKind, radiance: Colour| Emitter::<One> {
             kind: (kind as u32).into(),
             radiance: radiance.into(),
-            ..Source::zeroed()
+            ..Emitter::zeroed()
         };
-        let glimpse = |kind, irradiance, solid_angle, bounds| Glimpse {
+        let estimate = |kind, irradiance, solid_angle, bounds| LightEstimate {
             kind,
             irradiance,
             solid_angle,
@@ -124,17 +125,17 @@ impl Lights {
         };
         let irradiance = PI * sky.mean * mean(environment.radiance);
         let mut all = vec![(
-            of(SourceKind::Sky, environment.radiance),
-            glimpse(SourceKind::Sky, irradiance, sky.spread, Bounds::EMPTY),
+            of(EmitterKind::Environment, environment.radiance),
+            estimate(EmitterKind::Environment, irradiance, sky.spread, Bounds::EMPTY),
             None,
         )];
         all.extend(lights.iter().map(|light| match *light {
             Light::Point { position, intensity } => {
-                let (place, kind) = (position - origin, SourceKind::Point);
+                let (place, kind) = (position - origin, EmitterKind::Point);
                 let irradiance = mean(intensity) / (place - subject).mag_sq().max(1e-30);
                 (
-                    Source { place: single(place).into(), ..of(kind, intensity) },
-                    glimpse(kind, irradiance, 0.0, Bounds::of([place])),
+                    Emitter { place: single(place).into(), ..of(kind, intensity) },
+                    estimate(kind, irradiance, 0.0, Bounds::of([place])),
                     None,
                 )
             }
@@ -142,62 +143,62 @@ impl Lights {
                 let depth = 2.0 * libm::sin(angle.to_radians() / 4.0).powi(2);
                 let depth = if depth < 1e-10 { 0.0 } else { depth };
                 let projected = if depth > 0.0 { (PI * depth * (2.0 - depth)) as f32 } else { 1.0 };
-                let source = of(SourceKind::Sun, irradiance.map(|c| c / projected));
+                let emitter = of(EmitterKind::Sun, irradiance.map(|c| c / projected));
                 let seen =
-                    glimpse(SourceKind::Sun, mean(irradiance), 2.0 * PI * depth, Bounds::EMPTY);
+                    estimate(EmitterKind::Sun, mean(irradiance), 2.0 * PI * depth, Bounds::EMPTY);
                 (
-                    Source {
+                    Emitter {
                         place: single(-direction).into(),
                         depth: (depth as f32).into(),
-                        ..source
+                        ..emitter
                     },
                     seen,
                     None,
                 )
             }
         }));
-        let mut pieces = Choices::default();
-        for (index, member) in stage.members.iter().enumerate() {
-            let MaterialKind::Emissive { radiance } = stage.materials[member.material].kind else {
+        let mut pieces = Distributions::default();
+        for (index, object) in scene.objects.iter().enumerate() {
+            let MaterialKind::Emissive { radiance } = scene.materials[object.material].kind else {
                 continue;
             };
             let areas: Vec<f64> =
-                member.numbers.clone().map(|number| area(stage.primitives.get(number))).collect();
+                object.numbers.clone().map(|number| area(scene.primitives.get(number))).collect();
             let area: f64 = areas.iter().sum();
             let solid_angle =
-                1.0 / ((member.bounds.centre() - subject).mag_sq() / (area / 2.0) + 1.0 / PI);
-            let source = Source {
+                1.0 / ((object.bounds.centre() - subject).mag_sq() / (area / 2.0) + 1.0 / PI);
+            let emitter = Emitter {
                 pieces: pieces.add(&areas),
-                first_primitive: member.numbers.start.into(),
+                first_primitive: object.numbers.start.into(),
                 area: (area as f32).into(),
-                ..of(SourceKind::Surface, radiance)
+                ..of(EmitterKind::Surface, radiance)
             };
-            let seen = glimpse(
-                SourceKind::Surface,
+            let seen = estimate(
+                EmitterKind::Surface,
                 mean(radiance) * solid_angle,
                 solid_angle,
-                member.bounds,
+                object.bounds,
             );
-            all.push((source, seen, Some(index)));
+            all.push((emitter, seen, Some(index)));
         }
         all.retain(|(_, seen, _)| seen.irradiance > 0.0);
         all.sort_by_key(|(_, seen, _)| !seen.bounds.is_empty());
 
-        let glimpses: Vec<Glimpse> = all.iter().map(|light| light.1).collect();
-        let mut by_importance = Choices::default();
-        let menu = by_importance.add(&importance(&glimpses, sky.is_plain()));
-        let with_chance = |(number, light): (u32, &(Source<One>, _, _))| Source {
-            chance: by_importance.probability(menu, number.into()),
+        let estimates: Vec<LightEstimate> = all.iter().map(|light| light.1).collect();
+        let mut by_importance = Distributions::default();
+        let list = by_importance.add(&importance(&estimates, sky.is_plain()));
+        let with_chance = |(number, light): (u32, &(Emitter<One>, _, _))| Emitter {
+            probability: by_importance.probability(list, number.into()),
             ..light.0
         };
         Self {
-            sources: (0..).zip(&all).map(with_chance).collect(),
-            distant: glimpses.iter().filter(|seen| seen.bounds.is_empty()).count(),
-            of_member: (0..)
+            emitters: (0..).zip(&all).map(with_chance).collect(),
+            distant: estimates.iter().filter(|seen| seen.bounds.is_empty()).count(),
+            of_object: (0..)
                 .zip(&all)
                 .filter_map(|(number, light)| Some((light.2?, number)))
                 .collect(),
-            glimpses,
+            estimates,
             sky,
             by_importance,
             pieces,
@@ -205,39 +206,49 @@ impl Lights {
     }
 
     pub fn count(&self) -> usize {
-        self.glimpses.len()
+        self.estimates.len()
     }
 
     /// There must be a light.
     #[inline(always)]
-    pub fn source<L: Lanes>(&self, number: Int<L>) -> Source<L> {
-        self.sources.get(number)
+    pub fn emitter<L: Lanes>(&self, number: Int<L>) -> Emitter<L> {
+        self.emitters.get(number)
     }
 
     #[inline(always)]
-    pub fn distant_source<L: Lanes>(&self, number: usize) -> Source<L> {
-        self.sources.row(number)
+    pub fn distant_emitter<L: Lanes>(&self, number: usize) -> Emitter<L> {
+        self.emitters.row(number)
     }
 
-    /// A member's number among the lights, which is negative if it gives none.
-    pub(super) fn source_of(&self, member: usize) -> u32 {
-        self.of_member.get(&member).copied().unwrap_or(u32::MAX)
+    /// One of an area light's primitives, in proportion to its area.
+    #[inline(always)]
+    pub fn pick_primitive<L: Lanes>(
+        &self,
+        emitter: &Emitter<L>,
+        number: Float<L>,
+    ) -> PrimitiveId<L> {
+        PrimitiveId::new(emitter.first_primitive + self.pieces.pick(emitter.pieces, number).index)
+    }
+
+    /// An object's number among the lights, which is negative if it gives none.
+    pub(super) fn emitter_of(&self, object: usize) -> u32 {
+        self.of_object.get(&object).copied().unwrap_or(u32::MAX)
     }
 
     pub(super) fn words(&self) -> [&[u32]; 3] {
         let [picture, rotation] = self.sky.words();
-        [self.sources.words(), picture, rotation]
+        [self.emitters.words(), picture, rotation]
     }
 }
 
 /// Bright lights get more samples, and none is starved, since it may be the one that counts
-/// elsewhere. Scattered rays find a plain sky well enough by themselves.
-fn importance(glimpses: &[Glimpse], plain_sky: bool) -> Vec<f64> {
+/// elsewhere. BsdfSample rays find a plain sky well enough by themselves.
+fn importance(estimates: &[LightEstimate], plain_sky: bool) -> Vec<f64> {
     let floor =
-        glimpses.iter().map(|seen| seen.irradiance).sum::<f64>() / glimpses.len() as f64 / 4.0;
-    let weight = |seen: &Glimpse| {
+        estimates.iter().map(|seen| seen.irradiance).sum::<f64>() / estimates.len() as f64 / 4.0;
+    let weight = |seen: &LightEstimate| {
         seen.irradiance.max(floor)
-            * if plain_sky && seen.kind == SourceKind::Sky { 0.1 } else { 1.0 }
+            * if plain_sky && seen.kind == EmitterKind::Environment { 0.1 } else { 1.0 }
     };
-    glimpses.iter().map(weight).collect()
+    estimates.iter().map(weight).collect()
 }

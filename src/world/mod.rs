@@ -1,23 +1,25 @@
 //! A scene made ready to trace: in f32 around its own origin, with its tree built, its media
 //! ranked, and all that a path needs to know in tables that lanes can look up.
 
-mod coatings;
 mod contacts;
-mod illumination;
+mod environment;
+mod flatten;
+mod light_sampling;
 mod lights;
-mod members;
+mod materials;
 mod nesting;
-mod pictures;
+mod objects;
 mod primitives;
 mod proximity;
 mod ranking;
-mod sky;
 mod summary;
 mod surfaces;
+mod textures;
 
-pub use coatings::{Coatings, Spot};
-pub use lights::{Glimpse, Lights, Source, SourceKind};
-pub use members::Member;
+pub use flatten::flatten;
+pub use lights::{Emitter, EmitterKind, LightEstimate, Lights};
+pub use materials::{MaterialTable, SurfacePoint};
+pub use objects::WorldObject;
 pub use primitives::{Primitive, Primitives};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
@@ -38,10 +40,10 @@ pub struct World {
     pub(crate) origin: DVec3,
     pub(crate) bvh: Bvh,
     pub(crate) primitives: Primitives,
-    pub(crate) members: Vec<Member>,
+    pub(crate) objects: Vec<WorldObject>,
     pub(crate) materials: Vec<Material>,
     surfaces: Table,
-    pub(crate) coatings: Coatings,
+    pub(crate) material_table: MaterialTable,
     pub(crate) media: MediaTable,
     pub(crate) lights: Lights,
     /// By medium number, less one.
@@ -53,33 +55,33 @@ impl World {
     /// Builds the tree and ranks the media, on the current rayon pool.
     pub fn build(scene: Scene, progress: &dyn Progress) -> Result<Self> {
         let Scene { environment, lights, materials, objects, .. } = scene;
-        let origin = members::origin(&objects, &materials);
-        let coatings = Coatings::new(&objects, &materials, origin);
-        let (members, mut primitives) = members::flatten(objects, &materials, origin)?;
+        let origin = objects::origin(&objects, &materials);
+        let material_table = MaterialTable::new(&objects, &materials, origin);
+        let (objects, mut primitives) = objects::place(objects, &materials, origin)?;
         progress.report("building the tree", 0, 2);
         let bvh = Bvh::build_watched(&primitives.triangles, &primitives.spheres, progress)?;
         progress.report("building the tree", 1, 2);
 
-        let layout = members::Layout { members: &members, primitives: &primitives, bvh: &bvh };
+        let layout = objects::Layout { objects: &objects, primitives: &primitives, bvh: &bvh };
         let contacts = contacts::find(layout, progress)?;
         let nesting = nesting::find(layout, &contacts.samples, progress)?;
-        let ranking = ranking::rank(&members, &materials, &nesting)?;
+        let ranking = ranking::rank(&objects, &materials, &nesting)?;
         primitives.tags.copy_from_slice(&contacts.tags);
         progress.report("building the tree", 2, 2);
 
-        let stage =
-            lights::Stage { members: &members, materials: &materials, primitives: &primitives };
-        let lights = Lights::new(stage, &lights, &environment, origin);
-        let surfaces = surfaces::table(&members, &materials, &ranking, &lights);
+        let scene =
+            lights::LitScene { objects: &objects, materials: &materials, primitives: &primitives };
+        let lights = Lights::new(scene, &lights, &environment, origin);
+        let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
             origin,
             bvh,
             primitives,
-            members,
+            objects,
             materials,
             surfaces,
-            coatings,
+            material_table,
             media,
             lights,
             ranked,
@@ -93,8 +95,8 @@ impl World {
     }
 
     #[inline(always)]
-    pub(crate) fn surface<L: Lanes>(&self, member: Int<L>) -> Surface<L> {
-        self.surfaces.get(member)
+    pub(crate) fn surface<L: Lanes>(&self, object: Int<L>) -> Surface<L> {
+        self.surfaces.get(object)
     }
 
     /// A camera of the scene's frame, in the world's.
@@ -105,17 +107,17 @@ impl World {
     }
 
     /// Empty for a mesh.
-    pub(crate) fn spheres_of(&self, member: &Member) -> &[Sphere] {
-        let first = (member.numbers.start as usize).checked_sub(self.primitives.triangles.len());
-        first.map_or(&[], |first| &self.primitives.spheres[first..][..member.numbers.len()])
+    pub(crate) fn spheres_of(&self, object: &WorldObject) -> &[Sphere] {
+        let first = (object.numbers.start as usize).checked_sub(self.primitives.triangles.len());
+        first.map_or(&[], |first| &self.primitives.spheres[first..][..object.numbers.len()])
     }
 
-    pub(crate) fn is_emitter(&self, member: &Member) -> bool {
-        Shading::of(&self.materials[member.material]) == Shading::Emissive
+    pub(crate) fn is_emitter(&self, object: &WorldObject) -> bool {
+        Shading::of(&self.materials[object.material]) == Shading::Emissive
     }
 
     /// Whether a ray that starts in `region` may start inside a dielectric.
     pub(crate) fn may_be_immersed(&self, region: Bounds) -> bool {
-        self.members.iter().any(|member| member.is_dielectric && member.bounds.overlaps(region))
+        self.objects.iter().any(|object| object.is_dielectric && object.bounds.overlaps(region))
     }
 }

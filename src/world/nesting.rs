@@ -4,7 +4,7 @@
 //! another, are followed through the tree to see what else they are in.
 
 use super::contacts::Samples;
-use super::members::Layout;
+use super::objects::Layout;
 use super::primitives::Primitive;
 use super::proximity::FLUSH;
 use crate::accel::Ray;
@@ -15,13 +15,13 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use ultraviolet::DVec3;
 
-/// Primitives probed on each member, besides those in contact and one of each shell.
+/// Primitives probed on each object, besides those in contact and one of each shell.
 const SPREAD: u32 = 16;
 const MOST_SHELLS: usize = 4096;
 /// How far under the surface a line runs, in units of the distance at which surfaces are flush.
 const DEPTH: f64 = 16.0;
 
-/// Pairs of dielectric members.
+/// Pairs of dielectric objects.
 #[derive(Default)]
 pub struct Nesting {
     /// They touch or share some space, in either order.
@@ -36,25 +36,25 @@ pub struct Nesting {
 #[derive(Default)]
 struct Findings {
     stretches: usize,
-    /// How many of those lay in each other member.
+    /// How many of those lay in each other object.
     within: BTreeMap<usize, usize>,
 }
 
 pub fn find(layout: Layout, contacts: &Samples, progress: &dyn Progress) -> Result<Nesting> {
-    let members = layout.members;
-    let solids: Vec<usize> = (0..members.len())
-        .filter(|&index| members[index].is_dielectric && members[index].host.is_none())
+    let objects = layout.objects;
+    let solids: Vec<usize> = (0..objects.len())
+        .filter(|&index| objects[index].is_dielectric && objects[index].host.is_none())
         .collect();
     let has_neighbour = |&&index: &&usize| {
         solids
             .iter()
-            .any(|&other| other != index && members[other].bounds.overlaps(members[index].bounds))
+            .any(|&other| other != index && objects[other].bounds.overlaps(objects[index].bounds))
     };
     let spread =
         solids.par_iter().filter(has_neighbour).flat_map_iter(|&index| spread_over(layout, index));
     let mut probes: Vec<[u32; 2]> = spread.map(|number| [number, number]).collect();
     probes.extend(contacts.values().flatten().flat_map(|&(_, [a, b])| [[a, b], [b, a]]));
-    probes.retain(|&[number, _]| members[layout.member_of(number)].host.is_none());
+    probes.retain(|&[number, _]| objects[layout.object_of(number)].host.is_none());
     let found: Vec<Findings> =
         (probes.par_iter())
             .map(|&probe| {
@@ -65,7 +65,7 @@ pub fn find(layout: Layout, contacts: &Samples, progress: &dyn Progress) -> Resu
 
     let mut by_solid: BTreeMap<(usize, u32), Findings> = BTreeMap::new();
     for ([number, _], found) in probes.into_iter().zip(found) {
-        let all = by_solid.entry((layout.member_of(number), layout.solid_of(number))).or_default();
+        let all = by_solid.entry((layout.object_of(number), layout.solid_of(number))).or_default();
         all.stretches += found.stretches;
         found
             .within
@@ -73,29 +73,29 @@ pub fn find(layout: Layout, contacts: &Samples, progress: &dyn Progress) -> Resu
             .for_each(|(other, count)| *all.within.entry(other).or_default() += count);
     }
     let mut nesting = Nesting { meeting: contacts.keys().copied().collect(), ..Nesting::default() };
-    for ((member, _), Findings { stretches, within }) in by_solid {
+    for ((object, _), Findings { stretches, within }) in by_solid {
         for (other, count) in within {
-            nesting.meeting.insert([member, other]);
+            nesting.meeting.insert([object, other]);
             if count == stretches { &mut nesting.inside } else { &mut nesting.straddling }
-                .insert([member, other]);
+                .insert([object, other]);
         }
     }
     Ok(nesting)
 }
 
-/// Some primitives from all over a member. Any of its shells or spheres may be the one that lies
+/// Some primitives from all over an object. Any of its shells or spheres may be the one that lies
 /// inside another solid, so up to a limit each gets one.
 fn spread_over(layout: Layout, index: usize) -> Vec<u32> {
-    let member = &layout.members[index];
-    let count = member.numbers.len();
-    let is_mesh = !member.shells.is_empty();
-    let evenly = member
+    let object = &layout.objects[index];
+    let count = object.numbers.len();
+    let is_mesh = !object.shells.is_empty();
+    let evenly = object
         .numbers
         .clone()
         .step_by(count.div_ceil(if is_mesh { SPREAD as usize } else { 256 }).max(1));
     let mut seen = BTreeSet::new();
     let first_of_shell =
-        member.numbers.clone().zip(&member.shells).filter(|&(_, &shell)| seen.insert(shell));
+        object.numbers.clone().zip(&object.shells).filter(|&(_, &shell)| seen.insert(shell));
     evenly.chain(first_of_shell.map(|(number, _)| number).take(MOST_SHELLS)).collect()
 }
 
@@ -130,7 +130,7 @@ fn probe_under(layout: Layout, [number, toward]: [u32; 2]) -> Findings {
     };
     let mut findings = Findings::default();
     for line in lines {
-        follow(layout, layout.member_of(number), line, depth, &mut findings);
+        follow(layout, layout.object_of(number), line, depth, &mut findings);
     }
     findings
 }
@@ -148,14 +148,14 @@ fn follow(
     let shortest = (shortest / (to - from).mag()) as f32;
     let (mut counts, mut start) = (BTreeMap::<usize, i32>::new(), 0.0f32);
     let crossings = layout.bvh.crossings(ray).map(|hit| {
-        let member = hit.primitive().map(|number| layout.member_of(number));
+        let object = hit.primitive().map(|number| layout.object_of(number));
         (
             hit.distance,
-            member.filter(|&member| layout.members[member].is_dielectric),
+            object.filter(|&object| layout.objects[object].is_dielectric),
             hit.entering(),
         )
     });
-    for (distance, member, entering) in crossings.chain([(1.0, None, true)]) {
+    for (distance, object, entering) in crossings.chain([(1.0, None, true)]) {
         if distance - start > shortest && counts.contains_key(&own) {
             findings.stretches += 1;
             for &other in counts.keys().filter(|&&other| other != own) {
@@ -163,8 +163,8 @@ fn follow(
             }
         }
         start = distance.max(0.0);
-        if let Some(member) = member {
-            *counts.entry(member).or_default() += if entering { 1 } else { -1 };
+        if let Some(object) = object {
+            *counts.entry(object).or_default() += if entering { 1 } else { -1 };
             counts.retain(|_, count| *count != 0);
         }
     }

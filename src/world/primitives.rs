@@ -1,8 +1,8 @@
 //! The triangles and spheres of a world by number, and what is known of each.
 
-use crate::accel::{HugePages, Triangle, WideSphere, WideTriangle};
+use crate::accel::{HugePages, PrimitiveId, Triangle, WideSphere, WideTriangle};
 use crate::geometry::Sphere;
-use crate::simd::{Float, Int, Lanes, Mask, prefetch};
+use crate::simd::{Float, Int, Lanes, Mask, One, prefetch};
 
 /// Triangles are numbered from 0, and spheres after them.
 pub struct Primitives {
@@ -12,19 +12,19 @@ pub struct Primitives {
     pub(super) tags: HugePages<u32>,
 }
 
-/// Bits 0 to 22 are the member. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
+/// Bits 0 to 22 are the object. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
 /// Bit 31 marks a lone sphere.
 #[derive(Clone, Copy)]
 pub struct Tag<L: Lanes>(Int<L>);
 
-pub(super) const MEMBER_BITS: u32 = (1 << 23) - 1;
+pub(super) const OBJECT_BITS: u32 = (1 << 23) - 1;
 pub(super) const SLACK_BITS: u32 = 0xff << 23;
 pub(super) const LONE_BIT: u32 = 1 << 31;
 
 impl<L: Lanes> Tag<L> {
     #[inline(always)]
-    pub fn member(self) -> Int<L> {
-        self.0 & MEMBER_BITS
+    pub fn object(self) -> Int<L> {
+        self.0 & OBJECT_BITS
     }
 
     /// How far another solid's surface can be from this one and still count as flush with it.
@@ -59,6 +59,11 @@ impl Primitives {
         }
     }
 
+    /// The tag of one primitive.
+    pub fn tag_of(&self, number: u32) -> Tag<One> {
+        Tag(self.tags[number as usize].into())
+    }
+
     /// Prefetches what a hit on a sphere needs. Any number will do.
     #[inline(always)]
     pub fn prefetch(&self, number: u32) {
@@ -70,24 +75,25 @@ impl Primitives {
     }
 
     #[inline(always)]
-    pub fn tag<L: Lanes>(&self, number: Int<L>) -> Tag<L> {
-        Tag(number.look_up(&self.tags))
+    pub fn tag<L: Lanes>(&self, primitive: PrimitiveId<L>) -> Tag<L> {
+        Tag(primitive.index().look_up(&self.tags))
     }
 
     #[inline(always)]
-    pub fn is_triangle<L: Lanes>(&self, number: Int<L>) -> Mask<L> {
-        number.lt(self.triangles.len() as u32)
+    pub fn is_triangle<L: Lanes>(&self, primitive: PrimitiveId<L>) -> Mask<L> {
+        primitive.index().lt(self.triangles.len() as u32)
     }
 
     /// Some lane must hold the number of a triangle.
     #[inline(always)]
-    pub fn facets<L: Lanes>(&self, number: Int<L>) -> WideTriangle<L> {
-        number.row_of(bytemuck::cast_slice(&self.triangles))
+    pub fn triangle<L: Lanes>(&self, primitive: PrimitiveId<L>) -> WideTriangle<L> {
+        primitive.index().row_of(bytemuck::cast_slice(&self.triangles))
     }
 
     /// Some lane must hold the number of a sphere.
     #[inline(always)]
-    pub fn balls<L: Lanes>(&self, number: Int<L>) -> WideSphere<L> {
-        (number - self.triangles.len() as u32).row_of(bytemuck::cast_slice(&self.spheres))
+    pub fn sphere<L: Lanes>(&self, primitive: PrimitiveId<L>) -> WideSphere<L> {
+        (primitive.index() - self.triangles.len() as u32)
+            .row_of(bytemuck::cast_slice(&self.spheres))
     }
 }

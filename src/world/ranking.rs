@@ -1,7 +1,8 @@
-//! The priority rule: which medium wins where solids overlap, settled once as a rank for each.
+//! The priority rule of nested dielectrics (Schmidt and Budge 2002): which medium wins where solids
+//! overlap, settled once as a rank for each.
 
-use super::members::Member;
 use super::nesting::Nesting;
+use super::objects::WorldObject;
 use super::summary::MediumSummary;
 use crate::error::{Error, Result};
 use crate::optics::{Dielectric, Material, MediaTable, RANKS};
@@ -12,7 +13,7 @@ const MOST_WARNINGS: usize = 5;
 
 pub struct Ranking {
     pub table: MediaTable,
-    /// The number of each member's medium; 0 if it is opaque.
+    /// The number of each object's medium; 0 if it is opaque.
     pub medium_of: Vec<u32>,
     pub summaries: Vec<MediumSummary>,
     pub warnings: Vec<String>,
@@ -23,23 +24,23 @@ pub struct Ranking {
 enum Owner {
     /// Every solid of a material with a priority.
     Material(usize),
-    /// A member with none.
-    Member(usize),
+    /// An object with none.
+    WorldObject(usize),
 }
 
 /// An owner's solids, or its bubbles of one material.
 type MediumKey = (Owner, Option<usize>);
 
 struct Ranker<'a> {
-    members: &'a [Member],
+    objects: &'a [WorldObject],
     materials: &'a [Material],
     nesting: &'a Nesting,
 }
 
-pub fn rank(members: &[Member], materials: &[Material], nesting: &Nesting) -> Result<Ranking> {
-    let ranker = Ranker { members, materials, nesting };
+pub fn rank(objects: &[WorldObject], materials: &[Material], nesting: &Nesting) -> Result<Ranking> {
+    let ranker = Ranker { objects, materials, nesting };
     let places: BTreeMap<Owner, usize> = ranker.order().into_iter().zip(0..).collect();
-    let keys: BTreeSet<MediumKey> = ranker.solids().map(|member| ranker.key(member)).collect();
+    let keys: BTreeSet<MediumKey> = ranker.solids().map(|object| ranker.key(object)).collect();
     let mut media: Vec<MediumKey> = keys.into_iter().collect();
     media.sort_by_key(|&(owner, bubbles)| {
         (places[&owner], bubbles.is_none(), bubbles.map(|m| &materials[m].name))
@@ -51,54 +52,56 @@ pub fn rank(members: &[Member], materials: &[Material], nesting: &Nesting) -> Re
 
 impl Ranker<'_> {
     fn solids(&self) -> impl Iterator<Item = usize> {
-        (0..self.members.len()).filter(|&member| self.members[member].is_dielectric)
+        (0..self.objects.len()).filter(|&object| self.objects[object].is_dielectric)
     }
 
     fn optics(&self, material: usize) -> &Dielectric {
         self.materials[material].dielectric().expect("the material of a solid")
     }
 
-    fn owner(&self, member: usize) -> Owner {
-        let member = self.members[member].host.unwrap_or(member);
-        let material = self.members[member].material;
+    fn owner(&self, object: usize) -> Owner {
+        let object = self.objects[object].host.unwrap_or(object);
+        let material = self.objects[object].material;
         if self.optics(material).priority > 0 {
             Owner::Material(material)
         } else {
-            Owner::Member(member)
+            Owner::WorldObject(object)
         }
     }
 
-    fn key(&self, member: usize) -> MediumKey {
-        let Member { host, material, .. } = self.members[member];
-        (self.owner(member), host.map(|_| material))
+    fn key(&self, object: usize) -> MediumKey {
+        let WorldObject { host, material, .. } = self.objects[object];
+        (self.owner(object), host.map(|_| material))
     }
 
     fn name_and_material(&self, owner: Owner) -> (&str, usize) {
         match owner {
             Owner::Material(material) => (&self.materials[material].name, material),
-            Owner::Member(member) => (&self.members[member].name, self.members[member].material),
+            Owner::WorldObject(object) => {
+                (&self.objects[object].name, self.objects[object].material)
+            }
         }
     }
 
     /// The owners, winner first.
     fn order(&self) -> Vec<Owner> {
         let mut volumes = BTreeMap::new();
-        for member in self.solids().filter(|&member| self.members[member].host.is_none()) {
-            let volume: &mut f32 = volumes.entry(self.owner(member)).or_default();
+        for object in self.solids().filter(|&object| self.objects[object].host.is_none()) {
+            let volume: &mut f32 = volumes.entry(self.owner(object)).or_default();
             // In f32, so that turned copies of one solid are equal and the name decides.
-            *volume = volume.max(self.members[member].largest_solid as f32);
+            *volume = volume.max(self.objects[object].largest_solid as f32);
         }
         let mut owners: Vec<Owner> = volumes.keys().copied().collect();
         owners.sort_by_key(|owner| {
             let (name, material) = self.name_and_material(*owner);
             (self.optics(material).priority, volumes[owner].to_bits(), name)
         });
-        let is_free = |owner: &Owner| matches!(owner, Owner::Member(_));
+        let is_free = |owner: &Owner| matches!(owner, Owner::WorldObject(_));
         let (free, mut order): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
 
         let mut contents: BTreeMap<Owner, BTreeSet<Owner>> = BTreeMap::new();
         for &[inner, outer] in
-            self.nesting.inside.iter().filter(|pair| self.members[pair[1]].host.is_none())
+            self.nesting.inside.iter().filter(|pair| self.objects[pair[1]].host.is_none())
         {
             contents.entry(self.owner(outer)).or_default().insert(self.owner(inner));
         }
@@ -120,7 +123,7 @@ impl Ranker<'_> {
             .iter()
             .enumerate()
             .for_each(|(medium, key)| media_of.entry(key.0).or_default().push(medium));
-        let meeting = self.nesting.meeting.iter().map(|pair| pair.map(|member| self.owner(member)));
+        let meeting = self.nesting.meeting.iter().map(|pair| pair.map(|object| self.owner(object)));
         let mut above = vec![BTreeSet::new(); media.len()];
         for [a, b] in meeting.chain(media_of.keys().map(|&owner| [owner; 2])) {
             for (&a, &b) in
@@ -175,21 +178,21 @@ impl Ranker<'_> {
             });
         }
         let numbers: BTreeMap<MediumKey, u32> = media.iter().copied().zip(1..).collect();
-        let number = |member: usize| {
-            if self.members[member].is_dielectric { numbers[&self.key(member)] } else { 0 }
+        let number = |object: usize| {
+            if self.objects[object].is_dielectric { numbers[&self.key(object)] } else { 0 }
         };
-        let medium_of = (0..self.members.len()).map(number).collect();
+        let medium_of = (0..self.objects.len()).map(number).collect();
         Ok(Ranking { table, medium_of, summaries, warnings: Vec::new() })
     }
 
     fn warnings(&self, places: &BTreeMap<Owner, usize>) -> Vec<String> {
         let Nesting { inside, straddling, .. } = self.nesting;
-        let is_free = |member: usize| matches!(self.owner(member), Owner::Member(_));
+        let is_free = |object: usize| matches!(self.owner(object), Owner::WorldObject(_));
         let matters = |pair: &&[usize; 2]| {
-            pair.iter().any(|&member| is_free(member))
-                && pair.iter().all(|&member| self.members[member].host.is_none())
+            pair.iter().any(|&object| is_free(object))
+                && pair.iter().all(|&object| self.objects[object].host.is_none())
         };
-        let names = |pair: [usize; 2]| pair.map(|member| &self.members[member].name);
+        let names = |pair: [usize; 2]| pair.map(|object| &self.objects[object].name);
         let partial =
             straddling.iter().filter(matters).filter(|&&[a, b]| !inside.contains(&[b, a]));
         let partial: BTreeSet<_> = partial.map(|&[a, b]| [a.min(b), a.max(b)]).collect();

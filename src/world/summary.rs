@@ -65,7 +65,7 @@ impl World {
         for words in geometry
             .into_iter()
             .chain(tables)
-            .chain(self.coatings.words())
+            .chain(self.material_table.words())
             .chain(self.lights.words())
         {
             hash.update(&(words.len() as u64).to_le_bytes());

@@ -1,7 +1,7 @@
-//! What a hit on each member means, before any shading.
+//! What a hit on each object means, before any shading.
 
 use super::lights::Lights;
-use super::members::Member;
+use super::objects::WorldObject;
 use super::ranking::Ranking;
 use crate::optics::{Material, MaterialKind};
 use crate::simd::{Int, Mask, One, Table, record};
@@ -57,31 +57,31 @@ record! {
         /// Frost shows even between equal indices.
         pub frosted: Mask<L>,
         /// For an emitter, its number among the lights.
-        pub source: Int<L>,
+        pub emitter: Int<L>,
     }
 }
 
 pub(super) fn table(
-    members: &[Member],
+    objects: &[WorldObject],
     materials: &[Material],
     ranking: &Ranking,
     lights: &Lights,
 ) -> Table {
-    let surface = |(index, member): (usize, &Member)| {
-        let (material, medium) = (&materials[member.material], ranking.medium_of[index]);
+    let surface = |(index, object): (usize, &WorldObject)| {
+        let (material, medium) = (&materials[object.material], ranking.medium_of[index]);
         let summary = medium.checked_sub(1).map(|medium| &ranking.summaries[medium as usize]);
         Surface::<One> {
             shading: (Shading::of(material) as u32).into(),
             medium: medium.into(),
             precedence: summary.map_or(0, |summary| summary.rank + 1).into(),
             always_true: Mask::splat(
-                member.host.is_none() && summary.is_none_or(|summary| summary.priority == 0),
+                object.host.is_none() && summary.is_none_or(|summary| summary.priority == 0),
             ),
             frosted: Mask::splat(
                 material.dielectric().is_some_and(|dielectric| dielectric.frost > 0.0),
             ),
-            source: lights.source_of(index).into(),
+            emitter: lights.emitter_of(index).into(),
         }
     };
-    members.iter().enumerate().map(surface).collect()
+    objects.iter().enumerate().map(surface).collect()
 }

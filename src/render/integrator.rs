@@ -1,22 +1,25 @@
-//! One thread's share of a pass: the bounce loop.
+//! The integrator's bounce loop: one thread's share of a pass.
 
-use super::lens::Lens;
-use crate::accel::{Hit, Ray};
+use super::camera::ThinLens;
+use super::transport::{CameraPath, CameraState, CameraTransport};
+use crate::accel::{Hit, Query, Ray};
 use crate::film::{STRIP_SAMPLES, Strip, Strips, Window};
 use crate::photons::Reading;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
-use crate::simd::{Float, Int, Kernel, Lanes, Mask, kernel};
-use crate::wavefront::{Cast, Counters, Entry, Path, Rules, Stage, WAVE_PATHS, Wave};
-use crate::world::Shading;
+use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined, kernel};
+use crate::wavefront::{
+    Cast, Counters, JournalEntry, Path, Stage, TraceSettings, WAVE_PATHS, Wave,
+};
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
 /// One range of samples over one film.
 pub struct Pass<'a> {
-    pub rules: Rules<'a>,
-    pub lens: &'a Lens,
+    pub settings: TraceSettings<'a>,
+    pub lens: &'a ThinLens,
     pub photons: Reading<'a>,
     pub seed: u64,
     pub window: Window,
@@ -44,8 +47,11 @@ pub struct Event {
 
 struct Worker<'p, 'a, L: Lanes> {
     pass: &'p Pass<'a>,
-    wave: Wave<'a, L>,
-    /// The strip in each bank of the ledger. A long path holds up its own bank and no other.
+    wave: Wave<'a, L, CameraState<L>>,
+    transport: CameraTransport<'a, L>,
+    /// This round's rays, if the pass keeps a journal.
+    rays: Option<Vec<JournalEntry>>,
+    /// The strip in each bank of the sample buffer. A long path holds up its own bank and no other.
     banks: Vec<Option<Strip<'a>>>,
     /// The slots whose paths are yet to start.
     unstarted: Range<usize>,
@@ -55,11 +61,18 @@ impl Kernel for &Pass<'_> {
     type Output = Counters;
 
     fn run<L: Lanes>(self) -> Counters {
-        let mut wave = Wave::<L>::new(self.rules, self.photons.flow());
-        wave.timed = self.timed;
-        let mut worker = Worker { pass: self, wave, banks: Vec::new(), unstarted: 0..0 };
+        let mut worker = Worker::<L> {
+            pass: self,
+            wave: Wave::new(self.settings),
+            transport: CameraTransport::new(self.settings, self.photons),
+            rays: self.journal.map(|_| Vec::new()),
+            banks: Vec::new(),
+            unstarted: 0..0,
+        };
         worker.run();
-        worker.wave.counters
+        let mut counters = worker.wave.counters;
+        counters += worker.transport.shadows.counters;
+        counters
     }
 }
 
@@ -67,28 +80,43 @@ impl<L: Lanes> Worker<'_, '_, L> {
     fn run(&mut self) {
         while !self.pass.progress.cancelled() {
             self.write_journal();
-            self.refill();
-            let (wave, photons) = (&mut self.wave, self.pass.photons);
-            if wave.paths.is_empty() {
+            self.stage(Stage::Accumulate, Self::develop_finished_strips);
+            self.stage(Stage::Generate, Self::start_paths);
+            if self.wave.paths.is_empty() {
                 return;
             }
-            wave.advance();
-            wave.stage(Stage::Shade, |wave| {
-                wave.collect_light();
-                photons.light_bubbles(wave);
-                wave.scatter_at_bubbles();
-                Shading::ALL.into_iter().for_each(|shading| wave.scatter(shading));
-                photons.light_landings(wave);
+            self.stage(Stage::Intersect, Self::intersect);
+            self.stage(Stage::Media, |worker| worker.wave.resolve_media(&mut ()));
+            self.stage(Stage::Shade, |Self { wave, transport, .. }| {
+                transport.add_emission(wave);
+                transport.add_cloud_light(wave);
+                wave.scatter_at_bubbles(transport);
+                wave.scatter(transport);
+                transport.photons.gather(&mut transport.gather_points, &mut transport.samples);
             });
-            wave.stage(Stage::Shadow, Wave::cast_shadows);
+            self.stage(Stage::Shadow, |Self { transport, rays, .. }| {
+                transport.shadows.deliver(&mut transport.samples, rays.as_mut());
+            });
+        }
+    }
+
+    /// Runs `work`, and charges its time to a stage.
+    fn stage(&mut self, stage: Stage, work: impl FnOnce(&mut Self)) {
+        let start = self.pass.timed.then(Instant::now);
+        work(self);
+        self.wave.counters.stage_seconds[stage as usize] +=
+            start.map_or(0.0, |start| start.elapsed().as_secs_f64());
+    }
+
+    fn intersect(&mut self) {
+        self.wave.intersect(Query::Closest);
+        if let Some(rays) = &mut self.rays {
+            self.wave.record(Cast::Path, |state| state.delivery.slot, rays);
         }
     }
 
     /// Starts new paths in place of those that have ended.
-    fn refill(&mut self) {
-        if self.unstarted.len() < self.wave.room() {
-            self.develop_finished_strips();
-        }
+    fn start_paths(&mut self) {
         // Whole groups of lanes keep the camera's packets together.
         while self.wave.room() >= WAVE_PATHS / 16
             && (!self.unstarted.is_empty() || self.take_strip())
@@ -99,16 +127,23 @@ impl<L: Lanes> Worker<'_, '_, L> {
             let first_pixel = self.banks[slots.start / STRIP_SAMPLES]
                 .as_ref()
                 .map_or(0, |strip| strip.first_pixel);
-            self.wave.stage(Stage::Generate, |wave| self.pass.generate(wave, first_pixel, slots));
+            self.pass.generate(&mut self.wave, first_pixel, slots);
         }
-        self.wave.stage(Stage::Generate, Wave::launch);
+        let media = &self.wave.world.media;
+        self.wave.launch(
+            inlined!(|path: &mut CameraPath<L>| {
+                path.payload.delivery.camera_ior_squared =
+                    media.get(path.media.winner).ior.squared();
+            }),
+            &mut (),
+        );
     }
 
     fn take_strip(&mut self) -> bool {
         let Some(strip) = self.pass.strips.take() else { return false };
         let bank = self.banks.iter().position(Option::is_none).unwrap_or_else(|| {
             self.banks.push(None);
-            self.wave.samples.grow(self.banks.len() * STRIP_SAMPLES, &strip);
+            self.transport.samples.grow(self.banks.len() * STRIP_SAMPLES, &strip);
             self.banks.len() - 1
         });
         self.unstarted = self.pass.slots(bank, &strip);
@@ -117,34 +152,35 @@ impl<L: Lanes> Worker<'_, '_, L> {
     }
 
     fn develop_finished_strips(&mut self) {
-        let (pass, banks, unstarted) = (self.pass, &mut self.banks, &self.unstarted);
-        self.wave.stage(Stage::Accumulate, |wave| {
-            for (bank, held) in banks.iter_mut().enumerate() {
-                let is_finished = |strip: &mut Strip| {
-                    let slots = pass.slots(bank, strip);
-                    (unstarted.is_empty() || unstarted.end != slots.end)
-                        && !is_in_flight(wave, bank)
-                };
-                if let Some(strip) = held.take_if(is_finished) {
-                    let slots = pass.slots(bank, &strip);
-                    let count = slots.len() as u64;
-                    wave.counters.invalid_samples += strip.develop(&mut wave.samples, slots);
-                    wave.counters.paths += count;
-                    pass.progress.report(
-                        "rendering",
-                        pass.paths.0.fetch_add(count, Relaxed) + count,
-                        pass.paths.1,
-                    );
-                }
+        if self.unstarted.len() >= self.wave.room() {
+            return;
+        }
+        let Self { pass, ref mut wave, ref mut transport, ref mut banks, ref unstarted, .. } =
+            *self;
+        for (bank, held) in banks.iter_mut().enumerate() {
+            let is_finished = |strip: &mut Strip| {
+                let slots = pass.slots(bank, strip);
+                (unstarted.is_empty() || unstarted.end != slots.end) && !is_in_flight(wave, bank)
+            };
+            if let Some(strip) = held.take_if(is_finished) {
+                let slots = pass.slots(bank, &strip);
+                let count = slots.len() as u64;
+                wave.counters.invalid_samples += strip.develop(&mut transport.samples, slots);
+                wave.counters.paths += count;
+                pass.progress.report(
+                    "rendering",
+                    pass.paths.0.fetch_add(count, Relaxed) + count,
+                    pass.paths.1,
+                );
             }
-        });
+        }
     }
 
     fn write_journal(&mut self) {
         let Some(Ok(mut journal)) = self.pass.journal.map(Mutex::lock) else { return };
         let (Pass { window, samples, .. }, banks) = (self.pass, &self.banks);
-        journal.extend(self.wave.take_journal().into_iter().filter_map(
-            |Entry { slot, bounce, cast, ray, hit }| {
+        journal.extend(self.rays.iter_mut().flat_map(|rays| rays.drain(..)).filter_map(
+            |JournalEntry { tag: slot, bounce, cast, ray, hit }| {
                 let (strip, place) =
                     (banks[slot as usize / STRIP_SAMPLES].as_ref()?, slot as usize % STRIP_SAMPLES);
                 let pixel = (strip.first_pixel + place / samples.len()) as u32;
@@ -162,11 +198,12 @@ impl<L: Lanes> Worker<'_, '_, L> {
     }
 }
 
-fn is_in_flight<L: Lanes>(wave: &Wave<L>, bank: usize) -> bool {
+fn is_in_flight<L: Lanes>(wave: &Wave<L, CameraState<L>>, bank: usize) -> bool {
     kernel!(L, {
         for at in wave.paths.groups() {
             let (live, path) = wave.paths.get(at);
-            if (live & (path.slot >> STRIP_SAMPLES.ilog2()).eq(bank as u32)).any() {
+            if (live & (path.payload.delivery.slot >> STRIP_SAMPLES.ilog2()).eq(bank as u32)).any()
+            {
                 return true;
             }
         }
@@ -180,7 +217,12 @@ impl Pass<'_> {
         bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.pixels() * self.samples.len()
     }
 
-    fn generate<L: Lanes>(&self, wave: &mut Wave<L>, first_pixel: usize, slots: Range<usize>) {
+    fn generate<L: Lanes>(
+        &self,
+        wave: &mut Wave<L, CameraState<L>>,
+        first_pixel: usize,
+        slots: Range<usize>,
+    ) {
         let Window { x, y, width, .. } = self.window;
         let (first_column, first_row) = (first_pixel as u32 % width, first_pixel as u32 / width);
         kernel!(L, {
@@ -191,10 +233,10 @@ impl Pass<'_> {
                 let (row, column) = divide(pixel + first_column, width);
                 let (x, y) = (column + x, row + (y + first_row));
                 let sampler = Sampler::new(self.seed, y << 16 | x, sample + self.samples.start);
-                let leg = self.lens.sample([x.to_float(), y.to_float()], &sampler);
+                let ray = self.lens.sample([x.to_float(), y.to_float()], &sampler);
                 wave.start(
                     Mask::first(slots.end - first),
-                    Path::new(leg, sampler, slot),
+                    Path::new(ray, sampler, CameraState::new(slot)),
                     self.lens.may_be_immersed,
                 );
             }

@@ -1,14 +1,15 @@
-//! The environment: one colour, or a picture that is sampled by its brightness.
+//! The environment light: one colour, or a latitude-longitude map that is importance-sampled by
+//! its luminance (Pharr, Jakob and Humphreys, *Physically Based Rendering*).
 
-use super::pictures::{Pictures, Sheet};
+use super::textures::{TextureId, TexturePool};
 use crate::math::{Rgb, Vector};
 use crate::optics::Picture;
-use crate::sampling::{Choices, Menu, warp};
+use crate::sampling::{DistributionId, Distributions, warp};
 use crate::scene::Environment;
 use crate::simd::{Float, Int, Lanes, One, Record, kernel};
 use std::f32::consts::PI;
 
-pub struct Sky {
+pub struct EnvironmentLight {
     map: Option<Map>,
     /// The radiance of the map, or of a white sky, averaged over the sphere.
     pub mean: f64,
@@ -17,45 +18,45 @@ pub struct Sky {
 }
 
 struct Map {
-    pictures: Pictures,
+    pictures: TexturePool,
     size: [u32; 2],
     /// Whole turns about +y.
     rotation: f32,
     /// The columns of each row, and then the rows.
-    choices: Choices,
+    distributions: Distributions,
 }
 
-impl Sky {
+impl EnvironmentLight {
     pub fn new(environment: &Environment) -> Self {
         let Some(picture) = &environment.picture else {
             return Self { map: None, mean: 1.0, spread: 4.0 * std::f64::consts::PI };
         };
-        let (mut pictures, mut choices, mut rows) =
-            (Pictures::default(), Choices::default(), Vec::new());
+        let (mut pictures, mut distributions, mut rows) =
+            (TexturePool::default(), Distributions::default(), Vec::new());
         pictures.add::<One>(picture);
         let (mut area, mut squares) = (0.0, 0.0);
         for y in 0..picture.height {
             let weights: Vec<f64> = (0..picture.width).map(|x| brightness(picture, x, y)).collect();
             let band =
                 libm::sin((f64::from(y) + 0.5) / f64::from(picture.height) * std::f64::consts::PI);
-            choices.add::<One>(&weights);
+            distributions.add::<One>(&weights);
             rows.push(weights.iter().sum::<f64>() * band);
             squares += weights.iter().map(|weight| weight * weight).sum::<f64>() * band;
             area += f64::from(picture.width) * band;
         }
-        choices.add::<One>(&rows);
+        distributions.add::<One>(&rows);
         let mean = rows.iter().sum::<f64>() / area;
         let (size, rotation) =
             ([picture.width, picture.height], (environment.rotation / 360.0).fract() as f32);
         let spread = 4.0 * std::f64::consts::PI * mean * mean / (squares / area);
-        Self { map: Some(Map { pictures, size, rotation, choices }), mean, spread }
+        Self { map: Some(Map { pictures, size, rotation, distributions }), mean, spread }
     }
 
     pub fn is_plain(&self) -> bool {
         self.map.is_none()
     }
 
-    /// The factor on the sky's radiance toward a direction, and the density of drawing that.
+    /// The factor on the sky's radiance toward a direction, and the pdf of drawing that.
     pub fn toward<L: Lanes>(&self, direction: Vector<L>) -> (Rgb<L>, Float<L>) {
         kernel!(L, {
             let Some(map) = &self.map else { return (1.0.into(), (0.25 / PI).into()) };
@@ -67,20 +68,21 @@ impl Sky {
                 (down * height as f32).min(height as f32 - 1.0),
             ];
             let (column, row) = (cell[0].truncate(), cell[1].truncate());
-            let chance = map.choices.probability(map.rows(), row)
-                * map.choices.probability(map.columns(row), column);
+            let probability = map.distributions.probability(map.rows(), row)
+                * map.distributions.probability(map.columns(row), column);
             let sideways = direction.x.mul_add(direction.x, direction.z.squared()).sqrt().max(1e-9);
-            let density = chance * (width as f32 * height as f32 / (2.0 * PI * PI)) / sideways;
-            let (sheet, edge) = (Sheet::broadcast(&[0, width, height]), 0.5 / height as f32);
-            (map.pictures.read(sheet, across, down.clamp(edge, 1.0 - edge)), density)
+            let pdf = probability * (width as f32 * height as f32 / (2.0 * PI * PI)) / sideways;
+            let (texture_id, edge) =
+                (TextureId::broadcast(&[0, width, height]), 0.5 / height as f32);
+            (map.pictures.read(texture_id, across, down.clamp(edge, 1.0 - edge)), pdf)
         })
     }
 
-    pub fn draw<L: Lanes>(&self, square: [Float<L>; 2]) -> Vector<L> {
+    pub fn sample<L: Lanes>(&self, square: [Float<L>; 2]) -> Vector<L> {
         kernel!(L, {
             let Some(map) = &self.map else { return warp::cone(square, 2.0.into()) };
-            let row = map.choices.pick(map.rows(), square[0]);
-            let column = map.choices.pick(map.columns(row.index), square[1]);
+            let row = map.distributions.pick(map.rows(), square[0]);
+            let column = map.distributions.pick(map.columns(row.index), square[1]);
             let across =
                 (column.index.to_float() + column.rest) / map.size[0] as f32 - map.rotation;
             Vector::from_map([across, (row.index.to_float() + row.rest) / map.size[1] as f32])
@@ -95,13 +97,16 @@ impl Sky {
 
 impl Map {
     #[inline(always)]
-    fn columns<L: Lanes>(&self, row: Int<L>) -> Menu<L> {
-        Menu { first: row * (self.size[0] + 1), count: self.size[0].into() }
+    fn columns<L: Lanes>(&self, row: Int<L>) -> DistributionId<L> {
+        DistributionId { first: row * (self.size[0] + 1), count: self.size[0].into() }
     }
 
     #[inline(always)]
-    fn rows<L: Lanes>(&self) -> Menu<L> {
-        Menu { first: (self.size[1] * (self.size[0] + 1)).into(), count: self.size[1].into() }
+    fn rows<L: Lanes>(&self) -> DistributionId<L> {
+        DistributionId {
+            first: (self.size[1] * (self.size[0] + 1)).into(),
+            count: self.size[1].into(),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Pictures that lanes can read.
+//! Image textures, with bilinear filtering over lanes.
 
 use crate::math::Rgb;
 use crate::optics::Picture;
@@ -7,7 +7,7 @@ use std::sync::{Arc, Weak};
 
 /// Any number of pictures, one after another.
 #[derive(Default)]
-pub struct Pictures {
+pub struct TexturePool {
     texels: Vec<[f32; 3]>,
     /// Each picture that is held, and the place of its first texel.
     held: Vec<(Weak<Picture>, u32)>,
@@ -15,7 +15,7 @@ pub struct Pictures {
 
 record! {
     /// Where one picture is. A width of 0 is no picture.
-    pub struct Sheet<L> {
+    pub struct TextureId<L> {
         pub first: Int<L>,
         pub width: Int<L>,
         pub height: Int<L>,
@@ -31,8 +31,8 @@ fn neighbours<L: Lanes>(at: Float<L>, count: Int<L>) -> ([Int<L>; 2], Float<L>) 
     (wrapped, place - before.to_float())
 }
 
-impl Pictures {
-    pub fn add<L: Lanes>(&mut self, picture: &Arc<Picture>) -> Sheet<L> {
+impl TexturePool {
+    pub fn add<L: Lanes>(&mut self, picture: &Arc<Picture>) -> TextureId<L> {
         let known = self.held.iter().find(|(held, _)| held.ptr_eq(&Arc::downgrade(picture)));
         let first = known.map(|&(_, first)| first).unwrap_or_else(|| {
             let first = self.texels.len() as u32;
@@ -40,19 +40,28 @@ impl Pictures {
             self.texels.extend(&picture.pixels);
             first
         });
-        Sheet { first: first.into(), width: picture.width.into(), height: picture.height.into() }
+        TextureId {
+            first: first.into(),
+            width: picture.width.into(),
+            height: picture.height.into(),
+        }
     }
 
     /// The blend of the four texels around a place, from 0 to 1 across and down.
-    pub fn read<L: Lanes>(&self, sheet: Sheet<L>, across: Float<L>, down: Float<L>) -> Rgb<L> {
+    pub fn read<L: Lanes>(
+        &self,
+        texture_id: TextureId<L>,
+        across: Float<L>,
+        down: Float<L>,
+    ) -> Rgb<L> {
         kernel!(L, {
             let ((columns, right), (rows, lower)) =
-                (neighbours(across, sheet.width), neighbours(down, sheet.height));
+                (neighbours(across, texture_id.width), neighbours(down, texture_id.height));
             let mut sum = Rgb::from(0.0);
             for (row, row_share) in [(rows[0], 1.0 - lower), (rows[1], lower)] {
                 for (column, share) in [(columns[0], 1.0 - right), (columns[1], right)] {
                     let texel: Rgb<L> =
-                        (sheet.first + row * sheet.width + column).row_of(self.words());
+                        (texture_id.first + row * texture_id.width + column).row_of(self.words());
                     sum = texel.mul_add(share * row_share, sum);
                 }
             }

@@ -1,4 +1,4 @@
-//! Pearson's test that directions are drawn with the density that is claimed for them.
+//! Pearson's chi-square test that directions are drawn with the pdf that is claimed for them.
 
 use crate::math::Vector;
 use crate::simd::{Float, One};
@@ -22,7 +22,7 @@ pub fn numbers() -> impl Iterator<Item = [Float<One>; 3]> {
 /// How many standard deviations the chi-square statistic lies above its mean.
 pub fn excess(
     draw: impl Fn([Float<One>; 3]) -> Vector<One>,
-    density: impl Fn(Vector<One>) -> Float<One>,
+    pdf: impl Fn(Vector<One>) -> Float<One>,
 ) -> f64 {
     let mut seen = [0.0; RINGS * SECTORS];
     for [x, y, z] in numbers().take(SAMPLES).map(|numbers| draw(numbers).lane(0).map(f64::from)) {
@@ -37,9 +37,9 @@ pub fn excess(
     {
         let (polar, around) = ((row as f64 + 0.5) * steps[0], (column as f64 + 0.5) * steps[1]);
         let direction = [polar.sin() * around.cos(), polar.sin() * around.sin(), polar.cos()];
-        let density = f64::from(density(direction.map(|x| x as f32).into()).get());
+        let pdf = f64::from(pdf(direction.map(|x| x as f32).into()).get());
         expected[row / POINTS * SECTORS + column / POINTS] +=
-            density * polar.sin() * steps[0] * steps[1] * SAMPLES as f64;
+            pdf * polar.sin() * steps[0] * steps[1] * SAMPLES as f64;
     }
     let (full, sparse): (Vec<_>, Vec<_>) =
         seen.into_iter().zip(expected).partition(|bin| bin.1 >= 8.0);

@@ -1,15 +1,17 @@
-//! How each member looks at a point: its shading normal, its colour and its finish.
+//! The material of each object, evaluated at a surface point: its shading normal, its textured
+//! colour and its roughness.
 
-use super::pictures::{Pictures, Sheet};
+use super::textures::{TextureId, TexturePool};
+use crate::accel::PrimitiveId;
 use crate::accel::WideTriangle;
 use crate::math::{Frame, Rgb, Vector, single};
-use crate::optics::{BumpKind, Material, MaterialKind, Relief, Texture};
+use crate::optics::{BumpField, BumpKind, Material, MaterialKind, Texture};
 use crate::scene::{Object, Shape};
 use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, kernel, record};
 use ultraviolet::{DVec3, Vec2, Vec3};
 
 record! {
-    pub struct Coating<L> {
+    pub struct MaterialParameters<L> {
         pub roughness: Float<L>,
         pub frost: Float<L>,
         /// The index of a glossy coat.
@@ -18,8 +20,8 @@ record! {
         other_colour: Rgb<L>,
         /// One over the edge of a checker's cubes, or 0.
         checks: Float<L>,
-        sheet: Sheet<L>,
-        relief: Relief<L>,
+        texture_id: TextureId<L>,
+        bump: BumpField<L>,
         /// The object's own axes and origin.
         axes: Frame<L>,
         origin: Vector<L>,
@@ -28,23 +30,23 @@ record! {
 
 record! {
     /// A point on a primitive.
-    pub struct Spot<L> {
-        pub primitive: Int<L>,
-        pub member: Int<L>,
+    pub struct SurfacePoint<L> {
+        pub primitive: PrimitiveId<L>,
+        pub object: Int<L>,
         pub point: Vector<L>,
         /// The true normal, out of the front.
         pub outward: Vector<L>,
-        /// The weights of a triangle's second and third corners.
-        pub toward_b: Float<L>,
-        pub toward_c: Float<L>,
+        /// Barycentric coordinates: the weights of a triangle's second and third corners.
+        pub u: Float<L>,
+        pub v: Float<L>,
     }
 }
 
 /// A scene pays for none of the features here that it does not use.
 #[derive(Default)]
-pub struct Coatings {
+pub struct MaterialTable {
     rows: Table,
-    pictures: Pictures,
+    pictures: TexturePool,
     triangles: u32,
     /// For every triangle or for none. Zero normals mean a flat triangle.
     normals: Vec<[[f32; 3]; 3]>,
@@ -53,12 +55,12 @@ pub struct Coatings {
     has_checks: bool,
 }
 
-impl Coatings {
+impl MaterialTable {
     pub(super) fn new(objects: &[Object], materials: &[Material], origin: DVec3) -> Self {
-        let mut coatings = Self::default();
+        let mut material_table = Self::default();
         for object in objects {
-            let coating = coatings.coating(object, &materials[object.material], origin);
-            coatings.rows.push(coating);
+            let parameters = material_table.parameters(object, &materials[object.material], origin);
+            material_table.rows.push(parameters);
         }
         let meshes = objects.iter().filter_map(|object| match &object.shape {
             Shape::Mesh { mesh, .. } => Some(mesh),
@@ -67,35 +69,41 @@ impl Coatings {
         let has_normals = meshes.clone().any(|mesh| mesh.normals.is_some());
         for mesh in meshes {
             let triangles = 0..mesh.triangles.len();
-            coatings.triangles += triangles.len() as u32;
+            material_table.triangles += triangles.len() as u32;
             if has_normals {
                 let given = |triangle| mesh.normals.as_ref().map(|normals| normals.of(triangle));
                 let smooth =
                     |triangle| given(triangle).filter(|normals| !normals.contains(&Vec3::zero()));
-                coatings.normals.extend(
+                material_table.normals.extend(
                     triangles
                         .clone()
                         .map(|t| smooth(t).unwrap_or_default().map(Into::<[f32; 3]>::into)),
                 );
             }
-            if !coatings.pictures.words().is_empty() {
+            if !material_table.pictures.words().is_empty() {
                 let uvs =
                     |triangle| mesh.uvs.as_ref().map_or([Vec2::zero(); 3], |uvs| uvs.of(triangle));
-                coatings
+                material_table
                     .uvs
                     .extend(triangles.map(|triangle| uvs(triangle).map(|uv| [uv.x, uv.y, 0.0])));
             }
         }
-        coatings
+        material_table
     }
 
-    fn coating(&mut self, object: &Object, material: &Material, origin: DVec3) -> Coating<One> {
+    fn parameters(
+        &mut self,
+        object: &Object,
+        material: &Material,
+        origin: DVec3,
+    ) -> MaterialParameters<One> {
         let [x, y, z] = object.frame.linear.cols.map(|axis| single(axis).into());
         let origin = single(object.frame.translation - origin).into();
-        let mut coating = Coating { axes: Frame { x, y, z }, origin, ..Coating::zeroed() };
+        let mut parameters =
+            MaterialParameters { axes: Frame { x, y, z }, origin, ..MaterialParameters::zeroed() };
         if let Some(bump) = material.bump {
             self.has_bumps = true;
-            coating.relief = Relief {
+            parameters.bump = BumpField {
                 steepness: (bump.height / bump.size).into(),
                 frequency: (1.0 / bump.size).into(),
                 dimples: Mask::splat(bump.kind == BumpKind::Dimples),
@@ -109,40 +117,48 @@ impl Coatings {
             MaterialKind::Emissive { .. } => (&Texture::Plain([0.0; 3]), 0.0, 0.0, 1.0),
         };
         match texture {
-            Texture::Plain(colour) => coating.colour = (*colour).into(),
+            Texture::Plain(colour) => parameters.colour = (*colour).into(),
             Texture::Checker { colours, size } => {
                 self.has_checks = true;
-                [coating.colour, coating.other_colour] = colours.map(Into::into);
-                coating.checks = (1.0 / size).into();
+                [parameters.colour, parameters.other_colour] = colours.map(Into::into);
+                parameters.checks = (1.0 / size).into();
             }
             Texture::Image { picture, tint } => {
-                (coating.colour, coating.sheet) = ((*tint).into(), self.pictures.add(picture));
+                (parameters.colour, parameters.texture_id) =
+                    ((*tint).into(), self.pictures.add(picture));
             }
         }
-        Coating { roughness: roughness.into(), frost: frost.into(), ior: ior.into(), ..coating }
+        MaterialParameters {
+            roughness: roughness.into(),
+            frost: frost.into(),
+            ior: ior.into(),
+            ..parameters
+        }
     }
 
     #[inline(always)]
-    pub fn of<L: Lanes>(&self, spot: &Spot<L>) -> Coating<L> {
-        self.rows.get(spot.member)
+    pub fn of<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> MaterialParameters<L> {
+        self.rows.get(surface_point.object)
     }
 
     /// The normal to shade with, on the front of the surface.
-    pub fn normal<L: Lanes>(&self, spot: &Spot<L>) -> Vector<L> {
+    pub fn normal<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> Vector<L> {
         kernel!(L, {
-            let mut normal = spot.outward;
+            let mut normal = surface_point.outward;
             if !self.normals.is_empty() {
-                let blended = spot.blend(&self.normals);
-                let is_smooth =
-                    spot.primitive.lt(self.triangles) & blended.length_squared().gt(1e-6);
+                let blended = surface_point.blend(&self.normals);
+                let is_smooth = surface_point.primitive.index().lt(self.triangles)
+                    & blended.length_squared().gt(1e-6);
                 normal =
                     is_smooth.select(blended.normalized().times_sign(blended.dot(normal)), normal);
             }
             if self.has_bumps {
-                let coating = self.of(spot);
-                let is_bumped = !coating.relief.steepness.eq(0.0);
+                let parameters = self.of(surface_point);
+                let is_bumped = !parameters.bump.steepness.eq(0.0);
                 if is_bumped.any() {
-                    let slope = coating.axes.to_world(coating.relief.slope(coating.local(spot)));
+                    let slope = parameters
+                        .axes
+                        .to_world(parameters.bump.slope(parameters.local(surface_point)));
                     normal = is_bumped.select(
                         normal.mul_add(slope.dot(normal) + 1.0, -slope).normalized(),
                         normal,
@@ -153,29 +169,31 @@ impl Coatings {
         })
     }
 
-    pub fn colour<L: Lanes>(&self, spot: &Spot<L>) -> Rgb<L> {
+    pub fn colour<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> Rgb<L> {
         kernel!(L, {
-            let mut colour = self.of(spot).colour;
+            let mut colour = self.of(surface_point).colour;
             if self.has_checks {
-                let coating = self.of(spot);
+                let parameters = self.of(surface_point);
                 // The nudge keeps a face that lies between two layers of cubes in one of them.
-                let cube = coating.local(spot).mul_add(coating.checks, 0.004.into());
+                let cube = parameters.local(surface_point).mul_add(parameters.checks, 0.004.into());
                 let is_odd = (cube.x.floor() + cube.y.floor() + cube.z.floor()).has(1);
-                colour = is_odd.select(coating.other_colour, colour);
+                colour = is_odd.select(parameters.other_colour, colour);
             }
             if !self.pictures.words().is_empty() {
-                let coating = self.of(spot);
+                let parameters = self.of(surface_point);
                 // A sphere is seen from outside, where the sky's mapping would be mirrored.
-                let [around, mut down] = coating.axes.to_local(spot.outward).to_map();
+                let [around, mut down] = parameters.axes.to_local(surface_point.outward).to_map();
                 let mut across = 1.0 - around;
                 if !self.uvs.is_empty() {
-                    let (uv, is_triangle) =
-                        (spot.blend(&self.uvs), spot.primitive.lt(self.triangles));
+                    let (uv, is_triangle) = (
+                        surface_point.blend(&self.uvs),
+                        surface_point.primitive.index().lt(self.triangles),
+                    );
                     (across, down) =
                         (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
                 }
-                let texel = self.pictures.read(coating.sheet, across, down);
-                colour = coating.sheet.width.gt(0).select(colour * texel, colour);
+                let texel = self.pictures.read(parameters.texture_id, across, down);
+                colour = parameters.texture_id.width.gt(0).select(colour * texel, colour);
             }
             colour
         })
@@ -191,17 +209,17 @@ impl Coatings {
     }
 }
 
-impl<L: Lanes> Coating<L> {
+impl<L: Lanes> MaterialParameters<L> {
     #[inline(always)]
-    fn local(&self, spot: &Spot<L>) -> Vector<L> {
-        self.axes.to_local(spot.point - self.origin)
+    fn local(&self, surface_point: &SurfacePoint<L>) -> Vector<L> {
+        self.axes.to_local(surface_point.point - self.origin)
     }
 }
 
-impl<L: Lanes> Spot<L> {
+impl<L: Lanes> SurfacePoint<L> {
     #[inline(always)]
     fn blend(&self, corners: &[[[f32; 3]; 3]]) -> Vector<L> {
-        let values: WideTriangle<L> = self.primitive.row_of(bytemuck::cast_slice(corners));
-        values.point([self.toward_b, self.toward_c])
+        let values: WideTriangle<L> = self.primitive.index().row_of(bytemuck::cast_slice(corners));
+        values.point([self.u, self.v])
     }
 }

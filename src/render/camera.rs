@@ -1,17 +1,17 @@
-//! From a place in the image to a ray.
+//! The thin-lens camera: from a place in the image to a ray.
 
 use crate::accel::Ray;
 use crate::math::{Bounds, Frame, Vector, double, single};
 use crate::photons::View;
-use crate::sampling::{Draw, Sampler, warp};
+use crate::sampling::{Dimension, Sampler, warp};
 use crate::scene::{Camera, Projection};
 use crate::simd::{Float, Lanes, One};
-use crate::wavefront::Leg;
+use crate::wavefront::RaySegment;
 use crate::world::World;
 use ultraviolet::DVec3;
 
 /// The camera of one image.
-pub struct Lens {
+pub struct ThinLens {
     position: [f32; 3],
     /// Rightward, downward and forward.
     axes: [[f32; 3]; 3],
@@ -24,7 +24,7 @@ pub struct Lens {
     pub may_be_immersed: bool,
 }
 
-impl Lens {
+impl ThinLens {
     pub fn new(world: &World, camera: Camera, [width, height]: [u32; 2]) -> Self {
         let Camera { position, look_at, up, projection, aperture, focus_distance } =
             world.recentred(camera);
@@ -58,10 +58,10 @@ impl Lens {
 
     /// A ray through a random place in a pixel.
     #[inline(always)]
-    pub fn sample<L: Lanes>(&self, [x, y]: [Float<L>; 2], sampler: &Sampler<L>) -> Leg<L> {
-        let [across, down] = sampler.pair(0.into(), Draw::Origin);
+    pub fn sample<L: Lanes>(&self, [x, y]: [Float<L>; 2], sampler: &Sampler<L>) -> RaySegment<L> {
+        let [across, down] = sampler.pair(0.into(), Dimension::Origin);
         let on_lens = if self.aperture > 0.0 {
-            warp::disc(sampler.pair(0.into(), Draw::Heading))
+            warp::disc(sampler.pair(0.into(), Dimension::Heading))
         } else {
             0.0.into()
         };
@@ -70,33 +70,33 @@ impl Lens {
 
     /// The ray through a place in the image, from a place on the lens.
     #[inline(always)]
-    pub fn through<L: Lanes>(&self, [x, y]: [Float<L>; 2], on_lens: Vector<L>) -> Leg<L> {
+    pub fn through<L: Lanes>(&self, [x, y]: [Float<L>; 2], on_lens: Vector<L>) -> RaySegment<L> {
         let frame =
             Frame { x: self.axes[0].into(), y: self.axes[1].into(), z: self.axes[2].into() };
         let place = Vector::new(x - self.middle[0], y - self.middle[1], 0.0);
         let heading = place.mul_add(self.slope, on_lens * (-1.0 / self.focus_distance));
         let origin = frame.to_world(place.mul_add(self.shift, on_lens)) + self.position;
-        Leg::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
+        RaySegment::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
     }
 
     /// What the image is of: the middle distance of what a grid of rays meets, and of the
     /// dielectrics among that if there are any.
     pub fn view(&self, world: &World) -> View {
         const SIDE: u32 = 16;
-        let leg = |x: f32, y: f32| {
+        let ray = |x: f32, y: f32| {
             self.through::<One>(
                 [(x * self.middle[0]).into(), (y * self.middle[1]).into()],
                 0.0.into(),
             )
         };
         let place = |step: u32| (2 * step + 1) as f32 / SIDE as f32;
-        let met = |leg: Leg<One>| {
-            let hit = world.bvh.closest(Ray::new(leg.origin.lane(0), leg.direction.lane(0)));
-            let member = world.primitives.tag::<One>(hit.primitive()?.into()).member().get();
-            Some((world.members[member as usize].is_dielectric, hit.distance))
+        let met = |ray: RaySegment<One>| {
+            let hit = world.bvh.closest(Ray::new(ray.origin.lane(0), ray.direction.lane(0)));
+            let object = world.primitives.tag_of(hit.primitive()?).object().get();
+            Some((world.objects[object as usize].is_dielectric, hit.distance))
         };
         let hits: Vec<_> = (0..SIDE * SIDE)
-            .filter_map(|at| met(leg(place(at % SIDE), place(at / SIDE))))
+            .filter_map(|at| met(ray(place(at % SIDE), place(at / SIDE))))
             .collect();
         let any_solid = hits.iter().any(|hit| hit.0);
         let mut distances: Vec<f32> =
@@ -104,7 +104,7 @@ impl Lens {
         distances.sort_by(f32::total_cmp);
         let distance = distances.get(distances.len() / 2).copied().unwrap_or(self.focus_distance);
         View {
-            centre: double(leg(1.0, 1.0).at(distance.into()).lane(0)),
+            centre: double(ray(1.0, 1.0).at(distance.into()).lane(0)),
             pixel: (self.shift + self.slope * distance).into(),
             pixels: 4.0 * f64::from(self.middle[0]) * f64::from(self.middle[1]),
         }
@@ -120,6 +120,6 @@ fn brought_near(world: &World, position: DVec3, forward: DVec3, reach: DVec3) ->
         let enter = enter.component_max().max(0.0);
         (enter <= leave.component_min()).then_some(enter)
     };
-    let first = world.members.iter().filter_map(|member| entry(member.bounds)).reduce(f64::min);
+    let first = world.objects.iter().filter_map(|object| entry(object.bounds)).reduce(f64::min);
     position + forward * first.map_or(0.0, |first| (first - 4096.0 * reach.mag()).max(0.0))
 }

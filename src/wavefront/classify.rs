@@ -1,0 +1,53 @@
+//! Absorbing along each ray by the Beer-Lambert law, and listing the paths by what they met.
+
+use super::{Cast, Observer, PathHit, Wave};
+use crate::simd::{Lanes, Mask, Record, kernel};
+use crate::world::World;
+
+impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
+    pub(super) fn classify<O: Observer<L, P>>(&mut self, cast: Cast, _: &O) {
+        let world = self.world;
+        self.hits.clear();
+        self.escaped.clear();
+        kernel!(L, {
+            for at in self.paths.groups() {
+                for hit in self.batch.later_hits::<L>(at) {
+                    world.primitives.prefetch(hit.primitive().unwrap_or(u32::MAX));
+                }
+                let (live, mut path) = self.paths.get(at);
+                let (found, distance, crossing) = self.batch.hits(at);
+                let travelled = distance.min(path.ray.far) - path.ray.near;
+                path.throughput = world.media.absorb(path.throughput, path.media.winner, travelled);
+
+                let (escapes, found) = (live & !found, live & found);
+                let never_left = escapes & path.media.winner.gt(0) & !path.ray.far.is_finite();
+                self.counters.medium_errors += never_left.count() as u64;
+                let hit = PathHit { path, distance, crossing };
+                let indices = self.hits.put(hit);
+                self.escaped.push(escapes, indices);
+                if found.any() {
+                    let is_bubble =
+                        enters_bubble(world, &hit, found & Mask::splat(!O::SEES_EVERY_SURFACE));
+                    if cast == Cast::Path {
+                        self.bubbles.push(is_bubble, indices);
+                    }
+                    self.surfaces.push(found & !is_bubble, indices);
+                }
+            }
+        });
+        self.paths.clear();
+    }
+}
+
+/// Whether a path enters a lone sphere that wins there and bends light.
+#[inline(always)]
+fn enters_bubble<L: Lanes, P>(world: &World, hit: &PathHit<L, P>, live: Mask<L>) -> Mask<L> {
+    let tag = world.primitives.tag(hit.crossing.primitive());
+    let enters = live & tag.is_lone() & hit.crossing.entering();
+    if !enters.any() {
+        return enters;
+    }
+    let inside = world.media.get(world.surface(tag.object()).medium);
+    let outside = world.media.get(hit.path.media.winner);
+    enters & inside.rank.lt(outside.rank) & !inside.ior.eq(outside.ior)
+}

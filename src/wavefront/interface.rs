@@ -1,0 +1,179 @@
+//! Nested dielectrics (Schmidt and Budge 2002): resolving the media at a surface. A false hit goes
+//! straight on, and a true one is shaded.
+//!
+//! Surfaces within rounding error of each other, such as water flush with its glass, are one
+//! interface. A path that may be at one looks ahead along its unchanged ray until there is a gap,
+//! and then crosses all that it found at once.
+
+use super::spawn::{SpawnPoints, spawn_points};
+use super::{Cast, Interaction, Observer, Path, PathHit, RaySegment, Resolution, Wave};
+use crate::accel::{Crossing, Query};
+use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
+use crate::world::{Shading, SurfacePoint, World};
+
+record! {
+    /// The flush surfaces that a path has found so far.
+    pub struct Interface<L, P> {
+        /// At the surface that takes precedence.
+        interaction: Interaction<L, P>,
+        last_distance: Float<L>,
+        last_crossing: Crossing<L>,
+        /// How far along the ray rounding may have moved a surface.
+        window: Float<L>,
+        /// Counts that ran below 0, less those that ran past 15.
+        imbalance: Int<L>,
+    }
+}
+
+impl<L: Lanes, P: Record<L>> Interface<L, P> {
+    /// The interface of one hit, and the lanes in which more surfaces may follow.
+    #[inline(always)]
+    fn open(world: &World, hit: PathHit<L, P>, live: Mask<L>) -> (Self, Mask<L>) {
+        let PathHit { path, distance, crossing } = hit;
+        let SpawnPoints { at, beyond, window, crowded } =
+            spawn_points(world, &path.ray, (distance, crossing), live);
+        let from_front = crossing.entering();
+        let mut interface = Self {
+            interaction: Interaction { path, at, from_front, beyond, media_beyond: path.media },
+            last_distance: distance,
+            last_crossing: crossing,
+            window,
+            imbalance: 0.into(),
+        };
+        let is_dielectric = interface.count(world, at.object, (distance, crossing));
+        (interface, crowded & is_dielectric)
+    }
+
+    /// The interface with one more surface, and the lanes in which that is of a dielectric.
+    #[inline(always)]
+    fn widened(
+        mut self,
+        world: &World,
+        (distance, crossing): (Float<L>, Crossing<L>),
+        live: Mask<L>,
+    ) -> (Self, Mask<L>) {
+        let ray = self.interaction.path.ray;
+        let SpawnPoints { at, window, .. } = spawn_points(world, &ray, (distance, crossing), live);
+        let is_dielectric = self.count(world, at.object, (distance, crossing));
+        self.window = self.window.max(window);
+
+        let interaction = &mut self.interaction;
+        let precedes =
+            world.surface(at.object).precedence.lt(world.surface(interaction.at.object).precedence);
+        let at = SurfacePoint { point: interaction.at.point, ..at };
+        interaction.at = precedes.select(at, interaction.at);
+        interaction.from_front = precedes.select(crossing.entering(), interaction.from_front);
+        interaction.beyond = ray.at(distance + self.window);
+        (self, is_dielectric)
+    }
+
+    /// Takes one more crossing into the media beyond. Returns the lanes where that is a dielectric.
+    #[inline(always)]
+    fn count(
+        &mut self,
+        world: &World,
+        object: Int<L>,
+        (distance, crossing): (Float<L>, Crossing<L>),
+    ) -> Mask<L> {
+        (self.last_distance, self.last_crossing) = (distance, crossing);
+        let (medium, entering) = (world.surface(object).medium, crossing.entering());
+        let is_dielectric = medium.gt(0);
+        if is_dielectric.any() {
+            let media = &mut self.interaction.media_beyond;
+            let (crossed, wrapped) = media.cross(&world.media, medium, entering);
+            *media = is_dielectric.select(crossed, *media);
+            let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);
+            self.imbalance = (is_dielectric & wrapped).select(tipped, self.imbalance);
+        }
+        is_dielectric
+    }
+
+    /// The stretch of the ray in which another surface would join.
+    #[inline(always)]
+    fn ahead(&self) -> RaySegment<L> {
+        let ray = self.interaction.path.ray;
+        let far = self.window.mul_add(2.0, self.last_distance).min(ray.far);
+        RaySegment { near: self.last_distance, after: self.last_crossing, far, ..ray }
+    }
+}
+
+impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
+    pub(super) fn cross_interfaces(&mut self, cast: Cast, observer: &mut impl Observer<L, P>) {
+        kernel!(L, {
+            for at in self.surfaces.groups::<L>() {
+                let (live, hit) = self.hits.get(&self.surfaces, at);
+                observer.crossed(live, hit.distance, hit.crossing);
+                let (interface, open) = Interface::open(self.world, hit, live);
+                self.resolve(interface, [live, open], cast, observer);
+            }
+        });
+        self.surfaces.clear();
+        while !self.interfaces[1].is_empty() {
+            self.interfaces.swap(0, 1);
+            self.look_ahead(cast, observer);
+            self.interfaces[0].clear();
+        }
+    }
+
+    fn look_ahead(&mut self, cast: Cast, observer: &mut impl Observer<L, P>) {
+        kernel!(L, {
+            for at in self.interfaces[0].groups() {
+                self.batch.set(at, self.interfaces[0].get(at).1.ahead());
+            }
+        });
+        self.counters.rays += self.batch.cast(self.interfaces[0].len(), Query::Closest);
+        kernel!(L, {
+            for at in self.interfaces[0].groups() {
+                let (live, mut interface) = self.interfaces[0].get(at);
+                let (found, distance, crossing) = self.batch.hits(at);
+                let mut open = live & found;
+                if open.any() {
+                    observer.crossed(open, distance, crossing);
+                    let (wider, is_dielectric) =
+                        interface.widened(self.world, (distance, crossing), open);
+                    (interface, open) = (open.select(wider, interface), open & is_dielectric);
+                }
+                self.resolve(interface, [live, open], cast, observer);
+            }
+        });
+    }
+
+    /// Sends each path on: to look further if its interface is `open`, through a false hit, or to
+    /// be shaded.
+    #[inline(always)]
+    fn resolve(
+        &mut self,
+        interface: Interface<L, P>,
+        [live, open]: [Mask<L>; 2],
+        cast: Cast,
+        observer: &mut impl Observer<L, P>,
+    ) {
+        self.interfaces[1].push(live & open, interface);
+        let (world, closed, mut interaction) = (self.world, live & !open, interface.interaction);
+        let (path, surface) = (interaction.path, world.surface(interaction.at.object));
+
+        let (mut passes, mut is_true_hit) = (closed & surface.medium.gt(0), closed);
+        let medium_error = passes & !interface.imbalance.eq(0);
+        if passes.any() {
+            self.counters.medium_errors += medium_error.count() as u64;
+            interaction.media_beyond = medium_error.select(path.media, interaction.media_beyond);
+
+            // A true hit between equal indices does nothing either, unless it is frosted.
+            let (here, beyond) = (path.media.winner, interaction.media_beyond.winner);
+            is_true_hit = (!here.eq(beyond) | surface.always_true) & !medium_error;
+            let unbent = world.media.get(here).ior.eq(world.media.get(beyond).ior);
+            passes = passes & unbent & !(is_true_hit & surface.frosted);
+            self.counters.false_hits += (passes & !is_true_hit).count() as u64;
+            let ray = RaySegment { far: path.ray.far, ..interface.ahead() };
+            self.paths.push(passes, Path { ray, media: interaction.media_beyond, ..path });
+        }
+        let interaction = &interaction;
+        observer.resolved(Resolution { interaction, closed, is_true_hit, passes, medium_error });
+        if cast == Cast::Path {
+            let indices = self.interactions.put(*interaction);
+            for (shading, list) in Shading::ALL.iter().zip(&mut self.shaded) {
+                list.push(closed & !passes & surface.shading.eq(*shading as u32), indices);
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The events of media tracking, for whoever wants to watch them. `()` watches nothing, and costs
+//! nothing.
+
+use super::Interaction;
+use crate::accel::Crossing;
+use crate::simd::{Float, Lanes, Mask};
+
+/// What became of the paths at one interface.
+pub struct Resolution<'a, L: Lanes, P> {
+    pub interaction: &'a Interaction<L, P>,
+    /// The lanes in which the interface is complete.
+    pub closed: Mask<L>,
+    pub is_true_hit: Mask<L>,
+    /// The path goes straight on: the hit is false, or between equal indices.
+    pub passes: Mask<L>,
+    /// The path left a medium that it was not in, and keeps the media that it had.
+    pub medium_error: Mask<L>,
+}
+
+pub trait Observer<L: Lanes, P> {
+    /// Whether lone spheres are crossed a surface at a time, and not in closed form.
+    const SEES_EVERY_SURFACE: bool = false;
+
+    /// A new path has crossed a surface on the way from outside the scene to its origin.
+    #[inline(always)]
+    fn immersed(&mut self, _lanes: Mask<L>, _crossing: Crossing<L>) {}
+
+    /// A path has reached one of the flush surfaces of an interface.
+    #[inline(always)]
+    fn crossed(&mut self, _lanes: Mask<L>, _distance: Float<L>, _crossing: Crossing<L>) {}
+
+    #[inline(always)]
+    fn resolved(&mut self, _resolution: Resolution<L, P>) {}
+}
+
+impl<L: Lanes, P> Observer<L, P> for () {}

@@ -1,0 +1,51 @@
+//! What differs between paths from the camera, which carry importance, and photons, which carry
+//! power (Veach 1997, chapter 3).
+
+use super::{Interaction, Path, PathHit};
+use crate::math::Vector;
+use crate::optics::{Bsdf, BsdfSample};
+use crate::simd::{Float, Lanes, Mask, Record};
+use crate::world::{Shading, World};
+
+/// A true hit that is about to scatter its path.
+pub struct Vertex<'a, L: Lanes, P, B> {
+    pub interaction: &'a Interaction<L, P>,
+    pub bsdf: &'a B,
+    pub shading: Shading,
+    /// The lanes that hold a path.
+    pub live: Mask<L>,
+}
+
+impl<L: Lanes, P, B: Bsdf<L>> Vertex<'_, L, P, B> {
+    /// The GGX alpha of the surface.
+    #[inline(always)]
+    pub fn roughness(&self, world: &World) -> Float<L> {
+        if B::HAS_NON_DELTA {
+            world.material_table.of(&self.interaction.at).roughness
+        } else {
+            0.0.into()
+        }
+    }
+}
+
+/// One direction of light transport. The stages sample BSDFs, track media and play roulette, and
+/// call this for the rest.
+pub trait Transport<L: Lanes> {
+    type Payload: Record<L>;
+
+    /// Returns the path as it leaves a vertex, at which `sample` was drawn from the BSDF.
+    fn scatter<B: Bsdf<L>>(
+        &mut self,
+        vertex: &Vertex<L, Self::Payload, B>,
+        sample: BsdfSample<L>,
+    ) -> Path<L, Self::Payload>;
+
+    /// Amends a path that has passed a lone sphere. The sphere's `normal` is that at `entry`.
+    fn leave_bubble(
+        &mut self,
+        entry: &PathHit<L, Self::Payload>,
+        normal: Vector<L>,
+        onward: &mut Path<L, Self::Payload>,
+        live: Mask<L>,
+    );
+}
