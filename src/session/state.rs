@@ -1,6 +1,7 @@
 //! A session's renderer, film and identity.
 
 use super::pace::Pace;
+use super::stored::SceneSource;
 use crate::error::Result;
 use crate::film::{Channel, Film, Window};
 use crate::output::{Exr, Fingerprint, Identity};
@@ -13,12 +14,15 @@ use crate::world::World;
 /// the film is a complete image that can be shown, saved or rendered further. How the samples are
 /// cut into passes does not change it.
 pub struct Session<'w> {
+    pub(super) world: &'w World,
+    pub(super) options: Options,
     pub(super) renderer: Renderer<'w>,
     pub(super) identity: Identity,
     pub(super) film: Film,
     pub(super) pace: Pace,
     /// The time spent reading or making a photon map.
     pub(super) map_seconds: f64,
+    pub(super) scene_source: Option<SceneSource<'w>>,
 }
 
 impl<'w> Session<'w> {
@@ -46,11 +50,14 @@ impl<'w> Session<'w> {
             photon_map: None,
         };
         Ok(Self {
+            world,
+            options,
             renderer: Renderer::new(world, options)?,
             identity,
             film: Film::new(options.size, window, first_sample)?.with_guides(),
             pace: Pace::default(),
             map_seconds: 0.0,
+            scene_source: None,
         })
     }
 

@@ -6,26 +6,53 @@ use crate::output::{Fingerprint, Part, write_atomically};
 use crate::parts::check_resumable;
 use crate::progress::Progress;
 use crate::render::{PhotonMap, Photons};
+use crate::scene::Scene;
+use crate::world::World;
 use std::path::Path;
 use std::time::Instant;
 
-impl Session<'_> {
+/// Loads a session's scene again.
+pub(super) type SceneSource<'w> = Box<dyn Fn() -> Result<Scene> + Send + 'w>;
+
+impl<'w> Session<'w> {
+    /// Lets the session recognise the EXRs and photon maps that frazil 0.1.0 made of a scene with
+    /// a plane. That version sized planes from the camera, so its files hold the hash of another
+    /// world. `load` gives the scene again, and is called only for a file that does not match.
+    pub fn set_scene_source(&mut self, load: impl Fn() -> Result<Scene> + Send + 'w) {
+        self.scene_source = Some(Box::new(load));
+    }
+
     /// Replaces the film with a saved one, so that passes go on from its samples. Refuses, naming
     /// the difference, one of another scene, other options, another crop or another first sample.
     /// If the saved render used a photon map, use that map first.
     pub fn resume(&mut self, saved: &Part, progress: &dyn Progress) -> Result<()> {
-        check_resumable(saved, &self.identity, self.film.window, self.film.samples.start)?;
+        let (mut identity, camera) = (self.identity.clone(), self.options.camera);
+        let stored = saved.identity.scene;
+        if stored != identity.scene
+            && self
+                .version_1_world(progress)?
+                .is_some_and(|old| old.fingerprint_with(camera) == stored.0)
+        {
+            identity.scene = stored;
+        }
+        check_resumable(saved, &identity, self.film.window, self.film.samples.start)?;
         self.film = saved.load(progress)?;
         Ok(())
     }
 
     /// Renders with a saved photon map. Refuses one of another scene, and a film that already
     /// holds samples made without it.
-    pub fn use_photon_map(&mut self, map: PhotonMap, _progress: &dyn Progress) -> Result<()> {
+    pub fn use_photon_map(&mut self, mut map: PhotonMap, progress: &dyn Progress) -> Result<()> {
         if !self.film.samples.is_empty() {
             return Err(Error::Invalid("a photon map must be chosen before any sample".into()));
         }
         let fingerprint = Fingerprint(map.fingerprint());
+        let (stored, present) = (map.world_fingerprint(), self.world.fingerprint());
+        if stored != present
+            && self.version_1_world(progress)?.is_some_and(|old| old.fingerprint() == stored)
+        {
+            map.relabel(present);
+        }
         self.renderer.use_photon_map(map)?;
         // The map replaces whatever count of photons was asked for.
         self.identity.photons = Photons::default().to_string();
@@ -47,5 +74,12 @@ impl Session<'_> {
             Error::Invalid(fault) => Error::in_file(path, fault),
             other => other,
         })
+    }
+
+    /// The world as frazil 0.1.0 built it, if that is another and the scene is to hand.
+    fn version_1_world(&self, progress: &dyn Progress) -> Result<Option<World>> {
+        let scene = self.scene_source.as_ref().map(|load| load()).transpose()?;
+        let old = scene.and_then(|scene| scene.with_version_1_planes());
+        old.map(|scene| World::build(scene, progress)).transpose()
     }
 }

@@ -10,5 +10,6 @@ mod manual;
 mod mishaps;
 mod parts;
 mod photons;
+mod released;
 mod render;
 mod tools;

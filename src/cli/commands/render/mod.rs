@@ -10,6 +10,7 @@ use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
 use crate::film::{Channel, Film, MAX_SAMPLES, Window};
 use crate::output::check_not_an_input;
+use crate::scene::Scene;
 use crate::session::{Limit, Session};
 use std::ops::Range;
 use std::path::PathBuf;
@@ -85,6 +86,9 @@ impl Args {
         let building = Instant::now();
         let world = build_world(scene, console)?;
         let mut session = Session::for_part(&world, options, window, samples.start)?;
+        session.set_scene_source(|| {
+            Scene::load_at_size(&self.staging.scene, self.staging.size, console)
+        });
         let build_seconds = building.elapsed().as_secs_f64();
 
         let _unsaved = interrupt::defer();
