@@ -1,6 +1,6 @@
 //! `frazil trace`: the user's own rays, with no shading and no repair.
 
-mod primitives;
+mod geometry;
 
 use crate::accel::{Backend, Bvh, Caster, Hit, Query, Ray};
 use crate::cli::console::units::{self, Bytes, Count};
@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::scene::RawGeometry;
 use crate::simd::Isa;
 use crate::tools::tables::{read_rays, write_hits};
-use primitives::Primitives;
+use geometry::Geometry;
 
 use serde::Serialize;
 use std::fmt::Display;
@@ -70,8 +70,9 @@ impl Args {
         console.warn(warnings);
         inputs.push(self.rays.clone());
         self.output.iter().try_for_each(|path| check_not_an_input(path, &inputs))?;
-        let primitives = Primitives::of(shapes);
-        let rays = read_rays(&self.rays, primitives.origin)?;
+        let geometry = Geometry::of(shapes);
+        let primitives = &geometry.primitives;
+        let rays = read_rays(&self.rays, geometry.origin)?;
 
         let started = Instant::now();
         let bvh = Bvh::build_watched(&primitives.triangles, &primitives.spheres, console)?;
@@ -80,7 +81,7 @@ impl Args {
 
         let _saving = interrupt::defer();
         if let Some(path) = &self.output {
-            let number = |hit: &Hit| hit.primitive().map_or(u32::MAX, |n| primitives.in_input(n));
+            let number = |hit: &Hit| hit.primitive().map_or(u32::MAX, |n| geometry.in_input(n));
             let records = hits.iter().map(|hit| (hit.distance, number(hit)));
             write_atomically(path, |out| write_hits(records, out))?;
         }
