@@ -1,40 +1,50 @@
-//! Ctrl-C and SIGTERM. They end the process at once, unless there is something to save first.
+//! Ctrl-C, SIGTERM and SIGHUP. They end the process at once, unless there is something to save first.
+//!
+//! The process then dies of the signal, and does not merely exit with its number: only that makes a
+//! shell abandon the loop or script that started it.
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::{flag, low_level};
+use std::ffi::c_int;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock, RwLock, RwLockReadGuard};
 use std::time::Duration;
 use std::{io, process, thread};
 
 const POLL: Duration = Duration::from_millis(50);
-/// One keystroke can arrive twice: from the terminal, and from a wrapper that passes it on.
+/// One keystroke can arrive twice within this time: from the terminal, and from a wrapper that
+/// passes it on.
 const ECHO: Duration = Duration::from_secs(1);
 
-/// The exit status that the last signal calls for, or 0.
-static STATUS: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-/// Read while there is something to save, and written to exit.
+/// The number of the last signal, or 0.
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+/// Locked for reading while there is something to save, and for writing to end the process.
 static EXIT: RwLock<()> = RwLock::new(());
 
-/// Starts watching. `last_words` runs before an exit that the command has no part in.
-pub fn watch(last_words: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_usize(signal, STATUS.clone(), 128 + signal as usize)?;
-    }
-    // A limit on the size of files is then a failed write, like a full disk.
+/// Starts watching. `before_exit` runs if a signal ends the process with nothing to save.
+pub fn watch(before_exit: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let record = |signal| flag::register_usize(signal, SIGNAL.clone(), signal as usize);
+    record(SIGINT)?;
+    record(SIGTERM)?;
     #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    {
+        if !super::system::ignores_hangups() {
+            record(signal_hook::consts::SIGHUP)?;
+        }
+        // A limit on the size of files is then a failed write, like a full disk.
+        flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    }
     let impatient = Arc::new(AtomicBool::new(false));
-    flag::register_conditional_shutdown(SIGINT, 128 + SIGINT, impatient.clone())?;
+    flag::register_conditional_default(SIGINT, impatient.clone())?;
 
     let watcher = move || {
         let mut waited = Duration::ZERO;
         loop {
             thread::sleep(POLL);
-            let Some(status) = status() else { continue };
+            let Some(signal) = signal() else { continue };
             if let Ok(_nothing_to_save) = EXIT.try_write() {
-                last_words();
-                process::exit(status.into());
+                before_exit();
+                die_of(signal);
             }
             waited += POLL;
             impatient.store(waited > ECHO, Ordering::Relaxed);
@@ -43,9 +53,18 @@ pub fn watch(last_words: impl FnOnce() + Send + 'static) -> io::Result<()> {
     thread::Builder::new().spawn(watcher).map(drop)
 }
 
-/// The exit status to end with, if a signal has come.
-pub fn status() -> Option<u8> {
-    Some(STATUS.load(Ordering::Relaxed) as u8).filter(|&status| status != 0)
+/// The signal that has come, if any.
+pub fn signal() -> Option<c_int> {
+    Some(SIGNAL.load(Ordering::Relaxed) as c_int).filter(|&signal| signal != 0)
+}
+
+/// Ends the process as the signal would have done with no handler.
+pub fn die_of(signal: c_int) -> ! {
+    // The first process of a container cannot die of a signal of its own.
+    if process::id() != 1 {
+        low_level::emulate_default_handler(signal).ok();
+    }
+    process::exit(128 + signal)
 }
 
 /// Until the guard is dropped a signal only cancels the console's `Progress`, and stopping is up to

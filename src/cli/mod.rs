@@ -6,14 +6,17 @@
 
 mod commands;
 mod console;
+mod home;
 mod interrupt;
 mod options;
 mod staging;
+mod system;
 mod values;
 
 use crate::error::{Error, Result};
 use clap::Parser;
 use console::Console;
+use std::env;
 use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
@@ -23,7 +26,7 @@ Examples:
   frazil new ice-cube > mine.toml          Start a scene of your own
   frazil help render                       Options and examples for a command
 
-Exit status: 0 done, 1 failed, 2 bad usage or input, 130 or 143 interrupted.";
+Exit status: 0 done, 1 failed, 2 bad usage or input. An interrupted run saves, then dies of the signal.";
 
 /// A SIMD ray tracer for overlapping dielectrics and bubble clouds
 #[derive(Parser)]
@@ -42,18 +45,22 @@ struct Cli {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let home = env::home_dir().unwrap_or_else(|| "~".into());
+    let cli = Cli::parse_from(env::args_os().map(|argument| home::expand(argument, &home)));
     let console = &*Box::leak(Box::new(Console::new(cli.json)));
     let outcome = run(cli, console);
     console.clear();
     if let Err(why) = &outcome {
         console.fail(why);
     }
-    ExitCode::from(interrupt::status().unwrap_or(match outcome {
+    if let Some(signal) = interrupt::signal() {
+        interrupt::die_of(signal);
+    }
+    ExitCode::from(match outcome {
         Ok(()) => 0,
         Err(Error::Invalid(_) | Error::File { .. }) => 2,
         Err(Error::Failed(_) | Error::Cancelled) => 1,
-    }))
+    })
 }
 
 fn run(cli: Cli, console: &'static Console) -> Result<()> {

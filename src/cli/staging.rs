@@ -6,6 +6,7 @@ use super::values;
 use crate::error::Result;
 use crate::render::{self, Photons, World};
 use crate::scene::Scene;
+use crate::session::MAX_BOUNCES;
 use clap::Args;
 
 /// A scene, and the options that override its `[render]` table.
@@ -22,8 +23,9 @@ pub struct Staging {
     /// Chooses the random numbers
     #[arg(long, value_name = "N", help_heading = "Scene")]
     pub seed: Option<u64>,
-    /// The most surfaces on one path; a low cap turns a white cloud grey
+    /// The most bounces on one path; a low cap turns a white cloud grey
     #[arg(long, value_name = "N", help_heading = "Scene")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_BOUNCES)))]
     pub max_bounces: Option<u32>,
     /// Photons for caustics and clouds: `off` is plain path tracing, and N sets their number
     #[arg(long, value_name = "auto|off|N", default_value = "auto", help_heading = "Scene")]

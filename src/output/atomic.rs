@@ -11,6 +11,9 @@ use tempfile::NamedTempFile;
 /// The bytes written between two syncs. A sync cannot be interrupted, so each is kept short.
 const SYNC_BYTES: usize = 32 << 20;
 
+/// Links that lead on further than this form a loop, which opening the file will report.
+const MAX_LINKS: usize = 40;
+
 /// Has `fill` write a hidden file beside `path`, and renames it once it is on the disk.
 pub fn write_atomically(
     path: &Path,
@@ -72,12 +75,21 @@ impl Draft<'_> {
     fn sync(&mut self) -> io::Result<()> {
         self.unsynced = 0;
         let (OnCancel::Finish(progress) | OnCancel::Abandon(progress)) = self.on_cancel;
-        if progress.cancelled() { self.go_on() } else { self.file.sync_all() }
+        if progress.cancelled() { self.go_on() } else { sync_if_supported(self.file) }
     }
 
     fn go_on(&self) -> io::Result<()> {
         if self.on_cancel.cancelled() { Err(io::Error::other(Error::Cancelled)) } else { Ok(()) }
     }
+}
+
+/// Some network and FUSE file systems cannot sync. Any other error, such as a full disk, means
+/// that data is lost.
+pub(super) fn sync_if_supported(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|why| match why.kind() {
+        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput => Ok(()),
+        _ => Err(why),
+    })
 }
 
 impl Write for Draft<'_> {
@@ -118,9 +130,13 @@ pub fn check_not_an_input(output: &Path, inputs: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// The file that `path` leads to, so that a link is written through and not replaced.
-fn resolved(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+/// The file that `path` leads to, whether or not it exists yet, so that a link is written through
+/// and not replaced.
+pub fn resolved(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
+    let end = chain.last().unwrap_or_default();
+    fs::canonicalize(&end).or_else(|_| std::path::absolute(&end)).unwrap_or(end)
 }
 
 /// A temporary file in the folder of `target`, with the permissions that `target` should keep.
@@ -133,7 +149,9 @@ fn draft_for(target: &Path) -> io::Result<NamedTempFile> {
     if names_a_folder || old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("it is a folder or a device, not a file"));
     }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+    // A rename would replace even a file that this user may not write.
+    let is_marked = old.as_ref().is_some_and(|old| old.permissions().readonly());
+    if is_marked && File::options().write(true).open(target).is_err() {
         return Err(io::Error::other("it is read-only"));
     }
     let folder = target.parent().filter(|folder| folder.is_dir());

@@ -2,9 +2,10 @@
 //! The signatures and constants are those of its `oidn.h`.
 #![allow(unsafe_code)]
 
-use super::library::{functions, places};
+use super::library::functions;
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
+use crate::memory;
 use crate::optics::Picture;
 use crate::progress::Progress;
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -21,6 +22,12 @@ const FILE_NAME: &str = if cfg!(windows) {
 };
 const DEVICE_TYPE_CPU: c_int = 1;
 const FORMAT_FLOAT3: c_int = 3;
+/// The library's scratch memory is held to this by filtering in overlapping tiles.
+const SCRATCH_MEGABYTES: u64 = 512;
+/// The scratch memory of an image that is filtered whole, measured with version 2.5.
+const SCRATCH_BYTES_PER_PIXEL: u64 = 640;
+/// Radiance, albedo and normals, and the result.
+const IMAGE_BYTES_PER_PIXEL: u64 = 4 * size_of::<[f32; 3]>() as u64;
 
 type Handle = *mut c_void;
 type Name = *const c_char;
@@ -38,6 +45,7 @@ functions! {
         Handle, Name, *mut c_void, c_int, usize, usize, usize, usize, usize
     );
     set_filter_bool = "oidnSetFilterBool"(Handle, Name, bool);
+    set_filter_int = "oidnSetFilterInt"(Handle, Name, c_int);
     set_monitor = "oidnSetFilterProgressMonitorFunction"(Handle, Monitor, *mut c_void);
     commit_filter = "oidnCommitFilter"(Handle);
     execute_filter = "oidnExecuteFilter"(Handle);
@@ -54,17 +62,15 @@ pub struct Denoiser {
 impl Denoiser {
     /// Finds the library and starts it. The error says how to install it.
     pub fn load() -> Result<Self> {
-        let places = places(std::env::var_os(VARIABLE).map(Into::into), FILE_NAME);
-        let api = places.iter().find_map(|path| Api::load(path).ok()).ok_or_else(|| {
-            let tried: Vec<_> = places.iter().map(|path| path.display().to_string()).collect();
-            Error::Invalid(format!(
-                "denoising needs Intel Open Image Denoise 2, which could not be loaded from {}.\n\
+        let api =
+            Api::find(std::env::var_os(VARIABLE).map(Into::into), FILE_NAME).map_err(|why| {
+                Error::Invalid(format!(
+                    "denoising needs Intel Open Image Denoise 2, which could not be loaded: {why}\n\
                  Install it with `conda install -c conda-forge openimagedenoise` or `brew install \
                  open-image-denoise`, or unpack a release from https://www.openimagedenoise.org \
-                 and set {VARIABLE} to its lib folder.",
-                tried.join(", ")
-            ))
-        })?;
+                 and set {VARIABLE} to its lib folder."
+                ))
+            })?;
         // SAFETY: names end in a nul, and the library answers a null device with an error code.
         let device = unsafe {
             let device = (api.new_device)(DEVICE_TYPE_CPU);
@@ -78,11 +84,19 @@ impl Denoiser {
         denoiser.check().map(|()| denoiser)
     }
 
+    /// The memory that the library takes for an image, beside the copies that it is given.
+    pub(crate) fn scratch_bytes(window: Window) -> u64 {
+        (window.area() as u64 * SCRATCH_BYTES_PER_PIXEL).min(SCRATCH_MEGABYTES << 20)
+    }
+
     /// The film's picture without its noise.
     ///
     /// The film's albedo and normals guide it, if it has them. They are not prefiltered, since that
     /// takes the smallest bubbles for noise.
     pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Picture> {
+        let images = film.window.area() as u64 * IMAGE_BYTES_PER_PIXEL;
+        memory::check_room("denoising", images + Self::scratch_bytes(film.window))?;
+        progress.report("denoising", 0, 0);
         let mut inputs = Vec::new();
         for channel in film.channels() {
             progress.go_on()?;
@@ -105,6 +119,7 @@ impl Denoiser {
                 (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, columns, rows, 0, 0, 0);
             }
             (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
+            (api.set_filter_int)(filter, c"maxMemoryMB".as_ptr(), SCRATCH_MEGABYTES as c_int);
             (api.set_monitor)(filter, monitor, ptr::from_ref(&progress).cast_mut().cast());
             (api.commit_filter)(filter);
             (api.execute_filter)(filter);

@@ -32,6 +32,11 @@ impl Identity {
         (!differences.is_empty()).then(|| differences.join("; "))
     }
 
+    /// Its values as text. Stored checksums are taken over this, so it must not change.
+    pub(super) fn describe(&self) -> String {
+        self.fields().map(|(_, value)| value).join(" ")
+    }
+
     fn fields(&self) -> [(&'static str, String); 6] {
         let [width, height] = self.size;
         [

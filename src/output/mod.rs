@@ -10,7 +10,7 @@ mod png;
 pub(crate) mod tests;
 
 pub use atomic::{
-    OnCancel, check_not_an_input, check_writable, write_atomically, write_cancellably,
+    OnCancel, check_not_an_input, check_writable, resolved, write_atomically, write_cancellably,
 };
 pub use denoise::Denoiser;
 pub use exr::{Exr, Part};

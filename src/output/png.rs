@@ -1,10 +1,9 @@
-//! Tone-mapped 8-bit PNG files.
+//! Tone-mapped 8-bit PNG files, marked as sRGB.
 
 use crate::film::{Look, Rows, to_srgb8};
 use crate::optics::Picture;
 use crate::progress::Progress;
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
-use image::{ExtendedColorType, ImageEncoder};
+use png::{ColorType, Compression, Encoder, Filter, SrgbRenderingIntent};
 use std::io::{self, Write};
 
 /// Past this many pixels thorough compression would keep an interrupted render waiting.
@@ -24,11 +23,16 @@ pub fn write_rows_as_png(
 ) -> io::Result<()> {
     let [width, height] = image.extent();
     let (effort, filter) = match width as usize * height as usize {
-        ..=THOROUGH_PIXELS => (CompressionType::Default, FilterType::Adaptive),
-        _ => (CompressionType::Fast, FilterType::Up),
+        ..=THOROUGH_PIXELS => (Compression::Balanced, Filter::Adaptive),
+        _ => (Compression::Fast, Filter::Up),
     };
     let bytes = to_srgb8(image, look, progress).map_err(io::Error::other)?;
-    PngEncoder::new_with_quality(out, effort, filter)
-        .write_image(&bytes, width, height, ExtendedColorType::Rgb8)
-        .map_err(io::Error::other)
+    let mut encoder = Encoder::new(out, width, height);
+    encoder.set_color(ColorType::Rgb);
+    encoder.set_source_srgb(SrgbRenderingIntent::Perceptual);
+    encoder.set_compression(effort);
+    encoder.set_filter(filter);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(&bytes)?;
+    Ok(writer.finish()?)
 }

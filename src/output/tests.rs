@@ -42,7 +42,7 @@ pub(crate) fn means(film: &Film) -> Vec<Option<Vec<f32>>> {
 
 pub(crate) fn save(path: &Path, film: &Film, identity: &Identity) {
     let exr = Exr { film, identity: Some(identity), denoised: None };
-    write_atomically(path, |out| exr.write(out)).unwrap();
+    write_atomically(path, |out| exr.write(out, &())).unwrap();
 }
 
 fn load(path: &Path) -> crate::error::Result<Film> {
@@ -69,7 +69,7 @@ fn a_denoised_exr_shows_the_clean_picture_and_resumes_from_the_noisy_one() {
     let (path, film) = (folder.path().join("a.exr"), film(CROP, 0..3));
     let clean = Picture { width: 4, height: 3, pixels: vec![[1.0, 2.0, 3.0]; 12] };
     let exr = Exr { film: &film, identity: Some(&identity()), denoised: Some(&clean) };
-    write_atomically(&path, |out| exr.write(out)).unwrap();
+    write_atomically(&path, |out| exr.write(out, &())).unwrap();
     assert_eq!(load(&path).unwrap().picture(), film.picture());
 
     let reader = ::exr::prelude::read().no_deep_data().largest_resolution_level().all_channels();
@@ -94,18 +94,39 @@ fn an_exr_cut_off_anywhere_is_refused_by_name() {
 }
 
 #[test]
-fn an_exr_with_any_one_byte_changed_never_panics() {
+fn an_exr_with_any_one_bit_flipped_is_refused_or_gives_the_same_part() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.exr");
     save(&path, &film(CROP, 0..2), &identity());
     let bytes = fs::read(&path).unwrap();
-    let refusals = (0..bytes.len()).flat_map(|at| [(at, 1), (at, 0x80)]).filter(|&(at, bit)| {
+    let read = || Part::open(&path).and_then(|part| Ok((part.load(&())?, part.identity)));
+    let whole = read().unwrap();
+    for (at, bit) in (0..bytes.len()).flat_map(|at| [(at, 1), (at, 0x80)]) {
         let mut changed = bytes.clone();
         changed[at] ^= bit;
         fs::write(&path, changed).unwrap();
-        load(&path).is_err()
-    });
-    assert!(refusals.count() > 100);
+        assert!(read().ok().is_none_or(|read| read == whole), "bit {bit} of byte {at}");
+    }
+}
+
+#[test]
+fn images_say_which_colour_space_they_hold() {
+    let (film, mut png, mut exr) = (film(CROP, 0..1), Vec::new(), io::Cursor::new(Vec::new()));
+    write_png(&film.picture(), Look::default(), &mut png).unwrap();
+    assert!(::png::Decoder::new(io::Cursor::new(png)).read_info().unwrap().info().srgb.is_some());
+
+    Exr { film: &film, identity: None, denoised: None }.write(&mut exr, &()).unwrap();
+    let meta = ::exr::meta::MetaData::read_from_buffered(&exr.get_ref()[..], true).unwrap();
+    let primaries = meta.headers[0].shared_attributes.chromaticities.unwrap();
+    assert_eq!([primaries.red, primaries.white], [(0.64, 0.33).into(), (0.3127, 0.329).into()]);
+}
+
+#[test]
+fn a_library_that_is_there_but_will_not_load_gives_the_loaders_reason() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, [b'x'; 200]).unwrap();
+    let said = denoise::Api::find(Some(file.path().into()), "unused").err().unwrap();
+    assert!(!cfg!(target_os = "linux") || said.contains("invalid ELF header"), "{said}");
 }
 
 #[test]
@@ -171,6 +192,24 @@ fn a_link_is_written_through_and_counts_as_the_input_that_it_names() {
     write_atomically(&link, |out| out.write_all(b"new")).unwrap();
     assert_eq!(fs::read(&file).unwrap(), b"new");
     assert!(check_not_an_input(&link, &[file]).is_err());
+}
+
+#[cfg(unix)]
+#[test]
+fn links_to_a_file_that_is_not_there_yet_are_written_through() {
+    let folder = tempfile::tempdir().unwrap();
+    let [file, inner, outer] = ["file", "inner", "outer"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("file", &inner).unwrap();
+    std::os::unix::fs::symlink("inner", &outer).unwrap();
+    write_atomically(&outer, |out| out.write_all(b"new")).unwrap();
+    assert!(outer.is_symlink() && inner.is_symlink() && fs::read(&file).unwrap() == b"new");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_that_cannot_be_synced_is_no_failure() {
+    let unsyncable = fs::File::open("/dev/null").unwrap();
+    assert!(unsyncable.sync_all().is_err() && atomic::sync_if_supported(&unsyncable).is_ok());
 }
 
 #[test]

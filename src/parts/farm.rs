@@ -1,13 +1,19 @@
-//! The shell scripts of a Slurm job: the photon pass, an array of parts, and their merge.
+//! The shell scripts of a Slurm job: an array of parts, and their merge.
 //!
 //! The user's text reaches a script only through [`quoted`], and never in a comment or an
 //! `#SBATCH` line, where the shell's quoting does not hold.
 
 use crate::error::{Error, Result};
+use crate::film::{Channel, Film, Window};
+use crate::output::Denoiser;
 use std::ops::Range;
 
 /// With fewer samples than this in each part, a pass over the image is too short to be efficient.
 const LEAST_SAMPLES: u32 = 16;
+/// Slurm's default limit on the tasks of an array.
+const MAX_ARRAY_SIZE: u32 = 1001;
+/// The memory that a job asks for beyond a quarter more than its estimate, for threads and buffers.
+const SPARE_MEGABYTES: u64 = 256;
 /// Where Slurm does not confine a job to its processors, the job must.
 const THREADS: &str = r#"${SLURM_CPUS_ON_NODE:+--threads "$SLURM_CPUS_ON_NODE"}"#;
 
@@ -34,8 +40,10 @@ pub struct Farm {
     pub scene: Vec<String>,
     /// The outputs and options of the merge, as words of a command.
     pub finish: Vec<String>,
-    /// Whether the parts share a photon map.
-    pub photons: bool,
+    /// Whether the merge denoises.
+    pub denoise: bool,
+    /// The memory that the scene and its photons take.
+    pub scene_bytes: u64,
     /// The width and height of the image.
     pub size: [u32; 2],
     /// Samples a pixel.
@@ -56,15 +64,11 @@ impl Farm {
 
     /// The name and text of each script.
     pub fn scripts(&self) -> Result<Vec<(&'static str, String)>> {
-        let mut scripts = vec![
+        Ok(vec![
             (Self::SUBMIT, self.submit()?),
             ("part.sh", self.part()?),
             ("merge.sh", self.merge()?),
-        ];
-        if self.photons {
-            scripts.push(("photons.sh", self.photon_pass()?));
-        }
-        Ok(scripts)
+        ])
     }
 
     /// Whether the parts are ranges of samples, and not bands of rows.
@@ -92,13 +96,6 @@ impl Farm {
     }
 
     fn submit(&self) -> Result<String> {
-        let (photons, after_photons) = match self.photons {
-            true => (
-                "photons=$(sbatch --parsable --output=\"$logs/photons.log\" \"$@\" photons.sh)\n",
-                " --dependency=\"afterok:${photons%%;*}\"",
-            ),
-            false => ("", ""),
-        };
         Ok(format!(
             r#"#!/bin/sh
 # Submits the render. Arguments go to sbatch: --cpus-per-task=16 --time=2:00:00, say.
@@ -106,7 +103,7 @@ impl Farm {
 set -eu
 cd {folder}
 logs={logs}/logs
-{photons}parts=$(sbatch --parsable --output="$logs/part-%a.log" "$@"{after_photons} part.sh)
+parts=$(sbatch --parsable --output="$logs/part-%a.log" "$@" part.sh)
 merge=$(sbatch --parsable --output="$logs/merge.log" "$@" --dependency="afterok:${{parts%%;*}}" merge.sh)
 echo "parts: job $parts"
 echo "merge: job $merge"
@@ -116,25 +113,32 @@ echo "merge: job $merge"
         ))
     }
 
-    fn photon_pass(&self) -> Result<String> {
-        let head = self.head("photons", "Shoots the photon map that all parts share.", "")?;
-        let scene = quoted(&self.scene)?;
-        Ok(format!("{head}exec \"$frazil\" photons {scene} {THREADS} -o photons.map\n"))
-    }
-
     fn part(&self) -> Result<String> {
         let (shares, last) = (self.shares()?, self.parts - 1);
+        let tasks = self.parts.div_ceil(self.parts.div_ceil(MAX_ARRAY_SIZE));
         let purpose = "Renders one part, or carries it on. Outside Slurm, give its number.";
-        let head = self.head("part", purpose, &format!("#SBATCH --array=0-{last}\n"))?;
+        let array = format!("#SBATCH --array=0-{}\n", tasks - 1);
+        let head = self.head("part", purpose, self.part_bytes(), &array)?;
+        let in_turn = format!(
+            r#"# There are more parts than an array may have tasks, so each task takes several in turn.
+if [ $# = 0 ] && [ -n "$part" ]; then
+    while [ "$part" -le {last} ]; do
+        sh part.sh "$part"
+        part=$((part + {tasks}))
+    done
+    exit
+fi
+"#
+        );
+        let in_turn = if tasks < self.parts { &in_turn } else { "" };
         let case = |(part, share)| format!("    {part}) set -- {share} ;;\n");
         let cases: String = shares.iter().enumerate().map(case).collect();
-        let map = if self.photons { " --photon-map photons.map" } else { "" };
         Ok(format!(
             r#"{head}part=${{1:-${{SLURM_ARRAY_TASK_ID:-}}}}
-case $part in
+{in_turn}case $part in
 {cases}    *) echo "give a part from 0 to {last}" >&2; exit 2 ;;
 esac
-exec "$frazil" render {scene}{map} "$@" \
+exec "$frazil" render {scene} "$@" \
     {THREADS} --resume -o "parts/$part.exr"
 "#,
             scene = quoted(&self.scene)?,
@@ -142,17 +146,30 @@ exec "$frazil" render {scene}{map} "$@" \
     }
 
     fn merge(&self) -> Result<String> {
-        let head = self.head("merge", "Joins the parts.", "")?;
+        let whole = Window::whole(self.size);
+        let scratch = if self.denoise { Denoiser::scratch_bytes(whole) } else { 0 };
+        let bytes = Film::working_bytes(whole, &Channel::GUIDES) + scratch;
+        let head = self.head("merge", "Joins the parts, if all are finished.", bytes, "")?;
+        let (spp, finish) = (self.spp, quoted(&self.finish)?);
         let parts: String = (0..self.parts).map(|n| format!(" \\\n    parts/{n}.exr")).collect();
-        Ok(format!("{head}exec \"$frazil\" merge {} {THREADS}{parts}\n", quoted(&self.finish)?))
+        Ok(format!("{head}exec \"$frazil\" merge --spp {spp} {finish} {THREADS}{parts}\n"))
+    }
+
+    fn part_bytes(&self) -> u64 {
+        let mut window = Window::whole(self.size);
+        if !self.splits_samples() {
+            window.height = window.height.div_ceil(self.parts);
+        }
+        self.scene_bytes + Film::working_bytes(window, &Channel::GUIDES)
     }
 
     /// What every job starts with.
-    fn head(&self, job: &str, purpose: &str, directives: &str) -> Result<String> {
+    fn head(&self, job: &str, purpose: &str, bytes: u64, directives: &str) -> Result<String> {
         Ok(format!(
             r#"#!/bin/sh
 # {purpose}
 #SBATCH --job-name=frazil-{job}
+#SBATCH --mem={megabytes}M
 #SBATCH --open-mode=append
 #SBATCH --requeue
 #SBATCH --kill-on-invalid-dep=yes
@@ -160,6 +177,7 @@ exec "$frazil" render {scene}{map} "$@" \
 frazil={program}
 cd {folder}
 "#,
+            megabytes = ((bytes + bytes / 4) >> 20) + SPARE_MEGABYTES,
             program = quoted([&self.program])?,
             folder = quoted([&self.folder])?,
         ))

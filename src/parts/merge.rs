@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::film::{Film, Window};
 use crate::output::{Identity, Part};
 use crate::progress::Progress;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// A message names at most this many gaps, and this many files next to each.
@@ -38,8 +39,17 @@ impl Merge {
         let window = if one_crop { first.window } else { Window::whole(first.identity.size) };
         let end = parts.iter().map(|part| part.samples.end).fold(0, u32::max);
         let whole = Region::new(window, first.samples.start..end);
-        let gaps = whole.gaps(&parts.iter().map(Region::of).collect::<Vec<_>>());
-        Ok(Self { parts, whole, gaps })
+        let mut merge = Self { parts, whole, gaps: Vec::new() };
+        merge.expect(merge.whole.samples.clone());
+        Ok(merge)
+    }
+
+    /// Counts any of these samples that a pixel lacks as a gap. The parts alone cannot tell that
+    /// the first or the last samples of a render are missing.
+    pub fn expect(&mut self, samples: Range<u32>) {
+        let held = &self.whole.samples;
+        self.whole.samples = held.start.min(samples.start)..held.end.max(samples.end);
+        self.gaps = self.whole.gaps(&self.parts.iter().map(Region::of).collect::<Vec<_>>());
     }
 
     /// The pixels of the result.
@@ -104,11 +114,17 @@ impl Merge {
 
 fn check_same_render(part: &Part, first: &Part) -> Result<()> {
     let Some(difference) = part.identity.difference(&first.identity) else { return Ok(()) };
-    let first = first.path.display();
-    Err(Error::in_file(
-        &part.path,
-        format!("belongs to a different render from {first}: {difference}"),
-    ))
+    let mut fault =
+        format!("belongs to a different render from {}: {difference}", first.path.display());
+    if part.identity.scene != first.identity.scene && part.has_checksum != first.has_checksum {
+        let old = if part.has_checksum { &first.path } else { &part.path };
+        fault += &format!(
+            ". {} is from frazil 0.1.0, which hashed planes differently. If the scene is the same, \
+             repeat the command that made it with --resume, which brings its hash up to date",
+            old.display()
+        );
+    }
+    Err(Error::in_file(&part.path, fault))
 }
 
 fn check_apart(part: &Part, earlier: &Part) -> Result<()> {

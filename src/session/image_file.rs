@@ -1,7 +1,9 @@
 //! One output file, and saving its image in another folder when its own cannot be written.
 
+use super::Observer;
+use super::earlier::Earlier;
 use crate::error::{Error, Result};
-use crate::output::check_writable;
+use crate::output::{Exr, check_writable};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -33,6 +35,7 @@ pub(super) struct ImageFile {
     written: bool,
     /// Where the image went instead.
     fallback: Option<PathBuf>,
+    earlier: Earlier,
 }
 
 impl ImageFile {
@@ -40,7 +43,8 @@ impl ImageFile {
     pub fn new(path: &Path) -> Result<Self> {
         let format = ImageFormat::of(path)?;
         check_writable(path)?;
-        Ok(Self { path: path.to_owned(), format, samples: None, written: false, fallback: None })
+        let (path, earlier) = (path.to_owned(), Earlier::default());
+        Ok(Self { path, format, samples: None, written: false, fallback: None, earlier })
     }
 
     /// Whether the last save is still at `path`.
@@ -53,18 +57,20 @@ impl ImageFile {
         if self.written { Some(&self.path) } else { self.fallback.as_deref() }
     }
 
-    /// Has `write` save these samples. The error says what failed, and where the image is now.
+    /// Has `write` save the film of `exr`. The error says what failed, and where the image is now.
     pub fn save(
         &mut self,
-        samples: Range<u32>,
+        exr: Exr,
         write: impl Fn(&Path) -> Result<()>,
+        observer: &dyn Observer,
     ) -> Result<(), String> {
-        let outcome = write(&self.path);
+        let outcome = self.earlier.keep(&self.path, exr, observer).and_then(|()| write(&self.path));
         if matches!(outcome, Err(Error::Cancelled)) {
             return Ok(());
         }
-        (self.samples, self.written) = (Some(samples), outcome.is_ok());
+        (self.samples, self.written) = (Some(exr.film.samples()), outcome.is_ok());
         let Err(why) = outcome else {
+            self.earlier.release(exr);
             self.replace_fallback(None);
             return Ok(());
         };

@@ -3,6 +3,7 @@
 //!
 //! [`Session`] needs no files. [`Outputs`] adds them, and an [`Observer`] hears what happens.
 
+mod earlier;
 mod image_file;
 mod observer;
 mod outputs;
@@ -12,9 +13,10 @@ mod state;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 pub use image_file::ImageFormat;
 pub use observer::{Observer, Status};
 pub use outputs::Outputs;
 pub use passes::Limit;
-pub use state::Session;
+pub use state::{MAX_BOUNCES, Session};

@@ -23,10 +23,13 @@ impl Observer for () {}
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Status<'a> {
-    /// What is running.
+    /// The phase that is running, such as "tracing photons" or "rendering".
     pub task: &'a str,
-    /// From 0 to 1, toward whichever of the samples and the deadline is nearer.
+    /// From 0 to 1, toward whichever of the samples and the deadline is nearer. In a phase that
+    /// comes before the first sample, it is the share of that phase.
     pub share: f64,
+    /// Known once enough passes have been timed for a fair estimate.
+    pub seconds_left: Option<f64>,
     /// The samples a pixel that the film holds.
     pub spp: u32,
     /// Known once a pass is finished.

@@ -3,7 +3,7 @@
 use super::Observer;
 use super::image_file::{ImageFile, ImageFormat};
 use crate::error::{Error, Result};
-use crate::film::{Film, Look, Rows};
+use crate::film::{Channel, Film, Look, Rows, Window};
 use crate::output::{Denoiser, Exr, Identity, OnCancel, Part};
 use crate::output::{check_not_an_input, write_cancellably, write_rows_as_png};
 use rayon::prelude::*;
@@ -23,7 +23,8 @@ pub(super) fn is_slow_to_save(film: &Film) -> bool {
 /// The PNG and EXR files that one film goes to.
 ///
 /// Each save replaces a file atomically. If a file cannot be written, as on a full disk, its image
-/// goes to the temporary, home or current folder instead.
+/// goes to the temporary, home or current folder instead. An EXR that holds a longer render than
+/// the new one is kept under another name, which the observer is told.
 ///
 /// A PNG holds too little to be resumed. So where there is no EXR, a [`Session`](super::Session)
 /// that runs long or stops early adds a *companion*, `NAME.png.exr`.
@@ -62,6 +63,12 @@ impl Outputs {
         self.files.iter().try_for_each(|file| check_not_an_input(&file.path, inputs))
     }
 
+    /// Refuses an image that there is not the memory to render and to finish.
+    pub fn check_room(&self, window: Window) -> Result<()> {
+        let scratch = self.denoiser.as_ref().map_or(0, |_| Denoiser::scratch_bytes(window));
+        Film::check_room(window, &Channel::GUIDES, scratch)
+    }
+
     /// The companion EXR that a session may add, unless there is an EXR already.
     pub fn companion(&self) -> Option<PathBuf> {
         self.files.first().filter(|file| file.format == ImageFormat::Png).map(resumable_path)
@@ -81,7 +88,12 @@ impl Outputs {
     }
 
     /// Saves the film without denoising. A failure is a warning, since a later save may do better.
-    pub fn refresh(&mut self, film: &Film, identity: Option<&Identity>, observer: &dyn Observer) {
+    pub(super) fn refresh(
+        &mut self,
+        film: &Film,
+        identity: Option<&Identity>,
+        observer: &dyn Observer,
+    ) {
         let faults = self.save(Exr { film, identity, denoised: None }, observer);
         faults.iter().for_each(|fault| observer.warning(fault));
     }
@@ -89,6 +101,22 @@ impl Outputs {
     /// Denoises and saves the film. If denoising fails or is cancelled, it is saved as it is.
     /// Without an identity, an EXR cannot be resumed or merged.
     pub fn finish(
+        &mut self,
+        film: &Film,
+        identity: Option<&Identity>,
+        observer: &dyn Observer,
+    ) -> Result<()> {
+        self.forget_saves();
+        self.conclude(film, identity, observer)
+    }
+
+    /// Readies the files for another film.
+    pub(super) fn forget_saves(&mut self) {
+        self.files.iter_mut().for_each(|file| file.samples = None);
+    }
+
+    /// As [`Self::finish`], for a film of which the files may already hold every sample.
+    pub(super) fn conclude(
         &mut self,
         film: &Film,
         identity: Option<&Identity>,
@@ -131,6 +159,7 @@ impl Outputs {
 
     /// Returns what went wrong, a line for each file.
     fn save(&mut self, exr: Exr, observer: &dyn Observer) -> Vec<String> {
+        observer.report("saving", 0, 0);
         let (look, samples) = (self.look, exr.film.samples());
         let shown = exr.denoised.map_or(exr.film as &dyn Rows, |picture| picture);
         let save = |file: &mut ImageFile| {
@@ -146,11 +175,11 @@ impl Outputs {
             };
             let write = |path: &Path| {
                 write_cancellably(path, on_cancel, |out| match format {
-                    ImageFormat::Exr => exr.write(out),
+                    ImageFormat::Exr => exr.write(out, &on_cancel),
                     ImageFormat::Png => write_rows_as_png(shown, look, &on_cancel, out),
                 })
             };
-            file.save(samples.clone(), write).err()
+            file.save(exr, write, observer).err()
         };
         self.files.par_iter_mut().filter_map(save).collect()
     }

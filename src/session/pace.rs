@@ -23,6 +23,8 @@ pub struct Pace {
     pub rays: u64,
     /// For a film that is slow to save. Passes then grow as long as the gaps between saves would be.
     pub saves_every_pass: bool,
+    /// The time of the first pass, which includes the work that is done only once.
+    first_pass: f64,
     /// The samples and time of the last pass.
     last_pass: Option<(u32, f64)>,
     /// The time worked at the last save, and the time that the save took.
@@ -32,12 +34,22 @@ pub struct Pace {
 impl Pace {
     pub fn passed(&mut self, samples: u32, took: f64) {
         self.worked += took;
+        if self.samples == 0 {
+            self.first_pass = self.worked;
+        }
         self.samples += samples;
         self.last_pass = Some((samples, took));
     }
 
     pub fn rays_per_second(&self) -> Option<f64> {
         (self.samples > 0).then(|| self.rays as f64 / self.worked.max(1e-9))
+    }
+
+    /// From the passes after the first, once they are long or many enough to go by.
+    pub fn seconds_per_sample(&self) -> Option<f64> {
+        let (seconds, samples) = (self.worked - self.first_pass, self.samples.saturating_sub(1));
+        let is_fair = seconds >= 1.0 && (seconds >= self.first_pass || samples >= FULL_PASS / 2);
+        (samples > 0 && is_fair).then(|| seconds / f64::from(samples))
     }
 
     pub fn saved(&mut self, took: f64) {
@@ -117,6 +129,16 @@ mod tests {
             (start, saves) = (start + count, saves + 2.0);
         }
         assert!(saves < 0.07 * pace.worked, "{saves}");
+    }
+
+    #[test]
+    fn a_slow_start_neither_gives_an_estimate_nor_inflates_the_later_one() {
+        let mut pace = Pace::default();
+        pace.passed(1, 14.0);
+        pace.passed(1, 0.25);
+        assert_eq!(pace.seconds_per_sample(), None);
+        pace.passed(7, 1.75);
+        assert_eq!(pace.seconds_per_sample(), Some(0.25));
     }
 
     #[test]

@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 /// How far past the deadline a pass may run before it is given up.
 const GRACE: Duration = Duration::from_millis(500);
 
+/// The task under which the renderer counts camera paths.
+const RENDERING: &str = "rendering";
+
 /// When a render stops: at a sample or at a deadline, whichever comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
@@ -55,10 +58,11 @@ impl Session<'_> {
             samples: start..end,
             spp: self.film.samples.len() as u32,
             rays_per_second: self.pace.rays_per_second(),
+            seconds_per_sample: self.pace.seconds_per_sample(),
             earlier_seconds: self.pace.worked,
             started,
         };
-        watch.show("rendering", 0.0);
+        watch.show(RENDERING, 0.0);
         let outcome = self.renderer.add_samples(&mut self.film, end, &watch);
         let (took, rays) = (started.elapsed().as_secs_f64(), self.counters().rays - rays_before);
         self.pace.rays += rays;
@@ -86,6 +90,7 @@ impl Session<'_> {
         limit: Limit,
         observer: &dyn Observer,
     ) -> Result<()> {
+        outputs.forget_saves();
         self.pace.saves_every_pass = is_slow_to_save(&self.film);
         let rendered = self.render_and_save(outputs, limit, observer);
         if self.film.samples.is_empty() {
@@ -94,7 +99,7 @@ impl Session<'_> {
         if self.film.samples.end < limit.end || outputs.is_worth_resuming() {
             outputs.add_companion(observer);
         }
-        outputs.finish(&self.film, Some(&self.identity), observer).and(rendered)
+        outputs.conclude(&self.film, Some(&self.identity), observer).and(rendered)
     }
 
     fn render_and_save(
@@ -133,19 +138,28 @@ struct PassProgress<'a> {
     /// What the film held before the pass.
     spp: u32,
     rays_per_second: Option<f64>,
+    seconds_per_sample: Option<f64>,
     /// The time spent in earlier passes.
     earlier_seconds: f64,
     started: Instant,
 }
 
 impl PassProgress<'_> {
-    fn show(&self, task: &str, share_of_pass: f64) {
+    fn show(&self, task: &str, share_of_task: f64) {
         let Self { limit, first, ref samples, spp, rays_per_second, .. } = *self;
+        let share_of_pass = if task == RENDERING { share_of_task } else { 0.0 };
         let done = f64::from(samples.start - first) + share_of_pass * samples.len() as f64;
+        let (total, to_deadline) = (f64::from(limit.end - first), limit.seconds_left());
         let elapsed = self.earlier_seconds + self.started.elapsed().as_secs_f64();
-        let share =
-            (done / f64::from(limit.end - first)).max(elapsed / (elapsed + limit.seconds_left()));
-        self.observer.status(&Status { task, share, spp, rays_per_second });
+        let share = match samples.start == first {
+            true if task != RENDERING || to_deadline == 0.0 => share_of_task,
+            _ => (done / total).max(elapsed / (elapsed + to_deadline)),
+        };
+        let seconds_left = match self.seconds_per_sample {
+            Some(each) => Some(to_deadline.min(each * (total - done))),
+            None => Some(to_deadline).filter(|left| left.is_finite() && limit.end == MAX_SAMPLES),
+        };
+        self.observer.status(&Status { task, share, seconds_left, spp, rays_per_second });
     }
 
     /// With nothing on the film yet, a late image is better than none.
@@ -156,8 +170,7 @@ impl PassProgress<'_> {
 
 impl Progress for PassProgress<'_> {
     fn report(&self, task: &str, done: u64, total: u64) {
-        let share = if task == "rendering" { done as f64 / total.max(1) as f64 } else { 0.0 };
-        self.show("rendering", share);
+        self.show(task, done as f64 / total.max(1) as f64);
     }
 
     fn cancelled(&self) -> bool {

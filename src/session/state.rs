@@ -2,11 +2,14 @@
 
 use super::pace::Pace;
 use super::stored::SceneSource;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::film::{Channel, Film, Window};
 use crate::output::{Exr, Fingerprint, Identity};
 use crate::render::{Counters, Options, Renderer};
 use crate::world::World;
+
+/// The highest limit on the bounces of a path.
+pub const MAX_BOUNCES: u32 = 1_000_000;
 
 /// One image of a world, as its samples accumulate.
 ///
@@ -39,6 +42,9 @@ impl<'w> Session<'w> {
         window: Window,
         first_sample: u32,
     ) -> Result<Self> {
+        if options.max_bounces > MAX_BOUNCES {
+            return Err(Error::Invalid(format!("a path has at most {MAX_BOUNCES} bounces")));
+        }
         window.check_inside(options.size)?;
         Film::check_room(window, &Channel::GUIDES, 0)?;
         let identity = Identity {

@@ -52,6 +52,13 @@ fn passes_start_with_one_sample_and_add_up_to_one_call_of_the_renderer() {
 }
 
 #[test]
+fn more_bounces_than_the_stated_limit_are_refused() {
+    let (world, options) = staged();
+    let allows = |max_bounces| Session::new(&world, Options { max_bounces, ..options }).is_ok();
+    assert!(allows(1_000_000) && !allows(1_000_001));
+}
+
+#[test]
 fn a_render_that_is_already_late_takes_one_sample() {
     let (world, options) = staged();
     let mut session = Session::new(&world, options).unwrap();

@@ -2,7 +2,8 @@
 
 use crate::desk::{Desk, FRAZIL, ends_with, stderr};
 use std::io::{self, Read};
-use std::process::{Child, Stdio};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
 use std::{fs, thread};
 
 const ENDLESS: &str = "render ball.toml --photons off --spp 16000000";
@@ -12,7 +13,11 @@ struct Running(Child);
 
 impl Running {
     fn start(desk: &Desk, line: &str) -> Self {
-        Self(desk.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
+        Self::spawn(&mut desk.command(line))
+    }
+
+    fn spawn(command: &mut Command) -> Self {
+        Self(command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap())
     }
 
     fn wait_until(&mut self, happened: impl Fn() -> bool) {
@@ -22,13 +27,17 @@ impl Running {
         }
     }
 
-    /// The exit status and the log.
-    fn stop(mut self, signal: &str) -> (Option<i32>, String) {
+    fn send(&self, signal: &str) {
         let kill = format!("kill -{signal} {}", self.0.id());
-        ends_with(0, std::process::Command::new("sh").args(["-c", &kill]));
+        ends_with(0, Command::new("sh").args(["-c", &kill]));
+    }
+
+    /// The signal that it died of, and the log.
+    fn stop(mut self, signal: &str) -> (Option<i32>, String) {
+        self.send(signal);
         let mut log = String::new();
         self.0.stderr.take().unwrap().read_to_string(&mut log).unwrap();
-        (self.0.wait().unwrap().code(), log)
+        (self.0.wait().unwrap().signal(), log)
     }
 }
 
@@ -44,7 +53,7 @@ fn ctrl_c_keeps_a_png_render_ready_to_resume() {
     let mut render = Running::start(&desk, ENDLESS);
     render.wait_until(|| desk.path("ball.png").exists());
     let (status, log) = render.stop("INT");
-    assert_eq!(status, Some(130));
+    assert_eq!(status, Some(2));
     assert!(log.contains("rendering: ") && !log.contains(['\r', '\x1b']), "{log}");
 
     let spp = desk.run("merge ball.png.exr -o cut.exr")["spp"].as_u64().unwrap();
@@ -56,12 +65,32 @@ fn ctrl_c_keeps_a_png_render_ready_to_resume() {
 }
 
 #[test]
+fn a_hangup_saves_and_ends_a_render_unless_it_is_ignored_as_under_nohup() {
+    let desk = Desk::new();
+    let mut plain = Running::start(&desk, &format!("{ENDLESS} -o plain.png"));
+    let script = format!("trap '' HUP && exec \"$0\" {ENDLESS} -o nohup.png");
+    let mut nohup = Running::spawn(desk.program("sh").args(["-c", &script, FRAZIL]));
+    nohup.wait_until(|| desk.path("nohup.png").exists());
+    nohup.send("HUP");
+    fs::remove_file(desk.path("nohup.png")).unwrap();
+    nohup.wait_until(|| desk.path("nohup.png").exists());
+    fs::remove_file(desk.path("nohup.png")).unwrap();
+    nohup.wait_until(|| desk.path("nohup.png").exists());
+    // If these tests run under `nohup` themselves, every child ignores the signal.
+    if Command::new("sh").args(["-c", "kill -HUP $$"]).status().unwrap().signal().is_some() {
+        plain.wait_until(|| desk.path("plain.png").exists());
+        assert_eq!(plain.stop("HUP").0, Some(1));
+        desk.run("merge plain.png.exr -o merged.exr");
+    }
+}
+
+#[test]
 fn sigterm_ends_a_load_that_is_stuck() {
     let desk = Desk::new();
     ends_with(0, desk.program("mkfifo").arg("stuck.toml"));
     let render = Running::start(&desk, "render stuck.toml");
     let _reader_has_opened_it = fs::File::create(desk.path("stuck.toml")).unwrap();
-    assert_eq!(render.stop("TERM").0, Some(143));
+    assert_eq!(render.stop("TERM").0, Some(15));
 }
 
 #[test]

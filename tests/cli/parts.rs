@@ -1,4 +1,4 @@
-use crate::desk::{Desk, SCENE};
+use crate::desk::{Desk, SCENE, ends_with, stderr};
 
 #[test]
 fn crops_merge_to_the_very_files_of_a_whole_render() {
@@ -92,6 +92,26 @@ fn a_cut_off_part_is_named_and_nothing_is_written() {
     desk.refuses("merge a.exr b.exr -o out.png", &["b.exr", "cut off"]);
     desk.refuses("render ball.toml --samples 4..9 --resume -o b.exr", &["b.exr", "cut off"]);
     assert!(!desk.path("out.png").exists());
+}
+
+#[test]
+fn a_shorter_run_of_the_same_render_keeps_the_longer_one_and_names_it() {
+    let desk = Desk::new();
+    let render = |options| {
+        let line = format!("render ball.toml --photons off -o a.exr {options}");
+        stderr(&ends_with(0, &mut desk.command(&line)))
+    };
+    render("--spp 8");
+    render("--spp 9");
+    render("--spp 2 --seed 1");
+    assert_eq!(desk.list(""), ["a.exr", "ball.toml", "tmp"], "nothing of worth was replaced");
+    for (options, kept) in [("--spp 2", "a.9spp.exr"), ("--crop 0,0,4,4 --spp 99", "a.9spp-2.exr")]
+    {
+        render("--spp 9");
+        let long = desk.read("a.exr");
+        assert!(render(options).contains(kept));
+        assert!(desk.read(kept) == long && desk.read("a.exr") != long);
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ fn what_cannot_work_is_refused_before_the_render() {
         ("-o no/such/a.png", "no/such"),
         ("-o a.jpg", ".png or .exr"),
         ("--crop 10,0,7,12", "16x12"),
+        ("--max-bounces 4000000000", "1000000"),
         ("--size 40000x2", "32768"),
         ("--samples 0..20000000", "2^24"),
     ] {
@@ -68,6 +69,15 @@ fn an_output_never_replaces_a_picture_that_the_scene_reads() {
     desk.write("lit.toml", "[environment]\nimage = \"sky.exr\"\n");
     desk.refuses("render lit.toml -o tmp/../sky.exr", &["input"]);
     assert!(desk.read("sky.exr") == sky);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_tilde_that_the_shell_left_is_the_home_folder() {
+    let desk = Desk::new();
+    desk.write("tmp/home.toml", crate::desk::SCENE);
+    desk.run("render ~/home.toml --photons off --output=~/a.png");
+    assert_eq!(desk.list("tmp"), ["a.png", "home.toml"]);
 }
 
 #[test]

@@ -72,7 +72,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=4000
 PartitionName=all Nodes=ALL Default=YES State=UP
 EOF
     mkdir "$root/state" "$root/spool"
@@ -89,8 +89,7 @@ cd "$root"
 scene=("a 'drink'.toml" --size 64x48 --photons 20000)
 
 # Enough samples to keep each of four parts going well past its first save.
-"$frazil" photons "${scene[@]}" -o probe.map
-spp=$("$frazil" render "${scene[@]}" --photon-map probe.map --threads 1 --time 8s -o probe.exr --json |
+spp=$("$frazil" render "${scene[@]}" --threads 1 --time 8s -o probe.exr --json |
     "$python" -c 'import json, sys; r = json.load(sys.stdin); print(int(40 * r["spp"] / r["render_seconds"]))')
 "$frazil" farm "${scene[@]}" --spp "$spp" --parts 4 --split samples -o "$job"
 
@@ -109,7 +108,7 @@ test ! -e "$job/image.exr"
 await queue_is_empty
 grep "resuming" "$job/logs/part-3.log"
 
-"$frazil" render "${scene[@]}" --spp "$spp" --photon-map "$job/photons.map" -o whole.exr
+"$frazil" render "${scene[@]}" --spp "$spp" -o whole.exr
 "$python" - "$job/image.exr" whole.exr <<'EOF'
 import sys, numpy, OpenEXR
 farmed, whole = (numpy.frombuffer(b"".join(OpenEXR.InputFile(path).channels("RGB")), "f4") for path in sys.argv[1:])

@@ -1,9 +1,9 @@
 //! `frazil farm`: the scripts of a Slurm job.
 
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::interrupt;
 use crate::cli::options::Finishing;
 use crate::cli::staging::{Staging, build_world};
+use crate::cli::{interrupt, system};
 use crate::error::{Error, Result};
 use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
 use crate::parts::{Farm, Split};
@@ -25,6 +25,8 @@ Then submit it, with any options of sbatch:
 
 /// What the merge writes in the job's folder.
 const IMAGES: [&str; 2] = ["image.exr", "image.png"];
+/// The memory that a part is allowed for its photons.
+const PHOTON_BYTES: u64 = 768 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -56,10 +58,11 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         self.finishing.denoise.then(Denoiser::load).transpose()?;
         let scene = self.staging.load(console)?;
-        let (farm, inputs) = (self.farm(&scene)?, scene.inputs.clone());
-        let scripts = farm.scripts()?;
+        let (mut farm, inputs) = (self.farm(&scene)?, scene.inputs.clone());
         // A fault is better found here than by every node after a night in the queue.
         build_world(scene, console)?;
+        farm.scene_bytes += system::peak_memory();
+        let scripts = farm.scripts()?;
 
         for name in Farm::FOLDERS {
             fs::create_dir_all(self.output.join(name))
@@ -111,7 +114,8 @@ impl Args {
             folder: absolute(&self.output)?,
             scene: [source].into_iter().chain(settings.split(' ').map(Into::into)).collect(),
             finish: finish.split_whitespace().map(Into::into).collect(),
-            photons: !matches!(photons, Photons::Off),
+            denoise: self.finishing.denoise,
+            scene_bytes: if *photons == Photons::Off { 0 } else { PHOTON_BYTES },
             size: [width, height],
             spp,
             parts: self.parts,

@@ -1,8 +1,8 @@
 //! `frazil merge`: from parts to one image.
 
 use crate::cli::console::{Console, Report, Table, units};
-use crate::cli::interrupt;
 use crate::cli::options::Finishing;
+use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
 use crate::film::Window;
 use crate::parts::Merge;
@@ -26,6 +26,9 @@ pub struct Args {
     /// An image to write; may be repeated
     #[arg(short, long, required = true, value_name = "FILE.png|.exr")]
     output: Vec<PathBuf>,
+    /// The samples a pixel that the parts should add up to; any that are missing are a gap
+    #[arg(long, value_name = "N", value_parser = values::spp)]
+    spp: Option<u32>,
     /// Merge even if pixels or samples are missing, into an image that cannot be resumed
     #[arg(long)]
     allow_gaps: bool,
@@ -48,7 +51,10 @@ impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let mut outputs = self.finishing.outputs(&self.output)?;
         outputs.check_not_inputs(&self.parts)?;
-        let merge = Merge::plan(&self.parts)?;
+        let mut merge = Merge::plan(&self.parts)?;
+        if let Some(spp) = self.spp {
+            merge.expect(0..spp);
+        }
         let gaps = merge.gaps();
         if !gaps.is_empty() && !self.allow_gaps {
             return Err(Error::Invalid(format!(
@@ -57,6 +63,7 @@ impl Args {
             )));
         }
         console.warn(gaps.iter().map(|gap| format!("a gap: {gap}")));
+        outputs.check_room(merge.window())?;
         let film = merge.run(console)?;
         let (size, crop, samples) = (film.size(), film.window(), film.samples());
         if crop != Window::whole(size) {

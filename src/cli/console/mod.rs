@@ -80,12 +80,12 @@ impl Progress for Console {
     fn report(&self, task: &str, done: u64, total: u64) {
         // A worker does not wait while another draws.
         if let Ok(mut meter) = self.meter.try_lock() {
-            meter.show(Reading { task, share: done as f64 / total.max(1) as f64, detail: "" });
+            meter.count(task, done, total);
         }
     }
 
     fn cancelled(&self) -> bool {
-        interrupt::status().is_some()
+        interrupt::signal().is_some()
     }
 }
 
@@ -95,7 +95,8 @@ impl Observer for Console {
         if let Some(rate) = status.rays_per_second {
             detail += &format!(", {}", units::ray_rate(rate as u64, 1.0));
         }
-        self.meter().show(Reading { task: status.task, share: status.share, detail: &detail });
+        let Status { task, share, seconds_left, .. } = *status;
+        self.meter().show(Reading { task, share: Some(share), seconds_left, detail: &detail });
     }
 
     fn note(&self, message: &str) {

@@ -4,13 +4,14 @@
 //! film's. One text attribute holds a [`Label`] as JSON: the `exr` crate writes several attributes
 //! in no fixed order, and equal renders should be equal files.
 
+mod checksum;
 mod read;
 mod write;
 
 pub use read::Part;
 pub use write::Exr;
 
-use super::Identity;
+use super::{Fingerprint, Identity};
 use crate::film::Channel;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -29,6 +30,8 @@ struct Label {
     samples: Range<u32>,
     #[serde(flatten)]
     identity: Identity,
+    /// The files of frazil 0.1.0 have none.
+    checksum: Option<Fingerprint>,
 }
 
 /// The names under which a file holds the components of one of the film's channels.

@@ -1,5 +1,6 @@
 //! Reading a saved film: its header alone, to plan a merge or a resume, and then its pixels.
 
+use super::checksum::checksum;
 use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
 use crate::error::{Error, Result};
 use crate::film::{Channel, Film, MAX_SAMPLES, Window};
@@ -31,6 +32,8 @@ pub struct Part {
     pub samples: Range<u32>,
     /// The channels that it holds.
     pub channels: Vec<Channel>,
+    /// The files of frazil 0.1.0 have none.
+    pub(crate) has_checksum: bool,
 }
 
 impl Part {
@@ -39,7 +42,7 @@ impl Part {
         Self::described_by(&reader(path)?.headers()[0], path)
     }
 
-    /// Reads the pixels.
+    /// Reads the pixels. Refuses a file that is cut off, or that does not match its checksum.
     pub fn load(&self, progress: &dyn Progress) -> Result<Film> {
         let (path, reader) = (&self.path, reader(&self.path)?);
         let meta = reader.meta_data().clone();
@@ -76,11 +79,18 @@ impl Part {
         if !film.radiance.par_iter().all(|sums| sums.iter().all(|sum| sum.is_finite())) {
             return Err(damaged(path, "a pixel is not a number"));
         }
+        let label = label(header, path)?;
+        if label.checksum.is_some() && label.checksum != Some(checksum(&film, &label, progress)?) {
+            return Err(damaged(
+                path,
+                "its checksum is wrong, so it has changed since it was saved",
+            ));
+        }
         Ok(film)
     }
 
     fn described_by(header: &Header, path: &Path) -> Result<Self> {
-        let Label { samples, identity, .. } = label(header, path)?;
+        let Label { samples, identity, checksum, .. } = label(header, path)?;
         let bounds = header.data_window();
         let window = Window {
             x: bounds.position.x() as u32,
@@ -93,7 +103,14 @@ impl Part {
             return Err(damaged(path, format!("it claims the samples {samples:?}")));
         }
         let channels = channels_in(header).into_iter().map(|(channel, _)| channel).collect();
-        Ok(Self { path: path.to_owned(), identity, window, samples, channels })
+        Ok(Self {
+            path: path.to_owned(),
+            identity,
+            window,
+            samples,
+            channels,
+            has_checksum: checksum.is_some(),
+        })
     }
 }
 

@@ -1,15 +1,18 @@
 //! Writing a film as scan lines, compressed in parallel while the last batch goes to the file.
 
+use super::checksum::checksum;
 use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
 use crate::film::{Channel, Film, Rows};
 use crate::optics::Picture;
 use crate::output::Identity;
+use crate::progress::Progress;
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock, enumerate_ordered_header_block_indices};
 use exr::meta::BlockDescription;
+use exr::meta::attribute::Chromaticities;
 use exr::meta::header::Header;
 use exr::prelude::{AttributeValue, ChannelDescription, Compression, IntegerBounds, LineOrder};
-use exr::prelude::{SampleType, f16};
+use exr::prelude::{SampleType, Vec2, f16};
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
@@ -17,6 +20,14 @@ use std::io::{self, Seek, Write};
 /// Past this many pixels even run-length encoding adds seconds to each save. Deflate takes many times as
 /// long again, and gains little on noisy floats.
 const COMPRESSED_PIXELS: usize = 1 << 22;
+
+/// The primaries and white point of Rec. 709, which sRGB shares.
+const REC_709: Chromaticities = Chromaticities {
+    red: Vec2(0.64, 0.33),
+    green: Vec2(0.3, 0.6),
+    blue: Vec2(0.15, 0.06),
+    white: Vec2(0.3127, 0.329),
+};
 
 /// The contents of an EXR file.
 #[derive(Clone, Copy)]
@@ -31,10 +42,10 @@ pub struct Exr<'a> {
 
 impl Exr<'_> {
     /// Writes the file.
-    pub fn write(&self, out: impl Write + Seek + Send) -> io::Result<()> {
+    pub fn write(&self, out: impl Write + Seek + Send, progress: &dyn Progress) -> io::Result<()> {
         let layers = self.layers();
         let order = components(&layers);
-        let headers = [self.header(&order)?].into_iter().collect();
+        let headers = [self.header(&order, progress)?].into_iter().collect();
         let written = exr::block::write(out, headers, true, |meta, writer| {
             let blocks: Vec<_> = enumerate_ordered_header_block_indices(&meta.headers).collect();
             let pack = |batch: &[(usize, BlockIndex)]| -> exr::error::Result<Vec<_>> {
@@ -57,7 +68,7 @@ impl Exr<'_> {
         written.map_err(io::Error::other)
     }
 
-    fn header(&self, order: &[Component]) -> io::Result<Header> {
+    fn header(&self, order: &[Component], progress: &dyn Progress) -> io::Result<Header> {
         let Film { size, window, .. } = *self.film;
         let channels = order.iter().map(|component| component.description.clone());
         let extent = |width: u32, height: u32| (width as usize, height as usize);
@@ -68,11 +79,14 @@ impl Exr<'_> {
                 .with_encoding(compression, BlockDescription::ScanLines, LineOrder::Increasing)
                 .with_display_window(IntegerBounds::from_dimensions(extent(size[0], size[1])))
                 .with_position((window.x as i32, window.y as i32).into());
+        header.shared_attributes.chromaticities = Some(REC_709);
         let attributes = &mut header.own_attributes;
         attributes.layer_name = None;
         attributes.software_name = Some(concat!("frazil ", env!("CARGO_PKG_VERSION")).into());
         if let Some(identity) = self.identity.cloned() {
-            let label = Label { version: VERSION, samples: self.film.samples(), identity };
+            let samples = self.film.samples();
+            let mut label = Label { version: VERSION, samples, identity, checksum: None };
+            label.checksum = Some(checksum(self.film, &label, progress).map_err(io::Error::other)?);
             let text = serde_json::to_string(&label)?;
             attributes.other.insert(ATTRIBUTE.into(), AttributeValue::Text(text.as_str().into()));
         }

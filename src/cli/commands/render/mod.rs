@@ -8,10 +8,10 @@ use crate::cli::options::{Finishing, Tracing};
 use crate::cli::staging::{Staging, build_world};
 use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, MAX_SAMPLES, Window};
+use crate::film::{MAX_SAMPLES, Window};
 use crate::output::check_not_an_input;
 use crate::scene::Scene;
-use crate::session::{Limit, Session};
+use crate::session::{Limit, Outputs, Session};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -69,12 +69,13 @@ impl Args {
         let mut outputs = self.finishing.outputs(&self.output)?;
         let map = self.photon_map.as_deref();
         map.map(|path| photons::check_map(path, self.staging.photons)).transpose()?;
-        self.staging.size.map(|size| self.window(size)).transpose()?;
+        self.staging.size.map(|size| self.window(size, &outputs)).transpose()?;
 
         let scene = self.staging.load(console)?;
         let load_seconds = started.elapsed().as_secs_f64();
         let (name, options) = (scene.name.clone(), self.staging.render_options(&scene, tracing));
-        let (window, samples) = (self.window(options.size)?, self.samples(scene.settings.spp));
+        let (window, samples) =
+            (self.window(options.size, &outputs)?, self.samples(scene.settings.spp));
         if self.output.is_empty() {
             outputs.add(format!("{name}.png").as_ref())?;
         }
@@ -127,15 +128,15 @@ impl Args {
             interrupted: matches!(outcome, Err(Error::Cancelled)),
             outputs: units::paths(&outputs.saved_paths()),
         };
-        console.warn(summary.warnings());
+        console.warn(session.warnings());
         outcome.and(console.print(&summary))
     }
 
     /// The pixels to render, if there is room for them.
-    fn window(&self, size: [u32; 2]) -> Result<Window> {
+    fn window(&self, size: [u32; 2], outputs: &Outputs) -> Result<Window> {
         let window = self.extent.crop.unwrap_or(Window::whole(size));
         window.check_inside(size)?;
-        Film::check_room(window, &Channel::GUIDES, 0).map(|()| window)
+        outputs.check_room(window).map(|()| window)
     }
 
     fn samples(&self, spp: u32) -> Range<u32> {

@@ -10,11 +10,6 @@ use serde::Serialize;
 use std::fmt::Display;
 use std::ops::Range;
 
-/// The share of paths that rounding alone may spoil in a sound scene.
-const STRAY_FAULTS: f64 = 1e-5;
-/// The share of paths that may be cut short before the loss of light can show.
-const STRAY_TRUNCATIONS: f64 = 1e-3;
-
 #[derive(Serialize)]
 pub struct Summary {
     pub scene: String,
@@ -34,36 +29,6 @@ pub struct Summary {
     pub threads: usize,
     pub interrupted: bool,
     pub outputs: Vec<String>,
-}
-
-impl Summary {
-    /// A warning for each count of faults that is high enough to change the image.
-    pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let Counters { paths, truncated_paths, medium_errors, invalid_samples, .. } = self.counters;
-        let faults = [
-            (
-                truncated_paths,
-                STRAY_TRUNCATIONS,
-                "were cut short, which darkens clouds and glass: raise --max-bounces",
-            ),
-            (
-                medium_errors,
-                STRAY_FAULTS,
-                "lost track of their medium (medium_errors): look for a solid that crosses itself, \
-                 or for many solids of one material that overlap at a point",
-            ),
-            (
-                invalid_samples,
-                STRAY_FAULTS,
-                "were not finite and were taken as black (invalid_samples): look for extreme values in \
-                 lights and materials",
-            ),
-        ];
-        let high = faults.into_iter().filter(move |&(n, stray, _)| n as f64 > stray * paths as f64);
-        high.map(move |(count, _, fate)| {
-            format!("{} of {} paths {fate}", Count(count), Count(paths))
-        })
-    }
 }
 
 impl Report for Summary {

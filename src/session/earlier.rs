@@ -1,0 +1,89 @@
+//! Keeping a long render that a shorter one is about to replace, as when `--resume` is forgotten.
+//!
+//! The earlier EXR gets a second name before the first save. That name goes again if the new
+//! render catches up, since nothing is then lost.
+
+use super::Observer;
+use crate::error::{Error, Result};
+use crate::film::Film;
+use crate::output::{Exr, Part, resolved};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A different render of fewer paths than this takes seconds to repeat.
+const WORTH_KEEPING: u64 = 1 << 24;
+
+/// What was at an EXR's path before this run.
+#[derive(Default)]
+pub(super) enum Earlier {
+    #[default]
+    Unexamined,
+    /// Its `path` is the second name.
+    Kept(Box<Part>),
+    NothingToKeep,
+}
+
+impl Earlier {
+    /// To be called before `new` is written to `path`, which must not go ahead after an error.
+    pub fn keep(&mut self, path: &Path, new: Exr, observer: &dyn Observer) -> Result<()> {
+        if !matches!(self, Self::Unexamined) {
+            return Ok(());
+        }
+        let Some(mut old) = Part::open(path).ok().filter(|old| would_be_missed(old, new)) else {
+            *self = Self::NothingToKeep;
+            return Ok(());
+        };
+        let (spp, shown) = (old.samples.len(), path.display());
+        old.path = unused_name(path, spp);
+        let (file, copy) = (resolved(path), &old.path);
+        fs::hard_link(&file, copy).or_else(|_| fs::copy(&file, copy).map(drop)).map_err(|why| {
+            Error::Failed(format!("cannot set aside the {spp} samples that {shown} holds: {why}"))
+        })?;
+        let hint =
+            if new.identity == Some(&old.identity) { "; --resume adds to a render" } else { "" };
+        observer.note(&format!(
+            "{shown} held {spp} samples a pixel, which are kept as {} unless this render catches up{hint}",
+            copy.display()
+        ));
+        *self = Self::Kept(Box::new(old));
+        Ok(())
+    }
+
+    /// To be called once `new` is safely written.
+    pub fn release(&mut self, new: Exr) {
+        if let Self::Kept(old) = self
+            && !would_be_missed(old, new)
+        {
+            fs::remove_file(&old.path).ok();
+            *self = Self::NothingToKeep;
+        }
+    }
+}
+
+/// Of the same render, any sample that the new film lacks would be missed. A different render is
+/// replaced on purpose, unless it is long and far longer than the new one.
+fn would_be_missed(old: &Part, Exr { film, identity, .. }: Exr) -> bool {
+    let Film { window, samples, .. } = film;
+    if identity == Some(&old.identity) {
+        let axes = [
+            (window.columns(), old.window.columns()),
+            (window.rows(), old.window.rows()),
+            (samples.clone(), old.samples.clone()),
+        ];
+        return axes.iter().any(|(new, old)| old.start < new.start || old.end > new.end);
+    }
+    let paths = old.window.area() as u64 * old.samples.len() as u64;
+    paths >= WORTH_KEEPING && paths > 2 * window.area() as u64 * samples.len() as u64
+}
+
+/// `ice.4096spp.exr` for `ice.exr`, or else `ice.4096spp-2.exr`, and so on.
+fn unused_name(path: &Path, spp: usize) -> PathBuf {
+    let mut name = path.with_extension(format!("{spp}spp.exr"));
+    for number in 2.. {
+        if name.symlink_metadata().is_err() {
+            break;
+        }
+        name = path.with_extension(format!("{spp}spp-{number}.exr"));
+    }
+    name
+}

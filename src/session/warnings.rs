@@ -1,0 +1,61 @@
+//! Warnings about faults in a render that are common enough to change its image.
+
+use super::Session;
+use crate::render::Counters;
+
+/// How often, for each path, rounding alone may spoil a sound scene.
+const STRAY_FAULTS: f64 = 1e-5;
+/// The share of paths that may be cut short before the loss of light can show.
+const STRAY_TRUNCATIONS: f64 = 1e-3;
+
+impl Session<'_> {
+    /// What the samples so far suggest is wrong with the scene or the options.
+    pub fn warnings(&self) -> Vec<String> {
+        warnings(self.counters())
+    }
+}
+
+/// The counters count events, of which one path may have several, so none is given as a share of
+/// the paths.
+pub fn warnings(counters: Counters) -> Vec<String> {
+    let faults = [
+        (
+            counters.truncated_paths,
+            STRAY_TRUNCATIONS,
+            "the limit on bounces was reached",
+            "that darkens clouds and glass, so raise --max-bounces",
+        ),
+        (
+            counters.medium_errors,
+            STRAY_FAULTS,
+            "the medium was lost track of (medium_errors)",
+            "look for a solid that crosses itself, or for many solids of one material that overlap \
+             at a point",
+        ),
+        (
+            counters.invalid_samples,
+            STRAY_FAULTS,
+            "a sample was not finite and was taken as black (invalid_samples)",
+            "look for extreme values in lights and materials",
+        ),
+    ];
+    let paths = counters.paths;
+    let common = faults.into_iter().filter(|&(n, stray, ..)| n as f64 > stray * paths as f64);
+    common
+        .map(|(count, _, fault, advice)| {
+            let times = if count == 1 { "once".into() } else { format!("{count} times") };
+            format!("{fault} {times} along {paths} paths: {advice}")
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn several_faults_on_each_path_are_not_given_as_a_share_of_the_paths() {
+        let said = warnings(Counters { paths: 512, medium_errors: 3942, ..Counters::default() });
+        assert!(said.len() == 1 && said[0].contains("3942 times along 512 paths"), "{said:?}");
+    }
+}
