@@ -26,9 +26,10 @@ pub use crate::optics::{
 pub use assembled::{Camera, Environment, Light, Projection, Scene, Settings};
 pub use assets::Model;
 pub use build::SceneBuilder;
+pub use load::{LoadOptions, SceneLoader};
 pub use spec::{BubbleSpec, CameraSpec, Geometry, ObjectSpec, Rotation, Transform};
 
 pub(crate) use self::toml::schema;
 pub(crate) use assembled::{Object, Shape};
-pub(crate) use assets::pictures;
-pub(crate) use load::{RawGeometry, built_in, import};
+pub(crate) use assets::{Stamp, pictures, stamp};
+pub(crate) use load::{RawGeometry, built_in, import, numbered, split_at_number};

@@ -1,11 +1,13 @@
 //! The files that a scene names: models, sphere lists and pictures. Each is read once, however
 //! often it is used.
 
+mod kept;
 mod material;
 mod model;
 mod mtl;
 pub mod pictures;
 
+pub use kept::{KeptFiles, Stamp, stamp};
 pub use material::{GREY, absorption};
 pub use model::Model;
 
@@ -14,6 +16,7 @@ use crate::geometry::SphereList;
 use crate::optics::Picture;
 use crate::progress::Progress;
 use crate::tools::tables;
+use std::any::Any;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -26,24 +29,32 @@ pub struct Assets {
     models: Cache<Model>,
     sphere_lists: Cache<SphereList>,
     pictures: Cache<Picture>,
+    /// What earlier loads of the scene read, if there is to be more than one.
+    kept: Option<KeptFiles>,
 }
 
 impl Assets {
+    pub fn keeping(kept: Option<KeptFiles>) -> Self {
+        Self { kept, ..Self::default() }
+    }
+
     pub fn model(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<Model>> {
-        self.models.get(path, || Model::read(path, progress))
+        self.models.get(path, || {
+            read_unless_kept(&self.kept, path, || Model::read(path, progress), |model| &model.files)
+        })
     }
 
     pub fn spheres(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<SphereList>> {
         self.sphere_lists.get(path, || {
             self.inputs.push(path.to_owned());
-            tables::read_spheres(path, progress)
+            read_unless_kept(&self.kept, path, || tables::read_spheres(path, progress), |_| &[])
         })
     }
 
     pub fn picture(&mut self, path: &Path) -> Result<Arc<Picture>> {
         self.pictures.get(path, || {
             self.inputs.push(path.to_owned());
-            pictures::read(path)
+            read_unless_kept(&self.kept, path, || pictures::read(path), |_| &[])
         })
     }
 
@@ -63,6 +74,18 @@ impl Assets {
     }
 }
 
+fn read_unless_kept<T: Any + Send + Sync>(
+    kept: &Option<KeptFiles>,
+    path: &Path,
+    read: impl FnOnce() -> Result<T>,
+    others: impl FnOnce(&T) -> &[PathBuf],
+) -> Result<Arc<T>> {
+    match kept {
+        Some(kept) => kept.get(path, read, others),
+        None => read().map(Arc::new),
+    }
+}
+
 #[derive(Clone, Debug)]
 struct Cache<T>(BTreeMap<PathBuf, Arc<T>>);
 
@@ -73,11 +96,11 @@ impl<T> Default for Cache<T> {
 }
 
 impl<T> Cache<T> {
-    fn get(&mut self, path: &Path, read: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+    fn get(&mut self, path: &Path, read: impl FnOnce() -> Result<Arc<T>>) -> Result<Arc<T>> {
         let key = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         if let Some(known) = self.0.get(&key) {
             return Ok(known.clone());
         }
-        Ok(self.0.entry(key).or_insert(Arc::new(read()?)).clone())
+        Ok(self.0.entry(key).or_insert(read()?).clone())
     }
 }

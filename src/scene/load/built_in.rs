@@ -1,8 +1,8 @@
 //! The scenes of `scenes/`, which are part of the binary.
 
+use super::Request;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
-use crate::scene::build::Purpose;
 use crate::scene::toml::SceneText;
 use crate::scene::{Scene, SceneBuilder, spelling};
 use std::path::Path;
@@ -54,11 +54,11 @@ impl BuiltIn {
         adjust: impl FnOnce(&mut SceneBuilder),
         progress: &dyn Progress,
     ) -> Result<Scene> {
-        self.source().build(Path::new(""), Purpose::Rendering, adjust, progress)
+        self.source().build(Path::new(""), &Request::default(), adjust, progress)
     }
 
     pub(super) fn source(&self) -> SceneText<'static> {
-        SceneText { label: Path::new(self.name), text: self.text }
+        SceneText::new(Path::new(self.name), self.text)
     }
 
     /// One line on what it shows: its first comment.

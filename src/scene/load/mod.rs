@@ -2,10 +2,12 @@
 
 pub mod built_in;
 pub mod import;
+mod loader;
 mod studio;
 
-use super::assets::Assets;
-use super::build::{BuildError, Purpose};
+pub use loader::{LoadOptions, Request, SceneLoader, numbered, split_at_number};
+
+use super::build::BuildError;
 use super::toml::SceneText;
 use super::{Model, Scene, SceneBuilder, Shape, spelling};
 use crate::error::{Error, Result};
@@ -28,16 +30,18 @@ impl Scene {
         size: Option<[u32; 2]>,
         progress: &dyn Progress,
     ) -> Result<Self> {
-        if size.is_some_and(|size| size.contains(&0)) {
-            return Err(Error::Invalid("the size of an image is at least 1x1".into()));
-        }
-        Input::of(source)?.load(size, Purpose::Rendering, progress)
+        Self::load_with(source, &LoadOptions { size, ..LoadOptions::default() }, progress)
+    }
+
+    /// Like [`Scene::load`], for a size, a frame or with keys overridden.
+    pub fn load_with(source: &str, options: &LoadOptions, progress: &dyn Progress) -> Result<Self> {
+        Request::new(options.clone()).load(source, progress)
     }
 
     /// Loads a scene from its text. The paths in it count from `folder`.
     pub fn from_toml(text: &str, folder: &Path, progress: &dyn Progress) -> Result<Self> {
-        let source = SceneText { label: Path::new("scene"), text };
-        source.build(folder, Purpose::Rendering, |_| {}, progress)
+        let source = SceneText::new(Path::new("scene"), text);
+        source.build(folder, &Request::default(), |_| {}, progress)
     }
 }
 
@@ -68,7 +72,7 @@ impl RawGeometry {
                 Self { shapes, inputs: vec![path.into()], warnings: Vec::new() }
             }
             input => {
-                let scene = input.load(None, Purpose::RayCasting, progress)?;
+                let scene = input.load(&Request::for_ray_casting(), progress)?;
                 let shapes = scene.objects.into_iter().map(|object| object.shape).collect();
                 Self { shapes, inputs: scene.inputs, warnings: scene.warnings }
             }
@@ -113,25 +117,30 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// `size` takes the place of the scene's own.
-    fn load(
-        self,
-        size: Option<[u32; 2]>,
-        purpose: Purpose,
-        progress: &dyn Progress,
-    ) -> Result<Scene> {
+    fn load(self, request: &Request, progress: &dyn Progress) -> Result<Scene> {
+        let LoadOptions { size, ref overrides, .. } = request.options;
+        if size.is_some_and(|size| size.contains(&0)) {
+            return Err(Error::Invalid("the size of an image is at least 1x1".into()));
+        }
+        if !overrides.is_empty() && !matches!(self, Self::BuiltIn(_) | Self::Toml(_)) {
+            let problem = "--set changes the keys of a scene file, and this is not one";
+            return Err(Error::Invalid(format!(
+                "{problem}: `frazil import -o` writes a scene for a mesh"
+            )));
+        }
         let resize = |builder: &mut SceneBuilder| _ = size.map(|size| builder.size(size));
-        let mut assets = Assets::default();
+        let mut assets = request.assets();
         let (path, mut builder, advice) = match self {
-            Self::BuiltIn(source) => return source.build(Path::new(""), purpose, resize, progress),
+            Self::BuiltIn(source) => return source.build(Path::new(""), request, resize, progress),
             Self::Toml(path) => {
                 let adjust = |builder: &mut SceneBuilder| {
                     builder.assets.inputs.insert(0, path.into());
                     resize(builder);
                 };
-                let source = SceneText { label: path, text: &text::read(path)? };
+                let text = text::read(path)?;
+                let source = SceneText::new(path, &text);
                 let folder = path.parent().unwrap_or(Path::new(""));
-                return source.build(folder, purpose, adjust, progress);
+                return source.build(folder, request, adjust, progress);
             }
             Self::Mesh(path) => {
                 let builder = studio::with_model(assets.model(path, progress)?);
@@ -145,7 +154,7 @@ impl<'a> Input<'a> {
         builder.name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         builder.assets = assets;
         resize(&mut builder);
-        builder.assemble(purpose, progress).map_err(|error| match error {
+        builder.assemble(request.purpose, progress).map_err(|error| match error {
             // The user wrote no keys, so a path through them would mean nothing.
             BuildError::Value { problem, .. } => Error::in_file(path, format!("{problem}{advice}")),
             BuildError::Other(error) => error,

@@ -2,6 +2,7 @@ mod assembly;
 mod builder;
 mod errors;
 mod files;
+mod overrides;
 mod shipped;
 
 use super::{Object, Scene, Shape};

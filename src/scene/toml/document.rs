@@ -2,6 +2,7 @@
 
 use super::deserializer::Reader;
 use super::keys::{SceneFile, VERSION};
+use super::overrides::Override;
 use crate::error::{Error, Result};
 use crate::scene::build::{BuildError, KeyStep};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -17,6 +18,7 @@ use toml::de::{DeTable, DeValue};
 pub struct SceneText<'a> {
     pub label: &'a Path,
     pub text: &'a str,
+    pub overrides: &'a [Override],
 }
 
 /// Parsed TOML in which each value knows its position.
@@ -33,27 +35,34 @@ pub struct Node<'a> {
 }
 
 impl<'a> SceneText<'a> {
+    pub fn new(label: &'a Path, text: &'a str) -> Self {
+        Self { label, text, overrides: &[] }
+    }
+
     pub fn parse(self) -> Result<Document<'a>> {
         let help =
             "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
         let table = DeTable::parse(self.text)
             .map_err(|why| self.error(why.span().unwrap_or_default(), why.message(), help))?;
-        let root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
+        self.apply_overrides(&mut root)?;
         Ok(Document { source: self, root })
     }
 
-    fn error(self, span: Range<usize>, problem: &str, help: &str) -> Error {
+    pub(super) fn error(self, span: Range<usize>, problem: &str, help: &str) -> Error {
+        let setting = self.overrides.iter().rfind(|setting| setting.start <= span.start);
+        let (text, start) = setting.map_or((self.text, 0), |it| (&it.text, it.start));
         let span =
-            self.text.floor_char_boundary(span.start)..self.text.ceil_char_boundary(span.end);
-        let line = self.text[..span.start].matches('\n').count() + 1;
-        let snippet = Snippet::source(self.text).annotation(AnnotationKind::Primary.span(span));
+            text.floor_char_boundary(span.start - start)..text.ceil_char_boundary(span.end - start);
+        let line = text[..span.start].matches('\n').count() + 1;
+        let snippet = Snippet::source(text).annotation(AnnotationKind::Primary.span(span));
         let report =
             Group::with_level(Level::ERROR).element(snippet).element(Level::HELP.message(help));
-        Error::at_line(
-            self.label,
-            line,
-            format!("{problem}\n{}", Renderer::plain().render(&[report])),
-        )
+        let message = format!("{problem}\n{}", Renderer::plain().render(&[report]));
+        match setting {
+            Some(_) => Error::Invalid(format!("--set: {message}")),
+            None => Error::at_line(self.label, line, message),
+        }
     }
 }
 

@@ -1,25 +1,28 @@
 //! Scene files: TOML as a client of the builder.
 //!
 //! `keys` defines the tables, which `deserializer` fills. `stage`, `materials` and `objects` turn
-//! them into calls of the builder. `document` shows any error, the builder's too, at its line.
+//! them into calls of the builder, after `overrides` has applied any `--set`.
+//! `document` shows any error, the builder's too, at its line.
 
 mod deserializer;
 mod document;
 mod keys;
 mod materials;
 mod objects;
+mod overrides;
 mod stage;
 
 pub use document::SceneText;
 pub use keys::{VERSION, schema};
 
 use super::assets::Assets;
-use super::build::Purpose;
+use super::load::Request;
 use super::{Scene, SceneBuilder};
 use crate::error::Result;
 use crate::optics::Picture;
 use crate::progress::Progress;
 use document::{Document, Node};
+use overrides::Override;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -28,26 +31,32 @@ impl SceneText<'_> {
     pub(super) fn build(
         self,
         folder: &Path,
-        purpose: Purpose,
+        request: &Request,
         adjust: impl FnOnce(&mut SceneBuilder),
         progress: &dyn Progress,
     ) -> Result<Scene> {
-        let document = self.parse()?;
-        let mut builder = describe(&document, folder, progress)?;
+        let overrides = Override::after(self.text.len(), &request.options.overrides);
+        let document = SceneText { overrides: &overrides, ..self }.parse()?;
+        let mut builder = describe(&document, folder, request, progress)?;
         builder.name = self.label.file_stem().unwrap_or_default().to_string_lossy().into();
         adjust(&mut builder);
-        builder.assemble(purpose, progress).map_err(|error| document.root().locate(error))
+        builder.assemble(request.purpose, progress).map_err(|error| document.root().locate(error))
     }
 }
 
-fn describe(document: &Document, folder: &Path, progress: &dyn Progress) -> Result<SceneBuilder> {
+fn describe(
+    document: &Document,
+    folder: &Path,
+    request: &Request,
+    progress: &dyn Progress,
+) -> Result<SceneBuilder> {
     let (file, root) = (document.read()?, document.root());
     if file.objects.is_empty() && file.environment.is_none() {
         let help = "add an [[objects]] table; `frazil new ice-cube` prints a scene to start from";
         return Err(root.error("the scene has no objects", help));
     }
     let mut builder = SceneBuilder::new();
-    let mut files = NamedFiles { folder, progress, assets: Assets::default() };
+    let mut files = NamedFiles { folder, request, progress, assets: request.assets() };
     stage::settings(&file.render, &mut builder);
     builder.camera(stage::camera(&file.camera, root.key("camera"))?);
     for (index, entry) in file.lights.iter().enumerate() {
@@ -70,6 +79,7 @@ fn describe(document: &Document, folder: &Path, progress: &dyn Progress) -> Resu
 /// Reads the files that a scene file names.
 struct NamedFiles<'a> {
     folder: &'a Path,
+    request: &'a Request,
     progress: &'a dyn Progress,
     assets: Assets,
 }
@@ -84,6 +94,7 @@ impl NamedFiles<'_> {
     ) -> Result<T> {
         self.progress.go_on()?;
         let path = self.folder.join(file);
+        let path = self.request.of_frame(&path);
         read(&mut self.assets, &path, self.progress).map_err(|why| {
             let missing = "correct the path, which counts from the scene file's folder";
             let help = if path.is_file() { "mend that file, or name another" } else { missing };
