@@ -5,9 +5,10 @@ use crate::accel::Backend;
 use crate::error::Result;
 use crate::film::{Look, ToneMap};
 use crate::output::Denoiser;
-use crate::session::Outputs;
+use crate::session::{Outputs, Sequence};
 use crate::simd::Isa;
 use clap::Args;
+use std::ops::Range;
 use std::path::PathBuf;
 
 /// How rays are cast. No backend changes a result.
@@ -27,6 +28,48 @@ impl Tracing {
     pub fn resolved(self) -> Result<Self> {
         Ok(Self { isa: self.isa.resolve()?, ..self })
     }
+}
+
+/// The frames of an animation.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Sequences")]
+pub struct Animation {
+    /// Render these frames; B is excluded. A run of # in an output, or in a file that the scene
+    /// names, is the frame's number
+    #[arg(long, value_name = "A..B", value_parser = frames)]
+    pub frames: Option<Range<u32>>,
+    /// Frames a second
+    #[arg(long, value_name = "N", default_value = "24", value_parser = rate, requires = "frames")]
+    pub fps: f64,
+    /// Over the frames, turn the camera this far about the y axis through look_at; 360 makes a loop
+    #[arg(long, value_name = "DEGREES", default_value = "0", value_parser = degrees)]
+    #[arg(requires = "frames", allow_negative_numbers = true)]
+    pub orbit: f64,
+}
+
+impl Animation {
+    pub fn sequence(&self) -> Option<Sequence> {
+        self.frames.clone().map(|frames| Sequence { frames, orbit: self.orbit })
+    }
+}
+
+pub fn frames(text: &str) -> Result<Range<u32>, String> {
+    const MOST: u32 = 1_000_000;
+    match values::numbers(text, "..") {
+        Some([start, end]) if start < end && end - start <= MOST => Ok(start..end),
+        Some([start, end]) if start < end => Err(format!("a sequence has at most {MOST} frames")),
+        _ => Err("write the first frame and one past the last, as in 0..96".into()),
+    }
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|&rate: &f64| rate.is_finite() && rate > 0.0);
+    rate.ok_or("write a number of frames a second, such as 24 or 29.97")
+}
+
+fn degrees(text: &str) -> Result<f64, &'static str> {
+    let degrees = text.parse().ok().filter(|degrees: &f64| degrees.abs() < 1e9);
+    degrees.ok_or("write an angle in degrees, such as 360 or -90")
 }
 
 /// What is done to an image once its samples are in.

@@ -5,7 +5,7 @@ use super::options::Tracing;
 use super::values;
 use crate::error::Result;
 use crate::render::{self, Photons, World};
-use crate::scene::Scene;
+use crate::scene::{LoadOptions, Scene};
 use crate::session::MAX_BOUNCES;
 use clap::Args;
 
@@ -30,18 +30,30 @@ pub struct Staging {
     /// Photons for caustics and clouds: `off` is plain path tracing, and N sets their number
     #[arg(long, value_name = "auto|off|N", default_value = "auto", help_heading = "Scene")]
     pub photons: Photons,
+    /// Override a key of the scene with a TOML value, as in camera.fov=20; may be repeated
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "Scene")]
+    pub set: Vec<String>,
 }
 
 impl Staging {
     /// Loads the scene with the overrides in its settings, and shows its warnings.
     pub fn load(&self, console: &Console) -> Result<Scene> {
-        let mut scene = Scene::load_at_size(&self.scene, self.size, console)?;
+        Ok(self
+            .adjusted(Scene::load_with(&self.scene, &self.load_options(None), console)?, console))
+    }
+
+    pub fn load_options(&self, frame: Option<u32>) -> LoadOptions {
+        LoadOptions { size: self.size, frame, overrides: self.set.clone() }
+    }
+
+    /// The rest of [`Self::load`], for a scene that was loaded with [`Self::load_options`].
+    pub fn adjusted(&self, mut scene: Scene, console: &Console) -> Scene {
         console.warn(&scene.warnings);
         let settings = &mut scene.settings;
         settings.spp = self.spp.unwrap_or(settings.spp);
         settings.seed = self.seed.unwrap_or(settings.seed);
         settings.max_bounces = self.max_bounces.unwrap_or(settings.max_bounces);
-        Ok(scene)
+        scene
     }
 
     /// The renderer's options for the scene that [`Self::load`] gave.

@@ -1,4 +1,4 @@
-//! Two facts about this process that the standard library does not give.
+//! Facts about this process that the standard library does not give.
 #![allow(unsafe_code)]
 
 /// Whether the process was started with SIGHUP ignored, as `nohup` starts it.
@@ -22,6 +22,21 @@ pub fn peak_memory() -> u64 {
         usage
     };
     usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 }
+}
+
+/// The height of the terminal that is standard error.
+#[cfg(unix)]
+pub fn terminal_rows() -> Option<u16> {
+    let mut size = libc::winsize { ws_row: 0, ws_col: 0, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: this request only fills in a `winsize`, and leaves it alone if it fails.
+    unsafe { libc::ioctl(libc::STDERR_FILENO, libc::TIOCGWINSZ, &mut size) };
+    Some(size.ws_row).filter(|&rows| rows > 0)
+}
+
+/// Unknown on this system.
+#[cfg(not(unix))]
+pub fn terminal_rows() -> Option<u16> {
+    None
 }
 
 /// Unknown on this system.

@@ -15,4 +15,4 @@ pub use atomic::{
 pub use denoise::Denoiser;
 pub use exr::{Exr, Part};
 pub use identity::{Fingerprint, Identity};
-pub use png::{write_png, write_rows_as_png};
+pub use png::{PngLabel, write_png, write_rows_as_png};

@@ -1,7 +1,4 @@
-//! The shell scripts of a Slurm job: an array of parts, and their merge.
-//!
-//! The user's text reaches a script only through [`quoted`], and never in a comment or an
-//! `#SBATCH` line, where the shell's quoting does not hold.
+//! A render spread over a cluster: how it is cut into parts, and the memory that each needs.
 
 use crate::error::{Error, Result};
 use crate::film::{Channel, Film, Window};
@@ -10,12 +7,6 @@ use std::ops::Range;
 
 /// With fewer samples than this in each part, a pass over the image is too short to be efficient.
 const LEAST_SAMPLES: u32 = 16;
-/// Slurm's default limit on the tasks of an array.
-const MAX_ARRAY_SIZE: u32 = 1001;
-/// The memory that a job asks for beyond a quarter more than its estimate, for threads and buffers.
-const SPARE_MEGABYTES: u64 = 256;
-/// Where Slurm does not confine a job to its processors, the job must.
-const THREADS: &str = r#"${SLURM_CPUS_ON_NODE:+--threads "$SLURM_CPUS_ON_NODE"}"#;
 
 /// How a render is cut into parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +20,24 @@ pub enum Split {
     Rows,
 }
 
+/// What a job's parts are shares of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Samples,
+    Rows,
+    Frames,
+}
+
+impl Unit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Samples => "samples",
+            Self::Rows => "rows",
+            Self::Frames => "frames",
+        }
+    }
+}
+
 /// A render to spread over a cluster. Its paths are absolute, and hold on every node.
 #[derive(Clone, Debug)]
 pub struct Farm {
@@ -38,9 +47,9 @@ pub struct Farm {
     pub folder: String,
     /// The scene and the options that decide its samples, as words of a command.
     pub scene: Vec<String>,
-    /// The outputs and options of the merge, as words of a command.
+    /// How the images are finished, as words of a command.
     pub finish: Vec<String>,
-    /// Whether the merge denoises.
+    /// Whether they are denoised.
     pub denoise: bool,
     /// The memory that the scene and its photons take.
     pub scene_bytes: u64,
@@ -50,147 +59,79 @@ pub struct Farm {
     pub spp: u32,
     /// The number of parts.
     pub parts: u32,
-    /// How they are cut.
+    /// How a still image is cut.
     pub split: Split,
+    /// For a sequence, whose parts are runs of whole frames.
+    pub frames: Option<Range<u32>>,
 }
 
 impl Farm {
     /// The script that submits the others.
     pub const SUBMIT: &str = "submit.sh";
-    /// The folders that the scripts expect beside them.
-    pub const FOLDERS: [&str; 2] = ["logs", "parts"];
     /// A file that is there once the job has run.
     pub const FIRST_PART: &str = "parts/0.exr";
 
-    /// The name and text of each script.
-    pub fn scripts(&self) -> Result<Vec<(&'static str, String)>> {
-        Ok(vec![
-            (Self::SUBMIT, self.submit()?),
-            ("part.sh", self.part()?),
-            ("merge.sh", self.merge()?),
-        ])
+    /// The folders that the scripts expect beside them.
+    pub fn folders(&self) -> [&'static str; 2] {
+        ["logs", if self.frames.is_some() { "frames" } else { "parts" }]
     }
 
-    /// Whether the parts are ranges of samples, and not bands of rows.
-    pub fn splits_samples(&self) -> bool {
+    /// What the job writes in its folder.
+    pub fn images(&self) -> [&'static str; 2] {
+        match self.frames {
+            Some(_) => ["frames/####.exr", "frames/####.png"],
+            None => ["image.exr", "image.png"],
+        }
+    }
+
+    /// What the parts are shares of.
+    pub fn unit(&self) -> Unit {
+        let suits_samples = self.spp / LEAST_SAMPLES >= self.parts || self.parts > self.size[1];
         match self.split {
-            Split::Auto => self.spp / LEAST_SAMPLES >= self.parts || self.parts > self.size[1],
-            split => split == Split::Samples,
+            _ if self.frames.is_some() => Unit::Frames,
+            Split::Samples => Unit::Samples,
+            Split::Auto if suits_samples => Unit::Samples,
+            Split::Auto | Split::Rows => Unit::Rows,
         }
     }
 
     /// The options that pick out each part.
-    fn shares(&self) -> Result<Vec<String>> {
-        let ([width, height], by_samples) = (self.size, self.splits_samples());
-        let (total, unit) = if by_samples { (self.spp, "samples") } else { (height, "rows") };
-        if !(1..=total).contains(&self.parts) {
-            let fault = format!("{total} {unit} cannot make {} parts: change --parts", self.parts);
+    pub(super) fn shares(&self) -> Result<Vec<String>> {
+        let (&Self { size: [width, height], spp, parts, .. }, unit) = (self, self.unit());
+        let whole = match unit {
+            Unit::Frames => self.frames.clone().unwrap_or_default(),
+            Unit::Samples => 0..spp,
+            Unit::Rows => 0..height,
+        };
+        let total = whole.len() as u64;
+        if !(1..=total).contains(&parts.into()) {
+            let fault =
+                format!("{total} {} cannot make {parts} parts: change --parts", unit.name());
             return Err(Error::Invalid(fault));
         }
-        let edge = |part| (u64::from(total) * u64::from(part) / u64::from(self.parts)) as u32;
-        let options = |share: Range<u32>| match by_samples {
-            true => format!("--samples {share:?}"),
-            false => format!("--spp {} --crop 0,{},{width},{}", self.spp, share.start, share.len()),
+        let edge = |part| whole.start + (total * u64::from(part) / u64::from(parts)) as u32;
+        let options = |share: Range<u32>| match unit {
+            Unit::Frames => format!("--spp {spp} --only-frames {share:?}"),
+            Unit::Samples => format!("--samples {share:?}"),
+            Unit::Rows => format!("--spp {spp} --crop 0,{},{width},{}", share.start, share.len()),
         };
-        Ok((0..self.parts).map(|part| options(edge(part)..edge(part + 1))).collect())
+        Ok((0..parts).map(|part| options(edge(part)..edge(part + 1))).collect())
     }
 
-    fn submit(&self) -> Result<String> {
-        Ok(format!(
-            r#"#!/bin/sh
-# Submits the render. Arguments go to sbatch: --cpus-per-task=16 --time=2:00:00, say.
-# Run it again after a failure or a cancel, and each part carries on where it stopped.
-set -eu
-cd {folder}
-logs={logs}/logs
-parts=$(sbatch --parsable --output="$logs/part-%a.log" "$@" part.sh)
-merge=$(sbatch --parsable --output="$logs/merge.log" "$@" --dependency="afterok:${{parts%%;*}}" merge.sh)
-echo "parts: job $parts"
-echo "merge: job $merge"
-"#,
-            folder = quoted([&self.folder])?,
-            logs = quoted([&as_pattern(&self.folder)])?,
-        ))
+    pub(super) fn part_bytes(&self) -> u64 {
+        let [width, height] = self.size;
+        let film = |height| Film::working_bytes(Window::whole([width, height]), &Channel::GUIDES);
+        let image = match self.unit() {
+            Unit::Frames => self.whole_image_bytes(),
+            Unit::Samples => film(height),
+            Unit::Rows => film(height.div_ceil(self.parts)),
+        };
+        self.scene_bytes + image
     }
 
-    fn part(&self) -> Result<String> {
-        let (shares, last) = (self.shares()?, self.parts - 1);
-        let tasks = self.parts.div_ceil(self.parts.div_ceil(MAX_ARRAY_SIZE));
-        let purpose = "Renders one part, or carries it on. Outside Slurm, give its number.";
-        let array = format!("#SBATCH --array=0-{}\n", tasks - 1);
-        let head = self.head("part", purpose, self.part_bytes(), &array)?;
-        let in_turn = format!(
-            r#"# There are more parts than an array may have tasks, so each task takes several in turn.
-if [ $# = 0 ] && [ -n "$part" ]; then
-    while [ "$part" -le {last} ]; do
-        sh part.sh "$part"
-        part=$((part + {tasks}))
-    done
-    exit
-fi
-"#
-        );
-        let in_turn = if tasks < self.parts { &in_turn } else { "" };
-        let case = |(part, share)| format!("    {part}) set -- {share} ;;\n");
-        let cases: String = shares.iter().enumerate().map(case).collect();
-        Ok(format!(
-            r#"{head}part=${{1:-${{SLURM_ARRAY_TASK_ID:-}}}}
-{in_turn}case $part in
-{cases}    *) echo "give a part from 0 to {last}" >&2; exit 2 ;;
-esac
-exec "$frazil" render {scene} "$@" \
-    {THREADS} --resume -o "parts/$part.exr"
-"#,
-            scene = quoted(&self.scene)?,
-        ))
-    }
-
-    fn merge(&self) -> Result<String> {
+    pub(super) fn whole_image_bytes(&self) -> u64 {
         let whole = Window::whole(self.size);
         let scratch = if self.denoise { Denoiser::scratch_bytes(whole) } else { 0 };
-        let bytes = Film::working_bytes(whole, &Channel::GUIDES) + scratch;
-        let head = self.head("merge", "Joins the parts, if all are finished.", bytes, "")?;
-        let (spp, finish) = (self.spp, quoted(&self.finish)?);
-        let parts: String = (0..self.parts).map(|n| format!(" \\\n    parts/{n}.exr")).collect();
-        Ok(format!("{head}exec \"$frazil\" merge --spp {spp} {finish} {THREADS}{parts}\n"))
+        Film::working_bytes(whole, &Channel::GUIDES) + scratch
     }
-
-    fn part_bytes(&self) -> u64 {
-        let mut window = Window::whole(self.size);
-        if !self.splits_samples() {
-            window.height = window.height.div_ceil(self.parts);
-        }
-        self.scene_bytes + Film::working_bytes(window, &Channel::GUIDES)
-    }
-
-    /// What every job starts with.
-    fn head(&self, job: &str, purpose: &str, bytes: u64, directives: &str) -> Result<String> {
-        Ok(format!(
-            r#"#!/bin/sh
-# {purpose}
-#SBATCH --job-name=frazil-{job}
-#SBATCH --mem={megabytes}M
-#SBATCH --open-mode=append
-#SBATCH --requeue
-#SBATCH --kill-on-invalid-dep=yes
-{directives}set -eu
-frazil={program}
-cd {folder}
-"#,
-            megabytes = ((bytes + bytes / 4) >> 20) + SPARE_MEGABYTES,
-            program = quoted([&self.program])?,
-            folder = quoted([&self.folder])?,
-        ))
-    }
-}
-
-/// A path as a file name pattern of sbatch, which expands `%` even in the working directory of a
-/// relative one. A backslash anywhere turns that off, and the parts then share one log.
-fn as_pattern(path: &str) -> String {
-    if path.contains('\\') { path.replace('\\', r"\\") } else { path.replace('%', "%%") }
-}
-
-fn quoted<'a>(words: impl IntoIterator<Item = &'a String>) -> Result<String> {
-    shlex::try_join(words.into_iter().map(String::as_str))
-        .map_err(|why| Error::Invalid(why.to_string()))
 }

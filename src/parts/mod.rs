@@ -4,6 +4,7 @@ mod coverage;
 mod farm;
 mod merge;
 mod resume;
+mod scripts;
 #[cfg(test)]
 mod tests;
 

@@ -4,11 +4,14 @@
 //! [`Session`] needs no files. [`Outputs`] adds them, and an [`Observer`] hears what happens.
 
 mod earlier;
+mod finished;
 mod image_file;
 mod observer;
 mod outputs;
 mod pace;
 mod passes;
+mod preview;
+mod sequence;
 mod state;
 mod stored;
 #[cfg(test)]
@@ -19,4 +22,6 @@ pub use image_file::ImageFormat;
 pub use observer::{Observer, Status};
 pub use outputs::Outputs;
 pub use passes::Limit;
+pub use sequence::Sequence;
 pub use state::{MAX_BOUNCES, Session};
+pub(crate) use warnings::warnings;

@@ -4,7 +4,7 @@ use super::Observer;
 use super::image_file::{ImageFile, ImageFormat};
 use crate::error::{Error, Result};
 use crate::film::{Channel, Film, Look, Rows, Window};
-use crate::output::{Denoiser, Exr, Identity, OnCancel, Part};
+use crate::output::{Denoiser, Exr, Identity, OnCancel, Part, PngLabel};
 use crate::output::{check_not_an_input, write_cancellably, write_rows_as_png};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -30,9 +30,9 @@ pub(super) fn is_slow_to_save(film: &Film) -> bool {
 /// that runs long or stops early adds a *companion*, `NAME.png.exr`.
 pub struct Outputs {
     /// The EXR files come first.
-    files: Vec<ImageFile>,
+    pub(super) files: Vec<ImageFile>,
     look: Look,
-    denoiser: Option<Denoiser>,
+    pub(super) denoiser: Option<Denoiser>,
     tried_companion: bool,
     started: Instant,
 }
@@ -42,7 +42,23 @@ impl Outputs {
     pub fn new(paths: &[impl AsRef<Path>], look: Look) -> Result<Self> {
         let (files, started) = (Vec::new(), Instant::now());
         let mut outputs = Self { files, look, denoiser: None, tried_companion: false, started };
-        paths.iter().try_for_each(|path| outputs.add(path.as_ref())).map(|()| outputs)
+        outputs.set_paths(paths).map(|()| outputs)
+    }
+
+    /// Starts again with other files, as for the next frame, and keeps the denoiser.
+    pub fn set_paths(&mut self, paths: &[impl AsRef<Path>]) -> Result<()> {
+        (self.files, self.tried_companion, self.started) = (Vec::new(), false, Instant::now());
+        paths.iter().try_for_each(|path| self.add(path.as_ref()))
+    }
+
+    /// Whether there is no file yet.
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// How the PNG files show light.
+    pub fn look(&self) -> Look {
+        self.look
     }
 
     /// Makes [`Self::finish`] denoise.
@@ -88,7 +104,13 @@ impl Outputs {
     }
 
     /// Saves the film without denoising. A failure is a warning, since a later save may do better.
-    pub(super) fn refresh(
+    pub fn refresh(&mut self, film: &Film, identity: Option<&Identity>, observer: &dyn Observer) {
+        self.forget_saves();
+        self.checkpoint(film, identity, observer);
+    }
+
+    /// As [`Self::refresh`], for the film that was saved last, with more samples.
+    pub(super) fn checkpoint(
         &mut self,
         film: &Film,
         identity: Option<&Identity>,
@@ -123,7 +145,7 @@ impl Outputs {
         observer: &dyn Observer,
     ) -> Result<()> {
         if self.denoiser.is_some() && is_slow_to_save(film) {
-            self.refresh(film, identity, observer);
+            self.checkpoint(film, identity, observer);
         }
         let denoised = self.denoiser.as_ref().map(|with| with.denoise(film, observer)).transpose();
         let picture = denoised.as_ref().ok().and_then(Option::as_ref);
@@ -162,6 +184,9 @@ impl Outputs {
         observer.report("saving", 0, 0);
         let (look, samples) = (self.look, exr.film.samples());
         let shown = exr.denoised.map_or(exr.film as &dyn Rows, |picture| picture);
+        let label = exr
+            .identity
+            .map(|identity| PngLabel::new(exr.film, identity, look, exr.denoised.is_some()));
         let save = |file: &mut ImageFile| {
             let (is_intact, format) = (file.is_intact(), file.format);
             if is_intact && file.samples == Some(samples.clone()) && exr.denoised.is_none() {
@@ -176,7 +201,9 @@ impl Outputs {
             let write = |path: &Path| {
                 write_cancellably(path, on_cancel, |out| match format {
                     ImageFormat::Exr => exr.write(out, &on_cancel),
-                    ImageFormat::Png => write_rows_as_png(shown, look, &on_cancel, out),
+                    ImageFormat::Png => {
+                        write_rows_as_png(shown, look, label.as_ref(), &on_cancel, out)
+                    }
                 })
             };
             file.save(exr, write, observer).err()
@@ -187,7 +214,7 @@ impl Outputs {
 
 /// The EXR from which a file is resumed. That of `ice.png` is `ice.png.exr`, since `ice.exr` may be
 /// another render of the user's.
-fn resumable_path(file: &ImageFile) -> PathBuf {
+pub(super) fn resumable_path(file: &ImageFile) -> PathBuf {
     match file.format {
         ImageFormat::Png => file.path.with_added_extension("exr"),
         ImageFormat::Exr => file.path.clone(),

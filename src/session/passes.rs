@@ -114,7 +114,7 @@ impl Session<'_> {
                 if is_slow_to_save(&self.film) || outputs.is_worth_resuming() {
                     outputs.add_companion(observer);
                 }
-                outputs.refresh(&self.film, Some(&self.identity), observer);
+                outputs.checkpoint(&self.film, Some(&self.identity), observer);
                 self.pace.saved(saving.elapsed().as_secs_f64());
             }
         }

@@ -12,4 +12,7 @@ mod parts;
 mod photons;
 mod released;
 mod render;
+mod sequences;
 mod tools;
+#[cfg(unix)]
+mod watch;

@@ -1,14 +1,14 @@
 //! `frazil farm`: the scripts of a Slurm job.
 
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::options::Finishing;
+use crate::cli::options::{Animation, Finishing};
 use crate::cli::staging::{Staging, build_world};
 use crate::cli::{interrupt, system};
 use crate::error::{Error, Result};
 use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
 use crate::parts::{Farm, Split};
 use crate::render::Photons;
-use crate::scene::{Scene, Settings};
+use crate::scene::{Scene, Settings, built_in};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -19,29 +19,30 @@ const EXAMPLES: &str = "\
 Examples:
   frazil farm drink.toml --size 3840x2160 --spp 4096 --parts 32 -o job
   frazil farm ice-cube --parts 8 --split rows --denoise -o job
+  frazil farm drink.toml --frames 0..240 --orbit 360 --parts 24 -o job
 
 Then submit it, with any options of sbatch:
   job/submit.sh --cpus-per-task=16";
 
-/// What the merge writes in the job's folder.
-const IMAGES: [&str; 2] = ["image.exr", "image.png"];
 /// The memory that a part is allowed for its photons.
 const PHOTON_BYTES: u64 = 768 << 20;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The number of parts
+    /// The number of parts; each part of a sequence is a run of frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000))]
     parts: u32,
-    /// How the render is cut
-    #[arg(long, value_enum, ignore_case = true, default_value = "auto")]
+    /// How a still image is cut
+    #[arg(long, value_enum, ignore_case = true, default_value = "auto", conflicts_with = "frames")]
     split: Split,
     /// The folder for the scripts, logs, parts and images; every node must see it
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     #[command(flatten)]
     staging: Staging,
+    #[command(flatten)]
+    animation: Animation,
     #[command(flatten)]
     finishing: Finishing,
 }
@@ -57,18 +58,20 @@ struct Job {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         self.finishing.denoise.then(Denoiser::load).transpose()?;
-        let scene = self.staging.load(console)?;
+        let first = self.staging.load_options(self.animation.frames.as_ref().map(|all| all.start));
+        let scene = Scene::load_with(&self.staging.scene, &first, console)?;
+        let scene = self.staging.adjusted(scene, console);
         let (mut farm, inputs) = (self.farm(&scene)?, scene.inputs.clone());
         // A fault is better found here than by every node after a night in the queue.
         build_world(scene, console)?;
         farm.scene_bytes += system::peak_memory();
         let scripts = farm.scripts()?;
 
-        for name in Farm::FOLDERS {
+        for name in farm.folders() {
             fs::create_dir_all(self.output.join(name))
                 .map_err(|why| Error::in_file(&self.output, format!("cannot be made: {why}")))?;
         }
-        for name in scripts.iter().map(|(name, _)| name).chain(&IMAGES) {
+        for name in scripts.iter().map(|(name, _)| name).chain(&farm.images()) {
             check_writable(&self.output.join(name))?;
             check_not_an_input(&self.output.join(name), &inputs)?;
         }
@@ -89,30 +92,37 @@ impl Args {
         let inside = |name| self.output.join(name).display().to_string();
         console.print(&Job {
             parts: farm.parts,
-            split: if farm.splits_samples() { "samples" } else { "rows" },
+            split: farm.unit().name(),
             submit: inside(Farm::SUBMIT),
-            outputs: IMAGES.map(inside),
+            outputs: farm.images().map(inside),
         })
     }
 
     fn farm(&self, scene: &Scene) -> Result<Farm> {
         let Settings { size: [width, height], spp, max_bounces, seed, .. } = scene.settings;
         let Staging { scene: source, photons, .. } = &self.staging;
-        let is_built_in = scene.inputs.is_empty();
+        let is_built_in = built_in::find(source).is_ok();
         let source = if is_built_in { source.clone() } else { absolute(Path::new(source))? };
-        let settings = format!(
+        let mut settings = format!(
             "--size {width}x{height} --seed {seed} --max-bounces {max_bounces} --photons {photons}"
         );
+        if let Animation { frames: Some(frames), fps, orbit } = &self.animation {
+            settings += &format!(" --frames {frames:?} --fps {fps} --orbit={orbit}");
+        }
+        let overrides = self.staging.set.iter().map(|setting| format!("--set={setting}"));
         let Finishing { denoise, exposure, tonemap } = self.finishing;
-        let ([exr, png], denoise) = (IMAGES, if denoise { "--denoise" } else { "" });
-        let finish =
-            format!("-o {exr} -o {png} --exposure {exposure} --tonemap {tonemap} {denoise}");
+        let denoise = if denoise { "--denoise" } else { "" };
+        let finish = format!("--exposure {exposure} --tonemap {tonemap} {denoise}");
         let program = env::current_exe()
             .map_err(|why| Error::Failed(format!("cannot find the frazil binary: {why}")))?;
         Ok(Farm {
             program: absolute(&program)?,
             folder: absolute(&self.output)?,
-            scene: [source].into_iter().chain(settings.split(' ').map(Into::into)).collect(),
+            scene: [source]
+                .into_iter()
+                .chain(settings.split(' ').map(Into::into))
+                .chain(overrides)
+                .collect(),
             finish: finish.split_whitespace().map(Into::into).collect(),
             denoise: self.finishing.denoise,
             scene_bytes: if *photons == Photons::Off { 0 } else { PHOTON_BYTES },
@@ -120,6 +130,7 @@ impl Args {
             spp,
             parts: self.parts,
             split: self.split,
+            frames: self.animation.frames.clone(),
         })
     }
 }

@@ -34,6 +34,8 @@ impl Reading<'_> {
 }
 
 pub struct Meter {
+    /// Shown before the task.
+    pub label: Option<String>,
     on_terminal: bool,
     bar: Option<ProgressBar>,
     started: Instant,
@@ -49,6 +51,7 @@ impl Meter {
         let now = Instant::now();
         Self {
             on_terminal: !ProgressDrawTarget::stderr().is_hidden(),
+            label: None,
             bar: None,
             started: now,
             last_shown: now,
@@ -84,10 +87,12 @@ impl Meter {
             return;
         }
         self.last_shown = now;
+        let label = self.label.as_ref().map_or(String::new(), |label| format!("{label}, "));
+        let title = label + reading.task;
         match reading.words() {
-            words if self.on_terminal => self.draw(&reading, words),
-            words if words.is_empty() => log(reading.task),
-            words => log(format_args!("{}: {words}", reading.task)),
+            words if self.on_terminal => self.draw(&reading, title, words),
+            words if words.is_empty() => log(title),
+            words => log(format_args!("{title}: {words}")),
         }
     }
 
@@ -96,7 +101,7 @@ impl Meter {
         self.bar.take().inspect(|bar| bar.finish_and_clear());
     }
 
-    fn draw(&mut self, reading: &Reading, message: String) {
+    fn draw(&mut self, reading: &Reading, title: String, message: String) {
         const STEPS: f64 = 1000.0;
         let bar = self.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template("{prefix:16.bold} {bar:24.cyan/8} {wide_msg}");
@@ -105,7 +110,7 @@ impl Meter {
         });
         reading.task.clone_into(&mut self.shown);
         bar.set_position((reading.share.unwrap_or(0.0) * STEPS) as u64);
-        bar.set_prefix(self.shown.clone());
+        bar.set_prefix(title);
         bar.set_message(message);
         bar.force_draw();
     }

@@ -3,6 +3,7 @@
 //! Nothing here uses `println!`, which panics on a closed pipe.
 
 mod meter;
+mod picture;
 mod table;
 pub mod units;
 
@@ -13,9 +14,12 @@ use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::session::{Observer, Status};
 use meter::{Meter, Reading};
+use picture::Protocol;
 use serde::Serialize;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The result of a command: JSON under `--json`, else text.
@@ -28,11 +32,16 @@ pub trait Report: Serialize {
 pub struct Console {
     json: bool,
     meter: Mutex<Meter>,
+    /// Each is given once, though every frame of a sequence may raise it.
+    warnings: Mutex<HashSet<String>>,
+    /// Whether nothing has been written below the last picture.
+    ends_with_picture: AtomicBool,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, meter: Mutex::new(Meter::new()) }
+        let (warnings, ends_with_picture) = Default::default();
+        Self { json, meter: Mutex::new(Meter::new()), warnings, ends_with_picture }
     }
 
     /// Prints the result. A reader that has gone away is no failure.
@@ -54,11 +63,37 @@ impl Console {
 
     pub fn note(&self, message: impl Display) {
         self.clear();
+        self.ends_with_picture.store(false, Relaxed);
         log(message);
     }
 
     pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
-        warnings.into_iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
+        for warning in warnings {
+            if locked(&self.warnings).insert(warning.to_string()) {
+                self.note(format_args!("warning: {warning}"));
+            }
+        }
+    }
+
+    /// Lets the warnings that have been given be given again.
+    pub fn forget_warnings(&self) {
+        locked(&self.warnings).clear();
+    }
+
+    /// Shows a PNG in place of the last, if the terminal can show pictures.
+    pub fn picture(&self, png: impl FnOnce() -> io::Result<Vec<u8>>) {
+        if let Some(protocol) = Protocol::of_terminal()
+            && let Ok(png) = png()
+        {
+            self.clear();
+            let escapes = protocol.draw(&png, self.ends_with_picture.swap(true, Relaxed));
+            io::stderr().write_all(escapes.as_bytes()).ok();
+        }
+    }
+
+    /// Puts a label, such as the frame, on the meter from now on.
+    pub fn label(&self, label: Option<String>) {
+        self.meter().label = label;
     }
 
     pub fn fail(&self, why: &Error) {
@@ -72,7 +107,7 @@ impl Console {
     }
 
     fn meter(&self) -> MutexGuard<'_, Meter> {
-        self.meter.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.meter)
     }
 }
 
@@ -106,6 +141,10 @@ impl Observer for Console {
     fn warning(&self, message: &str) {
         self.warn([message]);
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A render must outlive its log, so a failure to write one is ignored.

@@ -32,6 +32,8 @@ pub struct Part {
     pub samples: Range<u32>,
     /// The channels that it holds.
     pub channels: Vec<Channel>,
+    /// Whether it shows a denoised picture, beside the film's own.
+    pub is_denoised: bool,
     /// The files of frazil 0.1.0 have none.
     pub(crate) has_checksum: bool,
 }
@@ -109,6 +111,8 @@ impl Part {
             window,
             samples,
             channels,
+            is_denoised: names(&Channel::Radiance, true)
+                .all(|name| index_of(header, &name).is_some()),
             has_checksum: checksum.is_some(),
         })
     }
@@ -144,12 +148,16 @@ fn damaged(path: &Path, why: impl Display) -> Error {
 /// The film's channels that a file holds in full, each with the index of each of its components in
 /// the file's own list.
 fn channels_in(header: &Header) -> Vec<(Channel, Vec<usize>)> {
-    let index = |name: String| header.channels.list.iter().position(|held| held.name.eq(&name));
+    let index = |name: String| index_of(header, &name);
     let find = |channel: Channel| {
         let under = |is_denoised| names(&channel, is_denoised).map(index).collect::<Option<_>>();
         under(true).or_else(|| under(false)).map(|indices| (channel, indices))
     };
     Channel::ALL.into_iter().filter_map(find).collect()
+}
+
+fn index_of(header: &Header, name: &str) -> Option<usize> {
+    header.channels.list.iter().position(|held| held.name.eq(name))
 }
 
 /// Puts one row of one component on the film.

@@ -1,21 +1,23 @@
 //! `frazil render`. Everything that can be refused is refused before the first ray.
 
+mod changes;
+mod frames;
 mod summary;
+mod watch;
 
 use super::photons;
-use crate::cli::console::{Console, units};
-use crate::cli::options::{Finishing, Tracing};
-use crate::cli::staging::{Staging, build_world};
-use crate::cli::{interrupt, values};
+use crate::cli::console::Console;
+use crate::cli::options::{self, Animation, Finishing, Tracing};
+use crate::cli::staging::Staging;
+use crate::cli::values;
 use crate::error::{Error, Result};
 use crate::film::{MAX_SAMPLES, Window};
-use crate::output::check_not_an_input;
-use crate::scene::Scene;
-use crate::session::{Limit, Outputs, Session};
+use crate::render::Options;
+use crate::scene::{Scene, numbered};
+use crate::session::{Limit, Outputs};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use summary::Summary;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -23,7 +25,9 @@ Examples:
   frazil render statue.obj --spp 256 --denoise
   frazil render drink.toml --size 1920x1080 --time 10m -o drink.png -o drink.exr
   frazil render drink.toml --size 1920x1080 --spp 8192 --resume -o drink.exr
-  frazil render drink.toml --crop 0,0,800,300 -o top.exr";
+  frazil render drink.toml --crop 0,0,800,300 -o top.exr
+  frazil render drink.toml --watch --set camera.fov=20
+  frazil render drink.toml --frames 0..96 --orbit 360 -o turn-###.png";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,6 +35,9 @@ pub struct Args {
     /// An image to write, refreshed as the render goes; may be repeated [default: NAME.png]
     #[arg(short, long, value_name = "FILE.png|.exr")]
     output: Vec<PathBuf>,
+    /// Render again whenever the scene, or a file that it names, is saved
+    #[arg(long, conflicts_with_all = ["frames", "resume", "photon_map"])]
+    watch: bool,
     #[command(flatten)]
     staging: Staging,
     /// Use this saved photon map, which is made first if there is none
@@ -38,6 +45,12 @@ pub struct Args {
     photon_map: Option<PathBuf>,
     #[command(flatten)]
     extent: Extent,
+    #[command(flatten)]
+    animation: Animation,
+    /// Render only these of the frames, as one machine's share
+    #[arg(long, value_name = "A..B", value_parser = options::frames, requires = "frames")]
+    #[arg(help_heading = "Sequences")]
+    only_frames: Option<Range<u32>>,
     #[command(flatten)]
     finishing: Finishing,
     #[command(flatten)]
@@ -63,73 +76,37 @@ struct Extent {
 }
 
 impl Args {
-    pub fn run(self, console: &Console) -> Result<()> {
+    pub fn run(mut self, console: &Console) -> Result<()> {
         let started = Instant::now();
-        let tracing = self.tracing.resolved()?;
-        let mut outputs = self.finishing.outputs(&self.output)?;
-        let map = self.photon_map.as_deref();
-        map.map(|path| photons::check_map(path, self.staging.photons)).transpose()?;
+        self.tracing = self.tracing.resolved()?;
+        let outputs = self.finishing.outputs(&self.first_outputs()?)?;
+        self.photon_map
+            .iter()
+            .try_for_each(|path| photons::check_map(path, self.staging.photons))?;
         self.staging.size.map(|size| self.window(size, &outputs)).transpose()?;
-
-        let scene = self.staging.load(console)?;
-        let load_seconds = started.elapsed().as_secs_f64();
-        let (name, options) = (scene.name.clone(), self.staging.render_options(&scene, tracing));
-        let (window, samples) =
-            (self.window(options.size, &outputs)?, self.samples(scene.settings.spp));
-        if self.output.is_empty() {
-            outputs.add(format!("{name}.png").as_ref())?;
+        match self.watch {
+            true => watch::run(&self, outputs, console),
+            false => frames::run(&self, outputs, started, console),
         }
-        let inputs = [&scene.inputs, self.photon_map.as_slice()].concat();
-        outputs.companion().iter().try_for_each(|path| check_not_an_input(path, &inputs))?;
-        outputs.check_not_inputs(&inputs)?;
-        let saved = if self.extent.resume { outputs.find_saved(console)? } else { None };
+    }
 
-        let building = Instant::now();
-        let world = build_world(scene, console)?;
-        let mut session = Session::for_part(&world, options, window, samples.start)?;
-        session.set_scene_source(|| {
-            Scene::load_at_size(&self.staging.scene, self.staging.size, console)
-        });
-        let build_seconds = building.elapsed().as_secs_f64();
-
-        let _unsaved = interrupt::defer();
-        map.map(|path| session.use_photon_map_at(path, console)).transpose()?;
-        if let Some(saved) = saved {
-            session.resume(&saved, console)?;
-            let (path, end) = (saved.path.display(), saved.samples.end);
-            console.note(match end < samples.end {
-                true => format!("resuming {path} at sample {end}"),
-                false => {
-                    format!("{path} has reached sample {end} already: a higher --spp adds more")
-                }
-            });
+    /// The paths that the first frame goes to, once it is clear that no frame would replace another.
+    fn first_outputs(&self) -> Result<Vec<PathBuf>> {
+        let Some(all) = &self.animation.frames else { return Ok(self.output.clone()) };
+        let frames = self.only_frames.as_ref().unwrap_or(all);
+        if frames.start < all.start || frames.end > all.end {
+            return Err(Error::Invalid(format!(
+                "--only-frames {frames:?} is not within --frames {all:?}"
+            )));
         }
-        let resumed = session.film().samples();
-        let deadline = self.extent.time.and_then(|time| started.checked_add(time));
-        let outcome =
-            session.render_to(&mut outputs, Limit { end: samples.end, deadline }, console);
-        let kept = outputs.saved_samples().unwrap_or(resumed);
-        if kept.is_empty() {
-            return outcome;
-        }
-        let summary = Summary {
-            scene: name,
-            size: options.size,
-            crop: window,
-            spp: kept.len(),
-            samples: kept,
-            counters: session.counters(),
-            load_seconds,
-            build_seconds,
-            render_seconds: session.seconds(),
-            backend: tracing.backend,
-            isa: tracing.isa,
-            threads: rayon::current_num_threads(),
-            interrupted: matches!(outcome, Err(Error::Cancelled)),
-            outputs: units::paths(&outputs.saved_paths()),
+        let path = |path: &PathBuf| match numbered(path, frames.start) {
+            None if all.len() > 1 => Err(Error::in_file(
+                path,
+                "every frame would replace this file: put #### in its name for the frame's number",
+            )),
+            numbered => Ok(numbered.unwrap_or_else(|| path.clone())),
         };
-        console.warn(session.warnings());
-        outcome.and(console.print(&summary))
+        self.output.iter().map(path).collect()
     }
 
     /// The pixels to render, if there is room for them.
@@ -139,9 +116,40 @@ impl Args {
         outputs.check_room(window).map(|()| window)
     }
 
-    fn samples(&self, spp: u32) -> Range<u32> {
-        let until_the_time_is_up = self.extent.time.is_some() && self.staging.spp.is_none();
-        let end = if until_the_time_is_up { MAX_SAMPLES } else { spp };
-        self.extent.samples.clone().unwrap_or(0..end)
+    fn limit(&self, shot: &Shot, started: Instant) -> Limit {
+        let deadline = self.extent.time.and_then(|time| started.checked_add(time));
+        Limit { end: shot.samples.end, deadline }
+    }
+}
+
+/// What to render, as the scene and the arguments together decide it.
+struct Shot {
+    name: String,
+    options: Options,
+    window: Window,
+    samples: Range<u32>,
+    /// The files that the scene was read from.
+    inputs: Vec<PathBuf>,
+}
+
+impl Shot {
+    fn of(args: &Args, scene: &Scene, outputs: &Outputs) -> Result<Self> {
+        let options = args.staging.render_options(scene, args.tracing);
+        let until_the_time_is_up = args.extent.time.is_some() && args.staging.spp.is_none();
+        let end = if until_the_time_is_up { MAX_SAMPLES } else { scene.settings.spp };
+        Ok(Self {
+            name: scene.name.clone(),
+            options,
+            window: args.window(options.size, outputs)?,
+            samples: args.extent.samples.clone().unwrap_or(0..end),
+            inputs: scene.inputs.clone(),
+        })
+    }
+
+    fn default_output(&self, frame: Option<u32>) -> PathBuf {
+        match frame {
+            Some(_) => format!("{}-####.png", self.name.replace('#', "")).into(),
+            None => format!("{}.png", self.name).into(),
+        }
     }
 }

@@ -1,0 +1,167 @@
+//! Rendering each frame of a sequence in turn. A still image is one frame with no number.
+//!
+//! The world is built again only for a scene that depends on the frame, and files without a number
+//! are read once.
+
+use super::summary::{Frames, Summary};
+use super::{Args, Shot};
+use crate::cli::console::{Console, units};
+use crate::cli::interrupt;
+use crate::cli::staging::build_world;
+use crate::error::{Error, Result};
+use crate::output::check_not_an_input;
+use crate::render::Options;
+use crate::scene::{Scene, SceneLoader, numbered};
+use crate::session::{Outputs, Sequence, Session, warnings};
+use crate::world::World;
+use std::time::Instant;
+
+/// `started` is when the command did.
+pub fn run(args: &Args, outputs: Outputs, started: Instant, console: &Console) -> Result<()> {
+    let sequence = args.animation.sequence();
+    let frames: Vec<Option<u32>> = match args.only_frames.clone().or(args.animation.frames.clone())
+    {
+        Some(frames) => frames.map(Some).collect(),
+        None => vec![None],
+    };
+    let mut scenes = Scenes { args, console, loader: SceneLoader::default(), seconds: 0.0 };
+    let first_frame = sequence.as_ref().map(|sequence| sequence.frames.start);
+    let first = scenes.load(first_frame)?;
+    // Every frame has the first one's camera: one that framed moving objects anew would shake.
+    let shot = Shot::of(args, &first, &outputs)?;
+    let mut summary = Summary::new(&shot);
+    summary.frames =
+        sequence.as_ref().map(|all| Frames::new(all.frames.clone(), args.animation.fps));
+    let pending = (frames[0] == first_frame || !scenes.loader.uses_frame()).then_some(first);
+
+    let mut run =
+        Run { args, console, sequence, shot, scenes, pending, world: None, outputs, summary };
+    let mut since = started;
+    let outcome = frames
+        .into_iter()
+        .try_for_each(|frame| run.render(frame, since).inspect(|()| since = Instant::now()));
+    let Run { mut summary, scenes, .. } = run;
+    if summary.outputs.is_empty() && summary.samples.is_empty() {
+        return outcome;
+    }
+    summary.load_seconds = scenes.seconds;
+    summary.interrupted = matches!(outcome, Err(Error::Cancelled));
+    console.warn(warnings(summary.counters));
+    outcome.and(console.print(&summary))
+}
+
+struct Scenes<'a> {
+    args: &'a Args,
+    console: &'a Console,
+    loader: SceneLoader,
+    /// The time spent loading.
+    seconds: f64,
+}
+
+impl Scenes<'_> {
+    fn load(&mut self, frame: Option<u32>) -> Result<Scene> {
+        let (started, staging) = (Instant::now(), &self.args.staging);
+        let scene = match frame {
+            Some(_) => self.loader.load(&staging.scene, &staging.load_options(frame), self.console),
+            None => Scene::load_with(&staging.scene, &staging.load_options(None), self.console),
+        };
+        self.seconds += started.elapsed().as_secs_f64();
+        Ok(staging.adjusted(scene?, self.console))
+    }
+}
+
+struct Run<'a> {
+    args: &'a Args,
+    console: &'a Console,
+    sequence: Option<Sequence>,
+    shot: Shot,
+    scenes: Scenes<'a>,
+    /// The next frame's scene, if it is loaded and not yet built.
+    pending: Option<Scene>,
+    world: Option<World>,
+    outputs: Outputs,
+    summary: Summary,
+}
+
+impl Run<'_> {
+    /// A time limit counts from `started`.
+    fn render(&mut self, frame: Option<u32>, started: Instant) -> Result<()> {
+        let (args, console) = (self.args, self.console);
+        if self.pending.is_none() && self.scenes.loader.uses_frame() {
+            self.world = None;
+            let scene = self.pending.insert(self.scenes.load(frame)?);
+            self.shot.inputs.clone_from(&scene.inputs);
+        }
+        self.name_outputs(frame)?;
+        // Most frames of a sequence have not been started, which needs no note and no companion EXR.
+        let may_resume = args.extent.resume && (frame.is_none() || self.outputs.have_saved_film());
+        let saved = if may_resume { self.outputs.find_saved(console)? } else { None };
+
+        let building = Instant::now();
+        let world = match self.pending.take() {
+            Some(scene) => self.world.insert(build_world(scene, console)?),
+            None => self.world.as_ref().expect("an earlier frame built the world"),
+        };
+        let Shot { mut options, window, ref samples, .. } = self.shot;
+        if let (Some(sequence), Some(frame)) = (&self.sequence, frame) {
+            options = Options { camera: sequence.camera(options.camera, frame), ..options };
+        }
+        let mut session = Session::for_part(world, options, window, samples.start)?;
+        let staging = &args.staging;
+        session.set_scene_source(move || {
+            Scene::load_with(&staging.scene, &staging.load_options(frame), console)
+        });
+        self.summary.build_seconds += building.elapsed().as_secs_f64();
+
+        let _unsaved = interrupt::defer();
+        args.photon_map.iter().try_for_each(|path| session.use_photon_map_at(path, console))?;
+        let limit = args.limit(&self.shot, started);
+        if let Some(frames) = &mut self.summary.frames
+            && args.extent.resume
+            && self.outputs.are_finished(&session, limit.end)
+        {
+            frames.skipped += 1;
+            self.summary.holds(samples.clone());
+            return Ok(());
+        }
+        if let Some(saved) = saved {
+            session.resume(&saved, console)?;
+            let (path, end) = (saved.path.display(), saved.samples.end);
+            console.note(match end < limit.end {
+                true => format!("resuming {path} at sample {end}"),
+                false => {
+                    format!("{path} has reached sample {end} already: a higher --spp adds more")
+                }
+            });
+        }
+        let resumed = session.film().samples();
+        console.label(frame.map(|frame| format!("frame {frame}")));
+        let outcome = session.render_to(&mut self.outputs, limit, console);
+        self.summary.holds(self.outputs.saved_samples().unwrap_or(resumed));
+        self.summary.counters += session.counters();
+        self.summary.render_seconds += session.seconds();
+        let saved = units::paths(&self.outputs.saved_paths());
+        if let (Some(frames), Ok(())) = (&mut self.summary.frames, &outcome) {
+            frames.rendered += 1;
+            console.note(format_args!("saved {}", saved.join(", ")));
+        }
+        self.summary.outputs.extend(saved);
+        outcome
+    }
+
+    /// Points the outputs at the files of a frame, and refuses any that is an input.
+    fn name_outputs(&mut self, frame: Option<u32>) -> Result<()> {
+        let mut paths = self.args.output.clone();
+        paths.extend(paths.is_empty().then(|| self.shot.default_output(frame)));
+        if let (Some(frames), Some(frame)) = (&mut self.summary.frames, frame) {
+            frames.name_video(&paths);
+            for path in &mut paths {
+                *path = numbered(path, frame).unwrap_or_else(|| path.clone());
+            }
+        }
+        self.outputs.set_paths(&paths)?;
+        let inputs = [&self.shot.inputs, self.args.photon_map.as_slice()].concat();
+        self.outputs.companion().iter().try_for_each(|path| check_not_an_input(path, &inputs))?;
+        self.outputs.check_not_inputs(&inputs)
+    }
+}
