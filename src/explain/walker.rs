@@ -12,7 +12,7 @@ use crate::math::{Vector, double};
 use crate::optics::{Bsdf, Fresnel};
 use crate::simd::{Float, IndexList, Int, Isa, Machine, Mask, One, Record};
 use crate::wavefront::{Interaction, Observer, Path, Resolution, TraceSettings, Wave};
-use crate::world::{MediumSummary, World};
+use crate::world::{MediumSummary, Shading, World};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
 
@@ -124,7 +124,12 @@ impl Walker<'_> {
                 Path { media: interaction.media_beyond, ..interaction.path },
             );
         }
-        if self.world.surface(interaction.at.object).medium.get() == 0 {
+        let surface = self.world.surface(interaction.at.object);
+        if surface.shading.eq(Shading::Thin as u32).any() {
+            let onward = interaction.spawn(interaction.path.ray.direction, Mask::splat(true));
+            return (Outcome::Straight, 0.0, onward);
+        }
+        if surface.medium.get() == 0 {
             return (Outcome::Stopped, 0.0, interaction.path);
         }
         let bsdf = interaction.smooth_dielectric(self.world);

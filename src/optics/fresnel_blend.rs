@@ -95,6 +95,13 @@ impl<L: Lanes> FresnelBlend<L> {
         Self { skin: skin.into(), clear: ((1.0 - frost * reach(steeper)) / skin).min(1.0), ..coat }
     }
 
+    /// A reflector that loses nothing, and scatters about the share `frost` diffusely.
+    #[inline(always)]
+    pub fn lossless(geometry: ShadingGeometry<L>, alpha: Float<L>, frost: Float<L>) -> Self {
+        let coat = Self::glossy(geometry, alpha, 1.0.into(), frost.into());
+        Self { skin: Rgb::from(1.0) - coat.diffuse, ..coat }
+    }
+
     #[inline(always)]
     fn chance_of_diffuse(&self) -> Float<L> {
         let diffuse = self.diffuse.mean();

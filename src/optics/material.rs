@@ -23,6 +23,18 @@ pub struct Material {
 pub enum MaterialKind {
     /// A clear solid or liquid.
     Dielectric(Dielectric),
+    /// A dielectric sheet with two faces and no inside, such as a window or a soap film. It bends
+    /// nothing and changes no medium, and shadow rays pass it unless it is rough or frosted.
+    Thin {
+        /// The index of refraction, which sets how much it reflects.
+        ior: f32,
+        /// What one crossing leaves of the light that is not reflected.
+        colour: Texture,
+        /// The GGX alpha, from 0 to 1.
+        roughness: f32,
+        /// The share of the light that is scattered diffusely.
+        frost: f32,
+    },
     /// A Lambertian surface.
     Diffuse {
         /// Its reflectance.
@@ -145,7 +157,7 @@ impl MaterialKind {
     /// Its `type` in a scene file.
     pub(crate) fn type_name(&self) -> &'static str {
         match self {
-            Self::Dielectric(_) => "dielectric",
+            Self::Dielectric(_) | Self::Thin { .. } => "dielectric",
             Self::Diffuse { .. } => "diffuse",
             Self::Glossy { .. } => "glossy",
             Self::Metal { .. } => "metal",
@@ -155,25 +167,29 @@ impl MaterialKind {
 
     pub(crate) fn colour(&self) -> Option<&Texture> {
         match self {
-            Self::Diffuse { colour } | Self::Glossy { colour, .. } | Self::Metal { colour, .. } => {
-                Some(colour)
-            }
+            Self::Thin { colour, .. }
+            | Self::Diffuse { colour }
+            | Self::Glossy { colour, .. }
+            | Self::Metal { colour, .. } => Some(colour),
             Self::Dielectric(_) | Self::Emissive { .. } => None,
         }
     }
 
     pub(crate) fn colour_mut(&mut self) -> Option<&mut Texture> {
         match self {
-            Self::Diffuse { colour } | Self::Glossy { colour, .. } | Self::Metal { colour, .. } => {
-                Some(colour)
-            }
+            Self::Thin { colour, .. }
+            | Self::Diffuse { colour }
+            | Self::Glossy { colour, .. }
+            | Self::Metal { colour, .. } => Some(colour),
             Self::Dielectric(_) | Self::Emissive { .. } => None,
         }
     }
 
     pub(crate) fn ior(&self) -> Option<f32> {
         match *self {
-            Self::Dielectric(Dielectric { ior, .. }) | Self::Glossy { ior, .. } => Some(ior),
+            Self::Dielectric(Dielectric { ior, .. })
+            | Self::Thin { ior, .. }
+            | Self::Glossy { ior, .. } => Some(ior),
             Self::Diffuse { .. } | Self::Metal { .. } | Self::Emissive { .. } => None,
         }
     }
@@ -181,6 +197,7 @@ impl MaterialKind {
     pub(crate) fn roughness(&self) -> Option<f32> {
         match *self {
             Self::Dielectric(Dielectric { roughness, .. })
+            | Self::Thin { roughness, .. }
             | Self::Glossy { roughness, .. }
             | Self::Metal { roughness, .. } => Some(roughness),
             Self::Diffuse { .. } | Self::Emissive { .. } => None,

@@ -12,6 +12,7 @@ mod media;
 mod microfacet;
 #[cfg(test)]
 mod tests;
+mod thin;
 
 pub use bsdf::{Bsdf, BsdfEval, BsdfSample, ShadingGeometry};
 pub use bubble::through_bubble;
@@ -22,3 +23,4 @@ pub use fresnel_blend::FresnelBlend;
 pub use lambert::Lambert;
 pub use material::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Picture, Texture};
 pub use media::{Media, MediaTable, RANKS};
+pub use thin::{ThinSheet, sheet_reflectance};

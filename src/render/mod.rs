@@ -6,6 +6,7 @@ mod emission;
 mod integrator;
 mod options;
 mod renderer;
+mod terminator;
 mod transport;
 
 pub use crate::photons::PhotonMap;

@@ -1,5 +1,6 @@
 //! What a camera path does at each vertex: next-event estimation (NEE), and the denoiser's guides.
 
+use super::terminator::eval_past_terminator;
 use crate::film::SampleBuffer;
 use crate::math::Vector;
 use crate::optics::{Bsdf, BsdfSample};
@@ -84,16 +85,18 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
                 sampler.pair(bounces, Dimension::LightPosition),
             );
             let light = self.world.sample_light(interaction.at.point, numbers, live);
-            let eval = bsdf.eval(light.direction);
+            let (eval, lift) = eval_past_terminator(self.world, vertex, &light);
             let mis = light.is_delta.select(1.0.into(), power_heuristic(light.pdf, eval.pdf))
                 * self.photons.own_share(light.emitter, history);
             let throughput = throughput * eval.value * light.radiance * (mis / light.pdf);
             let counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
 
-            let transmitted = light.direction.dot(bsdf.geometry().geometric).lt(0.0);
+            let below = light.direction.dot(bsdf.geometry().geometric).lt(0.0);
+            let transmitted = below & lift.length_squared().eq(0.0);
             let path = interaction.spawn(light.direction, transmitted).carrying(payload.delivery);
-            let shortened = (path.ray.origin - interaction.at.point).length();
-            let ray = RaySegment { far: light.distance - shortened, ..path.ray };
+            let origin = path.ray.origin + lift;
+            let far = light.distance - (origin - interaction.at.point).length();
+            let ray = RaySegment { origin, far, ..path.ray };
             self.shadows.paths.push(counts, Path { ray, throughput, ..path });
         })
     }

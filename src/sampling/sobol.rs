@@ -3,7 +3,7 @@
 use crate::simd::{Float, Int, Lanes, kernel, record};
 
 /// The most bounces that a path has random numbers for.
-pub const MAX_BOUNCES: u32 = 1 << 24;
+pub const MAX_BOUNCES: u32 = 1_000_000;
 
 /// The random decisions of one bounce. Each has a sequence of its own.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub enum Dimension {
     Roulette,
     /// What a photon is aimed at.
     Target,
+    /// Whether a ray goes straight through a surface.
+    NullScattering,
 }
 
 impl Dimension {
@@ -28,7 +30,7 @@ impl Dimension {
 
     #[inline(always)]
     fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
-        const { assert!((Self::Target as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        const { assert!((Self::NullScattering as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
         (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
     }
 }
@@ -81,6 +83,12 @@ impl<L: Lanes> Sampler<L> {
         let seed = xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes());
         let key = hash(hash(sequence ^ seed as u32) + (seed >> 32) as u32);
         Self { key, reversed_index: index.reverse_bits() }
+    }
+
+    /// Numbers that are independent of these, for one of several like decisions in a bounce.
+    #[inline(always)]
+    pub fn branch(&self, which: Int<L>) -> Self {
+        Self { key: hash(self.key ^ hash(which)), ..*self }
     }
 
     /// A seed for one decision, and this path's place in that decision's sequence.

@@ -5,17 +5,22 @@
 //! interface. A path that may be at one looks ahead along its unchanged ray until there is a gap,
 //! and then crosses all that it found at once.
 
+use super::null::null_scattering;
 use super::spawn::{SpawnPoints, spawn_points};
 use super::{Cast, Interaction, Observer, Path, PathHit, RaySegment, Resolution, Wave};
 use crate::accel::{Crossing, Query};
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
-use crate::world::{Shading, SurfacePoint, World};
+use crate::world::{Shading, Surface, SurfacePoint, World};
+
+/// The precedence of a surface that the path goes straight through: any other comes first.
+const NULL_SURFACE: u32 = i32::MAX as u32;
 
 record! {
     /// The flush surfaces that a path has found so far.
     pub struct Interface<L, P> {
         /// At the surface that takes precedence.
         interaction: Interaction<L, P>,
+        precedence: Int<L>,
         last_distance: Float<L>,
         last_crossing: Crossing<L>,
         /// How far along the ray rounding may have moved a surface.
@@ -28,55 +33,67 @@ record! {
 impl<L: Lanes, P: Record<L>> Interface<L, P> {
     /// The interface of one hit, and the lanes in which more surfaces may follow.
     #[inline(always)]
-    fn open(world: &World, hit: PathHit<L, P>, live: Mask<L>) -> (Self, Mask<L>) {
+    fn open(
+        world: &World,
+        hit: PathHit<L, P>,
+        live: Mask<L>,
+        always_pass: bool,
+    ) -> (Self, Mask<L>) {
         let PathHit { path, distance, crossing } = hit;
         let SpawnPoints { at, beyond, window, crowded } =
             spawn_points(world, &path.ray, (distance, crossing), live);
         let from_front = crossing.entering();
         let mut interface = Self {
             interaction: Interaction { path, at, from_front, beyond, media_beyond: path.media },
+            precedence: 0.into(),
             last_distance: distance,
             last_crossing: crossing,
             window,
             imbalance: 0.into(),
         };
-        let is_dielectric = interface.count(world, at.object, (distance, crossing));
-        (interface, crowded & is_dielectric)
+        let is_clear;
+        (interface.precedence, is_clear) =
+            interface.count(world, &at, (distance, crossing), always_pass);
+        (interface, crowded & is_clear)
     }
 
-    /// The interface with one more surface, and the lanes in which that is of a dielectric.
+    /// The interface with one more surface, and the lanes in which it is not opaque.
     #[inline(always)]
     fn widened(
         mut self,
         world: &World,
         (distance, crossing): (Float<L>, Crossing<L>),
         live: Mask<L>,
+        always_pass: bool,
     ) -> (Self, Mask<L>) {
         let ray = self.interaction.path.ray;
         let SpawnPoints { at, window, .. } = spawn_points(world, &ray, (distance, crossing), live);
-        let is_dielectric = self.count(world, at.object, (distance, crossing));
+        let (precedence, is_clear) = self.count(world, &at, (distance, crossing), always_pass);
         self.window = self.window.max(window);
 
         let interaction = &mut self.interaction;
-        let precedes =
-            world.surface(at.object).precedence.lt(world.surface(interaction.at.object).precedence);
+        let precedes = precedence.lt(self.precedence);
+        self.precedence = precedes.select(precedence, self.precedence);
         let at = SurfacePoint { point: interaction.at.point, ..at };
         interaction.at = precedes.select(at, interaction.at);
         interaction.from_front = precedes.select(crossing.entering(), interaction.from_front);
         interaction.beyond = ray.at(distance + self.window);
-        (self, is_dielectric)
+        (self, is_clear)
     }
 
-    /// Takes one more crossing into the media beyond. Returns the lanes where that is a dielectric.
+    /// Takes one more crossing into the media beyond. Returns the precedence of its surface, and the
+    /// lanes where that is not opaque.
     #[inline(always)]
     fn count(
         &mut self,
         world: &World,
-        object: Int<L>,
+        at: &SurfacePoint<L>,
         (distance, crossing): (Float<L>, Crossing<L>),
-    ) -> Mask<L> {
+        always_pass: bool,
+    ) -> (Int<L>, Mask<L>) {
         (self.last_distance, self.last_crossing) = (distance, crossing);
-        let (medium, entering) = (world.surface(object).medium, crossing.entering());
+        let (Surface { medium, precedence, .. }, entering) =
+            (world.surface(at.object), crossing.entering());
         let is_dielectric = medium.gt(0);
         if is_dielectric.any() {
             let media = &mut self.interaction.media_beyond;
@@ -85,7 +102,15 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
             let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);
             self.imbalance = (is_dielectric & wrapped).select(tipped, self.imbalance);
         }
-        is_dielectric
+        if !world.has_null_surfaces {
+            return (precedence, is_dielectric);
+        }
+        // Copies, so that the usual case can keep the originals in registers.
+        let path = &mut self.interaction.path;
+        let (is_null, factor) =
+            null_scattering(world, &path.carrying(()), (&{ *at }, crossing), always_pass);
+        path.throughput = is_null.select(path.throughput * factor, path.throughput);
+        (is_null.select(NULL_SURFACE.into(), precedence), is_dielectric | is_null)
     }
 
     /// The stretch of the ray in which another surface would join.
@@ -98,24 +123,25 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
 }
 
 impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
-    pub(super) fn cross_interfaces(&mut self, cast: Cast, observer: &mut impl Observer<L, P>) {
+    pub(super) fn cross_interfaces<O: Observer<L, P>>(&mut self, cast: Cast, observer: &mut O) {
+        let always_pass = cast == Cast::Shadow || O::SEES_EVERY_SURFACE;
         kernel!(L, {
             for at in self.surfaces.groups::<L>() {
                 let (live, hit) = self.hits.get(&self.surfaces, at);
                 observer.crossed(live, hit.distance, hit.crossing);
-                let (interface, open) = Interface::open(self.world, hit, live);
+                let (interface, open) = Interface::open(self.world, hit, live, always_pass);
                 self.resolve(interface, [live, open], cast, observer);
             }
         });
         self.surfaces.clear();
         while !self.interfaces[1].is_empty() {
             self.interfaces.swap(0, 1);
-            self.look_ahead(cast, observer);
+            self.look_ahead(cast, always_pass, observer);
             self.interfaces[0].clear();
         }
     }
 
-    fn look_ahead(&mut self, cast: Cast, observer: &mut impl Observer<L, P>) {
+    fn look_ahead(&mut self, cast: Cast, always_pass: bool, observer: &mut impl Observer<L, P>) {
         kernel!(L, {
             for at in self.interfaces[0].groups() {
                 self.batch.set(at, self.interfaces[0].get(at).1.ahead());
@@ -129,9 +155,9 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let mut open = live & found;
                 if open.any() {
                     observer.crossed(open, distance, crossing);
-                    let (wider, is_dielectric) =
-                        interface.widened(self.world, (distance, crossing), open);
-                    (interface, open) = (open.select(wider, interface), open & is_dielectric);
+                    let (wider, is_clear) =
+                        interface.widened(self.world, (distance, crossing), open, always_pass);
+                    (interface, open) = (open.select(wider, interface), open & is_clear);
                 }
                 self.resolve(interface, [live, open], cast, observer);
             }
@@ -152,7 +178,8 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         let (world, closed, mut interaction) = (self.world, live & !open, interface.interaction);
         let (path, surface) = (interaction.path, world.surface(interaction.at.object));
 
-        let (mut passes, mut is_true_hit) = (closed & surface.medium.gt(0), closed);
+        let is_null = interface.precedence.eq(NULL_SURFACE);
+        let (mut passes, mut is_true_hit) = (closed & (surface.medium.gt(0) | is_null), closed);
         let medium_error = passes & !interface.imbalance.eq(0);
         if passes.any() {
             self.counters.medium_errors += medium_error.count() as u64;

@@ -14,6 +14,7 @@ mod counters;
 mod interface;
 mod intersect;
 mod launch;
+mod null;
 mod observer;
 mod path;
 mod scatter;

@@ -3,7 +3,9 @@
 use super::{Interaction, Path, RaySegment, Transport, Vertex, Wave};
 use crate::accel::Crossing;
 use crate::math::Vector;
-use crate::optics::{Bsdf, FresnelBlend, Lambert, ShadingGeometry, SmoothDielectric};
+use crate::optics::{
+    Bsdf, FresnelBlend, Lambert, ShadingGeometry, SmoothDielectric, ThinSheet, sheet_reflectance,
+};
 use crate::sampling::Dimension;
 use crate::simd::{Float, Lanes, Mask, Record, inlined, kernel};
 use crate::world::{Shading, World};
@@ -38,6 +40,20 @@ impl<L: Lanes, P: Record<L>> Interaction<L, P> {
     #[inline(always)]
     pub fn smooth_dielectric(&self, world: &World) -> SmoothDielectric<L> {
         SmoothDielectric { geometry: self.geometry(world), eta: self.eta(world) }
+    }
+
+    #[inline(always)]
+    fn thin_sheet(&self, world: &World) -> ThinSheet<L> {
+        let (geometry, material) = (self.geometry(world), world.material_table.of(&self.at));
+        let eta = material.ior / world.media.get(self.path.media.winner).ior;
+        let reflectance = sheet_reflectance(geometry.view.dot(geometry.shading).max(0.0), eta);
+        // At a clear sheet, the paths that were to pass have passed by null scattering.
+        let is_clear = material.roughness.eq(0.0) & material.frost.eq(0.0);
+        ThinSheet {
+            lobe: FresnelBlend::lossless(geometry, material.roughness, material.frost),
+            reflectance: is_clear.select(1.0.into(), reflectance),
+            colour: world.material_table.colour(&self.at),
+        }
     }
 
     #[inline(always)]
@@ -80,6 +96,9 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                         shading,
                         transport,
                     );
+                }
+                Shading::Thin => {
+                    self.scatter_by(inlined!(|at| at.thin_sheet(world)), shading, transport);
                 }
                 Shading::Emissive => {}
             }

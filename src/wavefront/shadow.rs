@@ -38,7 +38,7 @@ impl<L: Lanes> ShadowWave<'_, L> {
         mut journal: Option<&mut Vec<JournalEntry>>,
     ) {
         // Where no hit can be false, any hit makes a shadow.
-        let all_opaque = self.world.media.is_empty();
+        let all_opaque = self.world.media.is_empty() && !self.world.has_null_surfaces;
         while !self.paths.is_empty() {
             self.intersect(if all_opaque { Query::Any } else { Query::Closest });
             if let Some(journal) = &mut journal {

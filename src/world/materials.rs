@@ -14,7 +14,7 @@ record! {
     pub struct MaterialParameters<L> {
         pub roughness: Float<L>,
         pub frost: Float<L>,
-        /// The index of a glossy coat.
+        /// The index of a glossy coat or a thin sheet.
         pub ior: Float<L>,
         colour: Rgb<L>,
         other_colour: Rgb<L>,
@@ -111,6 +111,9 @@ impl MaterialTable {
         }
         let (texture, roughness, frost, ior) = match &material.kind {
             MaterialKind::Dielectric(d) => (&Texture::Plain([1.0; 3]), d.roughness, d.frost, d.ior),
+            MaterialKind::Thin { colour, roughness, frost, ior } => {
+                (colour, *roughness, *frost, *ior)
+            }
             MaterialKind::Diffuse { colour } => (colour, 1.0, 0.0, 1.0),
             MaterialKind::Glossy { colour, roughness, ior } => (colour, *roughness, 0.0, *ior),
             MaterialKind::Metal { colour, roughness } => (colour, *roughness, 0.0, 1.0),
@@ -169,6 +172,31 @@ impl MaterialTable {
         })
     }
 
+    /// The step from a point of a flat triangle out to the smooth surface that its vertex normals
+    /// describe, on the side of `normal` (Hanika 2021). It is zero where that surface is not convex.
+    pub fn bulge<L: Lanes>(
+        &self,
+        at: &SurfacePoint<L>,
+        corners: WideTriangle<L>,
+        normal: Vector<L>,
+    ) -> Vector<L> {
+        kernel!(L, {
+            let normals: WideTriangle<L> =
+                at.primitive.index().row_of(bytemuck::cast_slice(&self.normals));
+            let point = corners.point([at.u, at.v]);
+            let steps = WideTriangle {
+                a: to_tangent_plane(corners.a - point, normals.a.times_sign(normals.a.dot(normal))),
+                b: to_tangent_plane(corners.b - point, normals.b.times_sign(normals.b.dot(normal))),
+                c: to_tangent_plane(corners.c - point, normals.c.times_sign(normals.c.dot(normal))),
+            };
+            at.primitive.index().lt(self.triangles).select(steps.point([at.u, at.v]), 0.0.into())
+        })
+    }
+
+    pub fn has_vertex_normals(&self) -> bool {
+        !self.normals.is_empty()
+    }
+
     pub fn colour<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> Rgb<L> {
         kernel!(L, {
             let mut colour = self.of(surface_point).colour;
@@ -207,6 +235,12 @@ impl MaterialTable {
             bytemuck::cast_slice(&self.uvs),
         ]
     }
+}
+
+/// The step from a point out to the tangent plane at a corner, if it lies under that plane.
+#[inline(always)]
+fn to_tangent_plane<L: Lanes>(to_corner: Vector<L>, normal: Vector<L>) -> Vector<L> {
+    normal * to_corner.dot(normal).max(0.0)
 }
 
 impl<L: Lanes> MaterialParameters<L> {

@@ -17,6 +17,7 @@ mod surfaces;
 mod textures;
 
 pub use flatten::flatten;
+pub use light_sampling::LightSample;
 pub use lights::{Emitter, EmitterKind, LightEstimate, Lights};
 pub use materials::{MaterialTable, SurfacePoint};
 pub use objects::WorldObject;
@@ -46,6 +47,8 @@ pub struct World {
     pub(crate) material_table: MaterialTable,
     pub(crate) media: MediaTable,
     pub(crate) lights: Lights,
+    /// Whether rays can go straight through some surface that is not of a solid dielectric.
+    pub(crate) has_null_surfaces: bool,
     /// By medium number, less one.
     ranked: Vec<MediumSummary>,
     warnings: Vec<String>,
@@ -58,16 +61,16 @@ impl World {
         let origin = objects::origin(&objects, &materials);
         let material_table = MaterialTable::new(&objects, &materials, origin);
         let (objects, mut primitives) = objects::place(objects, &materials, origin)?;
-        progress.report("building the tree", 0, 2);
+        progress.report("building the BVH", 0, 0);
         let bvh = Bvh::build_watched(&primitives.triangles, &primitives.spheres, progress)?;
-        progress.report("building the tree", 1, 2);
+        progress.report("finding where solids touch", 0, 0);
 
         let layout = objects::Layout { objects: &objects, primitives: &primitives, bvh: &bvh };
         let contacts = contacts::find(layout, progress)?;
         let nesting = nesting::find(layout, &contacts.samples, progress)?;
         let ranking = ranking::rank(&objects, &materials, &nesting)?;
         primitives.tags.copy_from_slice(&contacts.tags);
-        progress.report("building the tree", 2, 2);
+        progress.report("preparing the lights", 0, 0);
 
         let scene =
             lights::LitScene { objects: &objects, materials: &materials, primitives: &primitives };
@@ -75,6 +78,9 @@ impl World {
         let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
+            has_null_surfaces: objects
+                .iter()
+                .any(|object| Shading::of(&materials[object.material]) == Shading::Thin),
             origin,
             bvh,
             primitives,

@@ -16,11 +16,19 @@ pub enum Shading {
     Glossy,
     Metal,
     Emissive,
+    Thin,
 }
 
 impl Shading {
-    pub const ALL: [Self; 6] =
-        [Self::Polished, Self::Rough, Self::Diffuse, Self::Glossy, Self::Metal, Self::Emissive];
+    pub const ALL: [Self; 7] = [
+        Self::Polished,
+        Self::Rough,
+        Self::Diffuse,
+        Self::Glossy,
+        Self::Metal,
+        Self::Emissive,
+        Self::Thin,
+    ];
 
     /// Whether it has a diffuse lobe that photons can light.
     #[inline(always)]
@@ -36,6 +44,7 @@ impl Shading {
                 Self::Rough
             }
             MaterialKind::Dielectric(_) => Self::Polished,
+            MaterialKind::Thin { .. } => Self::Thin,
             MaterialKind::Diffuse { .. } => Self::Diffuse,
             MaterialKind::Glossy { .. } => Self::Glossy,
             MaterialKind::Metal { .. } => Self::Metal,
