@@ -148,6 +148,8 @@ pub struct Object {
     pub host: Option<usize>,
     /// The object's turn and position, without its scale: the frame of its bumps and checkers.
     pub frame: Affine,
+    /// Whether it is a floor that reaches the horizon, whose bounds say nothing about the scene.
+    pub is_plane: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -159,6 +161,18 @@ pub enum Shape {
         shells: Vec<u32>,
     },
     Spheres(SphereList),
+}
+
+impl Object {
+    /// The box in which precision matters: all of the object, or the middle square of a plane.
+    pub fn extent(&self) -> Bounds {
+        match &self.shape {
+            Shape::Mesh { mesh, .. } if self.is_plane => {
+                Bounds::of([0, 1].into_iter().flat_map(|triangle| mesh.corners(triangle)))
+            }
+            shape => shape.bounds(),
+        }
+    }
 }
 
 impl Shape {

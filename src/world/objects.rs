@@ -56,7 +56,7 @@ pub(super) fn origin(objects: &[Object], materials: &[Material]) -> DVec3 {
     let any_solid = objects.iter().any(|object| is_solid(&object));
     let chosen =
         objects.iter().filter(|object| object.host.is_none() && is_solid(object) == any_solid);
-    chosen.map(|object| object.shape.bounds()).fold(Bounds::EMPTY, Bounds::join).recentring_origin()
+    chosen.map(|object| object.extent()).fold(Bounds::EMPTY, Bounds::join).recentring_origin()
 }
 
 pub(super) fn place(

@@ -4,9 +4,6 @@ use super::patches::{PatchMesh, Vertex};
 use crate::geometry::Mesh;
 use ultraviolet::DVec3;
 
-/// The most by which a ring of the floor is wider than the one within it.
-const RING_GROWTH: f64 = 8.0;
-
 /// Two triangles with these full edge lengths along x and z. A texture covers them once.
 pub fn rectangle(size: [f64; 2]) -> Mesh {
     let mut patches = PatchMesh::default();
@@ -17,24 +14,17 @@ pub fn rectangle(size: [f64; 2]) -> Mesh {
     patches.flat()
 }
 
-/// A square floor of half-width `reach`, made of rings around a square of half-width `inner`.
-/// No triangle is much larger than its distance from the middle, and so neither is its rounding
-/// error. A texture repeats every unit of length.
-pub fn plane(inner: f64, reach: f64) -> Mesh {
-    let inner = inner.min(reach);
-    let rings = (libm::log(reach / inner) / libm::log(RING_GROWTH)).ceil() as usize;
-    let half_width = |ring: usize| match ring {
-        _ if ring == rings => reach,
-        _ => inner * libm::pow(reach / inner, ring as f64 / rings as f64),
-    };
+/// A square floor of concentric rings, out to each of these rising half-widths. The triangles near
+/// the middle are small, and so is their rounding error. A texture repeats every unit of length.
+pub fn plane(half_widths: &[f64]) -> Mesh {
     let corner = |ring: usize, turn: usize| {
         let signs = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]][turn % 4];
-        let place = signs.map(|sign| sign * half_width(ring));
+        let place = signs.map(|sign| sign * half_widths[ring]);
         vertex(place, place)
     };
     let mut patches = PatchMesh::default();
     patches.patch([2, 2], |i, j| corner(0, [[0, 1], [3, 2]][j][i]));
-    patches.patch([rings + 1, 5], corner);
+    patches.patch([half_widths.len(), 5], corner);
     patches.flat()
 }
 

@@ -111,7 +111,7 @@ fn a_profile_that_encloses_nothing_gives_no_triangles() {
 #[test]
 fn sheets_face_up_and_are_open_only_at_their_rim() {
     for (mesh, area) in
-        [(rectangle([2.0, 3.0]), 6.0), (plane(2.0, 1e4), 4e8), (plane(1.0, 1.0), 4.0)]
+        [(rectangle([2.0, 3.0]), 6.0), (plane(&[2.0, 50.0, 1e4]), 4e8), (plane(&[1.0]), 4.0)]
     {
         assert!((0..mesh.triangles.len()).all(|t| area_normal(mesh.corners(t)).y > 0.0));
         assert_eq!(open_edges(&mesh), 4);

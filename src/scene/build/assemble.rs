@@ -68,7 +68,7 @@ impl SceneBuilder {
         let subject = first_with_size([instances.subject, bounds]);
         let camera = frame(subject)?;
         let planes = Planes { placements: instances.planes, subject, bounds };
-        planes.tessellate(&mut objects, &camera);
+        planes.tessellate(&mut objects);
         names::make_unique(&mut objects);
         warnings.extend(instances.warnings);
 

@@ -82,6 +82,7 @@ impl Filling {
                     material,
                     host: Some(index),
                     frame: host.frame,
+                    is_plane: false,
                 });
             };
             if !population.bubbles.spheres.is_empty() {

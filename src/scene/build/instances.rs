@@ -102,7 +102,8 @@ impl<'a> Instances<'a> {
         let placement = of.placements[copy];
         let name =
             if of.has_copies { format!("{}[{}]", of.name, copy + 1) } else { of.name.clone() };
-        if matches!(shape, LocalShape::Plane) {
+        let is_plane = matches!(shape, LocalShape::Plane);
+        if is_plane {
             self.planes.push((self.objects.len(), placement));
         }
         let shape = shape.placed(&placement);
@@ -116,7 +117,7 @@ impl<'a> Instances<'a> {
         if !matches!(self.materials[material].kind, MaterialKind::Emissive { .. }) {
             self.subject = self.subject.join(bounds);
         }
-        Ok(Object { name, shape, material, host: None, frame: placement.frame })
+        Ok(Object { name, shape, material, host: None, frame: placement.frame, is_plane })
     }
 
     /// The bubbles and pockets of what is to be the next object.

@@ -3,7 +3,7 @@
 //! Every object is `prepare`d (checked, tessellated, divided by material and counted against the
 //! `budget`) before any is built, so that a mistake in the last one is reported at once. Then
 //! `solids` repairs the dielectrics, and `instances` places each copy and has it filled with
-//! `bubbles`. The `camera` and each `plane` come last, as they are fitted to the other objects.
+//! `bubbles`. The `camera` and each `plane` come last, as each is fitted to the objects.
 
 mod assemble;
 mod bubbles;

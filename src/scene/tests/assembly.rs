@@ -121,7 +121,30 @@ fn a_plane_reaches_the_horizon_around_a_distant_subject() {
     let (floor, eye) = (mesh(&scene.objects[0]), scene.settings.camera.position);
     assert_near(front(floor), [0.0, 1.0, 0.0]);
     assert_near(floor.bounds().centre(), [5e7, -1.0, 0.0]);
+    assert!(scene.objects[0].extent().size().x < 10.0);
     assert!((eye.y + 1.0) / (floor.bounds().max.x - eye.x) < 5e-4);
+}
+
+#[test]
+fn a_plane_is_the_same_for_any_camera_and_image() {
+    let floor = format!("{MATT}[[objects]]\nshape = 'plane'\nmaterial = 'matt'\n");
+    for (others, most_triangles) in [(CUBE, 42), ("", 58)] {
+        let [near, far] = ["[render]\nsize = [9, 90]", "[camera]\nposition = [0, 100, 300]"]
+            .map(|view| load(&format!("{view}\n{floor}{others}")));
+        let floor = mesh(&near.objects[0]);
+        assert!(floor == mesh(&far.objects[0]) && floor.triangles.len() <= most_triangles);
+        assert!(100.0 / floor.bounds().max.z < 1e-4);
+    }
+}
+
+#[test]
+fn the_planes_of_version_1_reach_2000_times_as_far_as_the_camera() {
+    let floor = "[[objects]]\nshape = 'plane'\nmaterial = 'matt'\n";
+    let scene = load(&format!("[camera]\nposition = [2, 3, 11]\n{MATT}{floor}{CUBE}"));
+    let old = scene.with_version_1_planes().unwrap();
+    // The box around the cube and the camera is 3 by 4 by 12.
+    assert_near(old.objects[0].shape.bounds().max, [26_000.0, 0.0, 26_000.0]);
+    assert!(load(CUBE).with_version_1_planes().is_none());
 }
 
 #[test]
