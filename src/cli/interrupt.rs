@@ -67,8 +67,11 @@ pub fn die_of(signal: c_int) -> ! {
     process::exit(128 + signal)
 }
 
+/// See [`defer`].
+pub type Deferral = RwLockReadGuard<'static, ()>;
+
 /// Until the guard is dropped a signal only cancels the console's `Progress`, and stopping is up to
 /// the caller. A second Ctrl-C still ends the process.
-pub fn defer() -> RwLockReadGuard<'static, ()> {
+pub fn defer() -> Deferral {
     EXIT.read().unwrap_or_else(|poisoned| poisoned.into_inner())
 }

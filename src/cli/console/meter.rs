@@ -103,16 +103,18 @@ impl Meter {
 
     fn draw(&mut self, reading: &Reading, title: String, message: String) {
         const STEPS: f64 = 1000.0;
-        let bar = self.bar.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{prefix:16.bold} {bar:24.cyan/8} {wide_msg}");
-            let style = style.expect("a valid template").progress_chars("━╸━");
-            ProgressBar::new(STEPS as u64).with_style(style)
-        });
+        let position = (reading.share.unwrap_or(0.0) * STEPS) as u64;
+        if let Some(bar) = self.bar.as_ref().filter(|bar| bar.prefix() == title) {
+            bar.set_position(position);
+            return bar.set_message(message);
+        }
+        // Each change to a bar draws it, so a new task gets a new bar that is right from the start.
+        self.clear();
+        let style = ProgressStyle::with_template("{prefix:16.bold} {bar:24.cyan/8} {wide_msg}");
+        let style = style.expect("a valid template").progress_chars("━╸━");
+        let bar = ProgressBar::new(STEPS as u64).with_style(style).with_position(position);
+        self.bar.insert(bar.with_prefix(title).with_message(message)).force_draw();
         reading.task.clone_into(&mut self.shown);
-        bar.set_position((reading.share.unwrap_or(0.0) * STEPS) as u64);
-        bar.set_prefix(title);
-        bar.set_message(message);
-        bar.force_draw();
     }
 }
 

@@ -34,13 +34,23 @@ pub fn run(args: &Args, outputs: Outputs, started: Instant, console: &Console) -
         sequence.as_ref().map(|all| Frames::new(all.frames.clone(), args.animation.fps));
     let pending = (frames[0] == first_frame || !scenes.loader.uses_frame()).then_some(first);
 
-    let mut run =
-        Run { args, console, sequence, shot, scenes, pending, world: None, outputs, summary };
+    let mut run = Run {
+        args,
+        console,
+        sequence,
+        shot,
+        scenes,
+        pending,
+        world: None,
+        outputs,
+        summary,
+        unsaved: None,
+    };
     let mut since = started;
     let outcome = frames
         .into_iter()
         .try_for_each(|frame| run.render(frame, since).inspect(|()| since = Instant::now()));
-    let Run { mut summary, scenes, .. } = run;
+    let Run { mut summary, scenes, unsaved: _unsaved, .. } = run;
     if summary.outputs.is_empty() && summary.samples.is_empty() {
         return outcome;
     }
@@ -81,12 +91,16 @@ struct Run<'a> {
     world: Option<World>,
     outputs: Outputs,
     summary: Summary,
+    /// Held from a frame's first ray until the next frame, or until the summary is printed.
+    unsaved: Option<interrupt::Deferral>,
 }
 
 impl Run<'_> {
     /// A time limit counts from `started`.
     fn render(&mut self, frame: Option<u32>, started: Instant) -> Result<()> {
         let (args, console) = (self.args, self.console);
+        self.unsaved = None;
+        console.label(frame.map(|frame| format!("frame {frame}")));
         if self.pending.is_none() && self.scenes.loader.uses_frame() {
             self.world = None;
             let scene = self.pending.insert(self.scenes.load(frame)?);
@@ -113,7 +127,7 @@ impl Run<'_> {
         });
         self.summary.build_seconds += building.elapsed().as_secs_f64();
 
-        let _unsaved = interrupt::defer();
+        self.unsaved = Some(interrupt::defer());
         args.photon_map.iter().try_for_each(|path| session.use_photon_map_at(path, console))?;
         let limit = args.limit(&self.shot, started);
         if let Some(frames) = &mut self.summary.frames
@@ -135,7 +149,6 @@ impl Run<'_> {
             });
         }
         let resumed = session.film().samples();
-        console.label(frame.map(|frame| format!("frame {frame}")));
         let outcome = session.render_to(&mut self.outputs, limit, console);
         self.summary.holds(self.outputs.saved_samples().unwrap_or(resumed));
         self.summary.counters += session.counters();
