@@ -3,8 +3,8 @@
 /// Evaluates an expression with the instruction set of the lanes `$lanes` enabled.
 ///
 /// The `#[target_feature]` functions are declared at the call, so a profile lists each kernel under
-/// the path of its own function, as in `Wave::classify::avx2`. Their feature lists must cover those
-/// of `fearless_simd`'s levels, or its operations would not be inlined.
+/// the path of its own function, as in `Wave::classify::avx2`. The first list of features is that
+/// of `fearless_simd`'s AVX2 level, and the second is the one that `avx512::features` checks.
 macro_rules! kernel {
     ($lanes:ty, $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
@@ -16,11 +16,8 @@ macro_rules! kernel {
 
         #[cfg(target_arch = "x86_64")]
         #[inline]
-        #[target_feature(enable = "adx,aes,avx512bitalg,avx512bw,avx512cd,avx512dq,avx512f")]
-        #[target_feature(enable = "avx512ifma,avx512vbmi,avx512vbmi2,avx512vl,avx512vnni")]
-        #[target_feature(enable = "avx512vpopcntdq,bmi1,bmi2,cmpxchg16b,fma,fxsr,gfni,lzcnt,movbe")]
-        #[target_feature(enable = "pclmulqdq,popcnt,rdrand,rdseed,sha,vaes,vpclmulqdq")]
-        #[target_feature(enable = "xsave,xsavec,xsaveopt,xsaves")]
+        #[target_feature(enable = "avx2,bmi1,bmi2,cmpxchg16b,f16c,fma,fxsr,lzcnt,movbe,popcnt,xsave")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
         fn avx512<R>(body: impl FnOnce() -> R) -> R {
             body()
         }

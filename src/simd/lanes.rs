@@ -81,6 +81,14 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
+/// The greatest index from which [`Lanes::gather`] may read `span` words, as a 32-bit gather takes it.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub fn last_row_start(words: &[u32], offset: usize, span: usize) -> u32 {
+    assert!(offset < span && span <= words.len(), "a table with a row");
+    (words.len() - span).min(i32::MAX as usize) as u32
+}
+
 /// Exactly eight lanes: one for each child of a node, or each triangle of a leaf.
 pub trait Octet: Lanes {
     /// Each lane by its own count, which is under 32.

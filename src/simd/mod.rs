@@ -9,6 +9,10 @@
 //! kernel itself: any other function is compiled without the instruction set. Large shared pieces
 //! are kernels, since compile time grows much faster than the size of one.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
 mod float;
 mod hints;
 mod int;
@@ -24,8 +28,6 @@ mod scalar;
 mod table;
 #[cfg(test)]
 mod tests;
-#[cfg(target_arch = "x86_64")]
-mod x86;
 
 pub use float::Float;
 pub use hints::{in_one_register, prefetch};

@@ -84,3 +84,9 @@ lanes_test!(a_look_up_past_the_end_reads_the_last_word, {
         assert!(Int::<L>::splat(index).look_up(&[10, 20, 30]).eq(word).all());
     }
 });
+
+#[test]
+fn a_refusal_of_avx512_names_the_missing_features() {
+    let said = super::isa::lack(Isa::Avx512, &["avx512bw", "avx512vl"], Isa::Avx2);
+    assert!(said.contains("lacks avx512bw, avx512vl") && said.ends_with("avx2"), "{said}");
+}
