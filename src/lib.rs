@@ -131,7 +131,10 @@ mod bench;
 #[doc(hidden)]
 pub mod cli;
 
-pub use accel::{Backend, Bvh, Caster, Hit, Query, Ray, RayPacket, Triangle, Work};
+pub use accel::{
+    Backend, Bvh, Caster, ClosestPoint, Hit, PrimitiveSet, Query, Ray, RayPacket, Splits,
+    SurfaceHit, Triangle, Work,
+};
 pub use error::{Error, Result};
 #[cfg(feature = "render")]
 pub use film::{Channel, Film, Look, ToneMap, Window};
@@ -156,6 +159,9 @@ pub use tools::{bubbles, obj};
 pub use ultraviolet;
 #[cfg(feature = "render")]
 pub use world::{MediumSummary, Summary, World};
+
+#[doc = include_str!("../docs/casting.md")]
+pub mod casting {}
 
 #[cfg(feature = "render")]
 #[doc = include_str!("../docs/library.md")]

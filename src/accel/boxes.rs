@@ -1,7 +1,7 @@
 //! The ray-box slab test (Kay and Kajiya 1986), padded so that rounding never culls a hit.
 
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, record};
+use crate::simd::{Float, Int, Lanes, Mask, record};
 
 /// Boxes and rays are both padded by this share of their largest coordinate: 16 roundings, which
 /// is more than the box test and a primitive's test can be out by together.
@@ -19,11 +19,6 @@ impl<L: Lanes> Boxes<L> {
     pub fn padded(least: Vector<L>, greatest: Vector<L>) -> Self {
         let padding = greatest.max(-least).largest() * PADDING;
         Self { least: least - padding, greatest: greatest + padding }
-    }
-
-    #[inline(always)]
-    pub fn join(&self, other: &Self) -> Self {
-        Self { least: self.least.min(other.least), greatest: self.greatest.max(other.greatest) }
     }
 
     /// The planes that a ray of this direction meets first, and those that it meets last.
@@ -54,6 +49,14 @@ record! {
 pub struct Span<L: Lanes> {
     pub enter: Float<L>,
     pub leave: Float<L>,
+}
+
+impl<L: Lanes> Span<L> {
+    /// The lanes in which it is not empty.
+    #[inline(always)]
+    pub fn exists(&self) -> Mask<L> {
+        self.enter.le(self.leave)
+    }
 }
 
 impl<L: Lanes> Slabs<L> {

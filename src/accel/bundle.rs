@@ -1,48 +1,84 @@
 //! Large-packet traversal (Overbeck, Ramamoorthi and Mark 2008): several SIMD packets share one
-//! stack.
+//! stack, and leave to the ray stream what too few of their rays need.
 //!
-//! The bundle tests each node with one [`Beam`]. At a leaf, each packet's own beam culls the boxes
-//! of the primitives, and only those that remain are tested ray by ray.
+//! A box is culled in up to three steps, each dearer and tighter than the last:
+//!
+//! 1. One [`Beam`] around the bundle tests the eight children of a node.
+//! 2. The packets' beams, a lane each, test a child as it is popped.
+//! 3. Where a packet's beam is wider than the box, its rays test the box one by one. If only a few
+//!    enter an inner node, they put it off, and the stream traverses it for them afterward.
+//!
+//! So the choice between packets and the stream is made for each packet at each node.
 
-use super::beam::{Beam, RayBounds};
+use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds};
+use super::boxes::Boxes;
+use super::handoff::{Deferred, Handoff};
+use super::leaf::Leaf;
 use super::packet::Packet;
 use super::primitive::Primitive;
 use super::ray::Batch;
-use super::tree::{Node, NodeKind, NodeRef};
+use super::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
+use super::triage::{Outcome, Policy};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
-use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, Record, inlined, set_bits};
+use crate::simd::{Float, Int, Lanes, Mask, Record, from_rows, inlined, set_bits};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 
-/// A packet is worth its while up to a beam this many leaves wide, and a bundle up to this many.
-const WIDEST_PACKET: f32 = 1.5;
-const WIDEST: f32 = 3.5;
+/// The most packets in a bundle: one for each of eight lanes.
+pub const PACKETS: usize = 8;
 
-/// Up to `N` packets of consecutive rays. Only if `N` is 1 may their rays part.
+/// Up to `N` packets of consecutive rays. A bundle of one never hands rays off.
 pub struct Bundle<'a, L: Lanes, const N: usize> {
     bvh: &'a Bvh,
     query: Query,
     packets: ArrayVec<Packet<L>, N>,
-    /// There is none around rays that part.
-    bounds: Option<RayBounds<L::Eight>>,
+    /// The two rows of each packet's bounds.
+    bounds: [[Row; PACKETS]; 2],
+    /// For each packet, the rays that enter the present node. It is set only where they were tested.
+    active: [Mask<L>; N],
+    deferred: ArrayVec<Deferred<L>, N>,
+    /// Which of those each packet has.
+    deferred_by: [Option<u8>; N],
+    outcome: Outcome,
 }
 
-/// What became of rays that were offered to a bundle.
-pub enum Offer {
-    Taken,
-    /// They stay together, but not with this bundle.
-    Later,
-    /// They part from one another.
-    Refused,
+/// The beams of a traversal, and how far they still reach.
+struct Culling<E: Lanes> {
+    bundle: Beam<E>,
+    bundle_far: f32,
+    packets: Beams,
+    packet_fars: Float<E>,
+}
+
+/// Children that wait, with the nearest on top. Each is the row of its parent plus its lane there,
+/// and a bit for each packet that reached the parent.
+pub struct BundleStack {
+    children: Vec<u32>,
+    packets: Vec<u32>,
+}
+
+impl BundleStack {
+    pub fn new(bvh: &Bvh) -> Self {
+        let room = vec![0; bvh.stack_depth + size_of::<Row>() / size_of::<u32>()];
+        Self { children: room.clone(), packets: room }
+    }
 }
 
 impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     #[inline(always)]
     pub fn new(bvh: &'a Bvh, query: Query) -> Self {
-        Self { bvh, query, packets: ArrayVec::new(), bounds: None }
+        Self {
+            bvh,
+            query,
+            packets: ArrayVec::new(),
+            bounds: [[NO_RAYS[0]; PACKETS]; 2],
+            active: [Mask::splat(false); N],
+            deferred: ArrayVec::new(),
+            deferred_by: [None; N],
+            outcome: Outcome::default(),
+        }
     }
 
     #[inline(always)]
@@ -50,122 +86,216 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         self.packets.is_full()
     }
 
-    /// Offers the next packet of rays to a bundle that is not full.
     #[inline(always)]
-    pub fn offer(&mut self, batch: &Batch, rays: Range<usize>) -> Offer {
-        let (at, leaf) = (self.packets.len(), self.bvh.typical_leaf);
-        // It is built in its place, as nearly all are taken and moving one is slow.
-        self.packets.push(Packet::load(batch, rays.clone()));
-        let (packet, lead) = (&mut self.packets[at], &batch.rays[rays.start - at * L::WIDTH]);
-        let refusal = if !packet.follows(&batch.rays[rays.start], WIDEST_PACKET, leaf) {
-            if N == 1 { return Offer::Taken } else { Offer::Refused }
-        } else if at > 0 && !packet.follows(lead, WIDEST, leaf) {
-            Offer::Later
-        } else {
-            let own = packet.bounds();
-            packet.beam = own.beam();
-            self.bounds =
-                Some(if let Some(bounds) = &self.bounds { bounds.join(&own) } else { own });
-            return Offer::Taken;
-        };
-        self.packets.truncate(at);
-        refusal
+    pub fn is_empty(&self) -> bool {
+        self.packets.is_empty()
     }
 
-    /// Finds the hits of the rays that were taken, and makes room for more. `stack` has room for
-    /// the deepest stack and eight more.
+    /// Adds the next packet of rays to a bundle that is not full, unless it needs another kind of
+    /// beam. Returns whether it did.
     #[inline(always)]
-    pub fn cast(&mut self, hits: &mut [Hit], stack: &mut [u32], tally: &mut impl Tally) {
-        if self.packets.is_empty() {
-            return;
+    pub fn add(&mut self, batch: &Batch, rays: Range<usize>) -> bool {
+        let at = self.packets.len();
+        // It is built in its place, as nearly all are kept and moving one is slow.
+        self.packets.push(Packet::load(batch, rays));
+        if self.packets[at].kind != self.packets[0].kind {
+            self.packets.truncate(at);
+            return false;
         }
-        #[expect(clippy::manual_map, reason = "`map` may be compiled outside the kernel")]
-        let beam = if let Some(bounds) = &self.bounds { Some(bounds.beam()) } else { None };
-        self.traverse(beam.as_ref(), stack, tally);
+        [self.bounds[0][at], self.bounds[1][at]] = self.packets[at].bounds();
+        true
+    }
+
+    /// Finds the hits of the rays that were added, which start at `first` in their batch, and makes
+    /// room for more. The rays that it lists in `handoffs` are not finished.
+    #[inline(always)]
+    pub fn cast(
+        &mut self,
+        (first, hits): (usize, &mut [Hit]),
+        (stack, handoffs): (&mut BundleStack, &mut Vec<Handoff>),
+        tally: &mut impl Tally,
+    ) -> Outcome {
+        let handed = handoffs.len();
+        self.traverse(stack, tally);
         for (at, packet) in self.packets.iter().enumerate() {
-            packet.store(&mut hits[at * L::WIDTH..]);
+            let first = first + at * L::WIDTH;
+            packet.store(&mut hits[first..]);
+            if let Some(own) = self.deferred_by[at].take() {
+                self.deferred[usize::from(own)].hand_off(first, packet.far(self.query), handoffs);
+            }
         }
         self.packets.clear();
-        self.bounds = None;
+        self.deferred.clear();
+        Outcome { handoffs: handoffs.len() - handed, ..std::mem::take(&mut self.outcome) }
     }
 
     #[inline(always)]
-    fn traverse(
-        &mut self,
-        beam: Option<&Beam<L::Eight>>,
-        stack: &mut [u32],
-        tally: &mut impl Tally,
-    ) {
-        let (octant, mut top, mut far) = (self.packets[0].octant(), 1, self.far());
-        stack[0] = NodeRef::ROOT.0;
-        while top > 0 {
-            top -= 1;
-            let node_ref = NodeRef(stack[top]);
-            if node_ref.kind() == NodeKind::Inner {
-                let node = self.bvh.node(node_ref);
-                let lengths = match beam {
-                    Some(beam) => {
-                        tally.add(|| Work::node(L::WIDTH * self.packets.len(), node.len(), 8));
-                        lengths_in(node, beam, octant, far)
-                    }
-                    None => self.packets[0].entering(node, self.query, tally),
-                };
-                let order = Int::<L::Eight>::load(&node.order) >> (Node::ORDER_BITS * octant);
-                let met = lengths.bits().permute(order).as_float().ge(0.0);
-                Int::load(&node.children).permute(order).compress(met).store(&mut stack[top..]);
-                top += met.count();
-                // The children that this bundle misses are mostly those that the next one meets.
+    fn culling(&self) -> Culling<L::Eight> {
+        let (kind, mut joined): (BeamKind, BoundsRows) = (self.packets[0].kind, NO_RAYS);
+        for (joined, rows) in joined.iter_mut().zip(&self.bounds) {
+            let mut least = Int::<L::Eight>::load(joined).as_float();
+            for row in &rows[..self.packets.len()] {
+                least = least.min(Int::load(row).as_float());
+            }
+            least.bits().store(joined);
+        }
+        let bundle = RayBounds::<L::Eight>::broadcast(joined.as_flattened());
+        let columns = [from_rows(&self.bounds[0]), from_rows(&self.bounds[1])];
+        let packets = RayBounds::read(inlined!(|word| columns[word / 8][word % 8]));
+        Culling {
+            bundle: bundle.beam(kind),
+            bundle_far: bundle.far().to_array()[0],
+            packets: Beams::new(packets.beam(kind)),
+            packet_fars: Mask::first(self.packets.len()).select(packets.far(), f32::MIN.into()),
+        }
+    }
+
+    #[inline(always)]
+    fn traverse(&mut self, stack: &mut BundleStack, tally: &mut impl Tally) {
+        let (mut culling, octant) = (self.culling(), self.packets[0].octant());
+        let (mut node_ref, mut packets, mut top) =
+            (NodeRef::ROOT, (1 << self.packets.len()) - 1, 0);
+        let policy = Policy::of(self.packets[0].kind);
+        loop {
+            let node = self.bvh.node(node_ref);
+            tally.add(|| Work::node(L::WIDTH * u32::count_ones(packets) as usize, node.len(), 8));
+            let span = culling.bundle.through(&node.boxes(), culling.bundle_far.into());
+            let entered = span.exists() & !Int::load(&node.children).eq(NodeRef::NONE.0);
+            let order = Int::<L::Eight>::load(&node.order) >> (Node::ORDER_BITS * octant) & 7;
+            let entered = entered.select(Int::splat(!0), 0.into()).permute(order).lt(0);
+            (order + node_ref.row() as u32).compress(entered).store(&mut stack.children[top..]);
+            Int::<L::Eight>::splat(packets).store(&mut stack.packets[top..]);
+            top += entered.count();
+            // The children that this bundle misses are mostly those that the next one meets.
+            if !self.bvh.is_cached() {
                 for child in node.children {
                     self.bvh.prefetch(NodeRef(child));
                 }
-                continue;
             }
-            match node_ref.kind() {
-                NodeKind::Spheres => self.visit::<Sphere>(node_ref, beam, tally),
-                _ => self.visit::<Triangle>(node_ref, beam, tally),
-            }
-            far = self.far();
-            if self.query == Query::Any && far == f32::MIN {
-                break;
-            }
-        }
-    }
 
-    #[inline(always)]
-    fn far(&self) -> f32 {
-        self.packets.iter().fold(f32::MIN, |far, p| if p.far > far { p.far } else { far })
-    }
-
-    #[inline(always)]
-    fn visit<P: Primitive>(
-        &mut self,
-        leaf: NodeRef,
-        beam: Option<&Beam<L::Eight>>,
-        tally: &mut impl Tally,
-    ) {
-        let leaf = self.bvh.leaf::<P>(leaf);
-        let (mut chosen, mut busy) = ([0; N], 0);
-        if let Some(beam) = beam {
-            for first in (0..P::LANES).step_by(8) {
-                let planes = beam.planes_of(&P::bounds(&leaf.shapes(first)));
-                for (at, packet) in self.packets.iter().enumerate() {
-                    let met = packet.beam.length_between(planes, packet.far).ge(0.0);
-                    chosen[at] |= met.bits() << first;
-                    busy |= u64::from(met.any()) << at;
+            // Pops children, and deals with the leaves, until an inner node is to be opened.
+            loop {
+                let Some(below) = top.checked_sub(1) else { return };
+                top = below;
+                let (row, lane) = (stack.children[top] as usize, stack.children[top] as usize % 8);
+                let parent =
+                    self.bvh.node(NodeRef::new(NodeKind::Inner, row / NODE_ROWS * NODE_ROWS));
+                node_ref = NodeRef(parent.children[lane]);
+                let (beams, boxes) = (culling.packets.all::<L::Eight>(), parent.one_box(lane));
+                let span = beams.through(&boxes, culling.packet_fars);
+                packets = stack.packets[top] & span.exists().bits();
+                if packets == 0 {
+                    continue;
+                }
+                let size = (boxes.greatest - boxes.least).largest();
+                let share =
+                    if node_ref.kind() == NodeKind::Inner { policy.node } else { policy.leaf };
+                let wide = packets & !beams.width_at(span.leave).le(size * share).bits();
+                self.outcome.steps += 1;
+                self.outcome.visits += L::WIDTH * (packets & !wide).count_ones() as usize;
+                packets &= !self.test_rays(
+                    (wide, L::WIDTH / policy.sparse),
+                    (node_ref, &parent.one_box(lane)),
+                    tally,
+                );
+                match node_ref.kind() {
+                    _ if packets == 0 => {}
+                    NodeKind::Inner => break,
+                    NodeKind::Spheres => {
+                        self.visit::<Sphere, L>(node_ref, [packets, wide], &mut culling, tally);
+                    }
+                    _ => self.visit::<Triangle, L::Eight>(
+                        node_ref,
+                        [packets, wide],
+                        &mut culling,
+                        tally,
+                    ),
                 }
             }
-        } else {
-            (chosen[0], busy) = ((1 << leaf.len()) - 1, 1);
-        }
-        for at in set_bits(busy) {
-            self.packets[at].test(&leaf, chosen[at], self.query, tally);
         }
     }
-}
 
-#[inline(always)]
-fn lengths_in<E: Lanes>(node: &Node, beam: &Beam<E>, octant: u32, far: f32) -> Float<E> {
-    let [first, last] = node.planes_facing(octant);
-    let first = Vector::read(inlined!(|axis| Int::load(first[axis])));
-    beam.length_between((first, Vector::read(inlined!(|axis| Int::load(last[axis])))), far)
+    /// Tests the rays of some packets against the box of a node. Returns the packets that are done
+    /// with it, because no ray enters or because those that do have put it off.
+    #[inline(always)]
+    fn test_rays(
+        &mut self,
+        (packets, few): (u32, usize),
+        (node, boxes): (NodeRef, &Boxes<L>),
+        tally: &mut impl Tally,
+    ) -> u32 {
+        let (mut missed, mut sparse) = (0, 0);
+        for at in set_bits(packets.into()) {
+            let active = self.packets[at].through(boxes).exists();
+            tally.add(|| Work::node(0, active.count(), L::WIDTH));
+            self.active[at] = active;
+            self.outcome.steps += 1;
+            self.outcome.visits += active.count();
+            missed |= u32::from(!active.any()) << at;
+            sparse |= u32::from(active.count() <= few) << at;
+        }
+        let Some(root) = self.bvh.large.rest_above(node).filter(|_| N > 1) else { return missed };
+        for at in set_bits((sparse & !missed).into()) {
+            if self.deferred_by[at].is_none() {
+                self.deferred_by[at] = Some(self.deferred.len() as u8);
+                self.deferred.push(Deferred::new());
+            }
+            let deferred = &mut self.deferred[self.deferred_by[at].map_or(0, usize::from)];
+            self.outcome.visits -= self.active[at].count();
+            let full = deferred.push(self.active[at], node, self.packets[at].through(boxes).enter);
+            if full.any() {
+                deferred.restart(full, root);
+                self.packets[at].retire(full);
+            }
+        }
+        sparse
+    }
+
+    /// Intersects some packets with a leaf. The rays of the `tested` ones have tested its box. `W`
+    /// is the widest lanes that the leaf fills.
+    #[inline(always)]
+    fn visit<P: Primitive, W: Lanes>(
+        &mut self,
+        leaf: NodeRef,
+        [packets, tested]: [u32; 2],
+        culling: &mut Culling<L::Eight>,
+        tally: &mut impl Tally,
+    ) {
+        let leaf: Leaf<P> = self.bvh.leaf(leaf);
+        let (mut chosen, mut busy, fars) = ([0; N], 0, culling.packet_fars.to_array());
+        for first in (0..P::LANES).step_by(W::WIDTH) {
+            let boxes = P::bounds::<W>(&leaf.shapes(first));
+            for at in set_bits(packets.into()) {
+                let met = culling.packets.one(at).through(&boxes, fars[at].into()).exists();
+                chosen[at] |= met.bits() << first;
+                busy |= u64::from(met.any()) << at;
+            }
+        }
+        // Each pass takes all the packets, so that their long chains of arithmetic overlap.
+        let (mut candidates, mut promising) = ([Int::splat(0); N], 0);
+        for at in set_bits(busy) {
+            let packet = &self.packets[at];
+            let active = if tested >> at & 1 == 1 { self.active[at] } else { packet.live() };
+            candidates[at] = packet.candidates((&leaf, chosen[at]), active, tally);
+            promising |= u64::from(candidates[at].has(!0).any()) << at;
+            self.outcome.steps += 1 + active.count().min(chosen[at].count_ones() as usize);
+        }
+        if promising == 0 {
+            return;
+        }
+        let mut unfinished = promising;
+        while unfinished != 0 {
+            for at in set_bits(std::mem::take(&mut unfinished)) {
+                unfinished |=
+                    u64::from((candidates[at] & (candidates[at] - 1)).has(!0).any()) << at;
+                self.packets[at].intersect_first(&leaf, &mut candidates[at]);
+            }
+        }
+        for at in set_bits(promising) {
+            let (own, far) =
+                (Int::lane_numbers().eq(at as u32), self.packets[at].shorten(self.query));
+            culling.packet_fars = own.select(far.into(), culling.packet_fars);
+        }
+        culling.bundle_far = culling.packet_fars.greatest();
+    }
 }

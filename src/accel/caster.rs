@@ -1,15 +1,16 @@
 //! Casting batches of rays: the choice of backend and instruction set.
 
-use super::bundle::{Bundle, Offer};
+use super::bundle::{Bundle, BundleStack, PACKETS};
+use super::handoff::Handoff;
 use super::ray::Batch;
-use super::stream::{RaySorter, Stream};
+use super::stream::{Pending, RaySorter, Stream};
+use super::triage::{Route, Triage};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
 use crate::error::Result;
 use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, kernel};
 use rayon::prelude::*;
 use std::fmt;
-use ultraviolet::Vec3;
 
 /// A way to traverse the tree. All of them find the same hits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +58,9 @@ pub struct Caster<'a> {
     /// The rays of a batch that the stream is to take.
     incoherent: Vec<u32>,
     sorter: RaySorter,
-    packet_stack: Vec<u32>,
+    /// The rays that bundles have begun and the stream is to finish.
+    handoffs: Vec<Handoff>,
+    stack: BundleStack,
 }
 
 impl<'a> Caster<'a> {
@@ -67,9 +70,18 @@ impl<'a> Caster<'a> {
     }
 
     pub(crate) fn on(bvh: &'a Bvh, backend: Backend, machine: Machine) -> Self {
-        let packet_stack = vec![0; bvh.stack_depth + 8];
-        let (incoherent, sorter) = Default::default();
-        Self { bvh, backend, machine, stream: Stream::new(bvh), incoherent, sorter, packet_stack }
+        let stack = BundleStack::new(bvh);
+        let (incoherent, sorter, handoffs) = Default::default();
+        Self {
+            bvh,
+            backend,
+            machine,
+            stream: Stream::new(bvh),
+            incoherent,
+            sorter,
+            handoffs,
+            stack,
+        }
     }
 
     /// Finds a hit for each ray. It is fastest on hundreds of rays or more, with rays that run
@@ -145,39 +157,39 @@ impl<'a> Caster<'a> {
         }
     }
 
-    /// Casts the batch in bundles of up to `N` packets. If that is more than one, rays that part
+    /// Casts the batch in bundles of up to `N` packets. If that is more than one, incoherent rays
     /// are left to the stream.
-    fn packets<L: Lanes, const N: usize>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
+    fn bundles<L: Lanes, const N: usize>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
         kernel!(L, {
             let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
+            let mut triage = Triage::default();
             while next < batch.rays.len() {
                 let first = next;
                 while next < batch.rays.len() && !bundle.is_full() {
                     let rays = next..batch.rays.len().min(next + L::WIDTH);
                     batch.prefetch(next + 4 * L::WIDTH, L::WIDTH);
-                    let parts = N > 1 && (rays.len() < L::WIDTH || fan_out(&batch.rays[next..]));
-                    match if parts { Offer::Refused } else { bundle.offer(batch, rays.clone()) } {
-                        Offer::Taken => next = rays.end,
-                        Offer::Later => break,
-                        Offer::Refused => {
+                    let lead = &batch.rays[first];
+                    match if N == 1 {
+                        Route::Bundle
+                    } else {
+                        triage.route(&batch.rays[rays.clone()], lead)
+                    } {
+                        Route::Bundle if bundle.add(batch, rays.clone()) => next = rays.end,
+                        Route::Stream if next == first => {
                             self.incoherent.extend(rays.start as u32..rays.end as u32);
                             next = rays.end;
                             break;
                         }
+                        _ => break,
                     }
                 }
-                bundle.cast(&mut batch.hits[first..], &mut self.packet_stack, tally);
+                if !bundle.is_empty() {
+                    let memory = (&mut self.stack, &mut self.handoffs);
+                    triage.learn(bundle.cast((first, batch.hits), memory, tally));
+                }
             }
         });
     }
-}
-
-/// Whether some of the rays plainly part, which spares readying them twice.
-#[inline(always)]
-fn fan_out(rays: &[Ray]) -> bool {
-    const RADIANS: f32 = 0.07;
-    let [a, b, c] = [rays[0], rays[1], rays[7]].map(|ray| Vec3::from(ray.direction));
-    (a - b).mag_sq() + (a - c).mag_sq() > RADIANS * RADIANS * a.mag_sq()
 }
 
 struct OneByOne<'a, 'b, T>(&'a Bvh, &'a mut Batch<'b>, &'a mut T);
@@ -198,15 +210,23 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
     fn run<L: Lanes>(self) {
         let Self(caster, backend, batch, tally) = self;
         caster.incoherent.clear();
+        caster.handoffs.clear();
         match backend {
-            Backend::Packet => caster.packets::<L::Eight, 1>(batch, tally),
-            Backend::Auto => caster.packets::<L, 8>(batch, tally),
+            Backend::Packet => caster.bundles::<L::Eight, 1>(batch, tally),
+            Backend::Auto => caster.bundles::<L, PACKETS>(batch, tally),
             _ => caster.incoherent.extend(0..batch.rays.len() as u32),
         }
-        if caster.incoherent.is_empty() {
+        if caster.incoherent.is_empty() && caster.handoffs.is_empty() {
             return;
         }
         let incoherent = caster.sorter.order(caster.bvh, batch.rays, &caster.incoherent);
-        kernel!(L, caster.stream.cast::<L>(batch, incoherent, tally));
+        kernel!(
+            L,
+            caster.stream.cast::<L>(
+                batch,
+                Pending { fresh: incoherent, handoffs: &caster.handoffs },
+                tally
+            )
+        );
     }
 }

@@ -9,7 +9,7 @@ use super::leaf::Leaf;
 use super::packet_leaf::intersect_leaf;
 use super::primitive::Primitive;
 use super::traversal_ray::{Interval, TraversalRay};
-use super::tree::NodeRef;
+use super::tree::{NodeKind, NodeRef};
 use super::work::Tally;
 use super::{Query, Triangle};
 use crate::geometry::Sphere;
@@ -46,6 +46,14 @@ impl LargeLeaf {
 }
 
 impl LargePrimitives {
+    /// The node that holds the rest, if `node` is that or an inner node below it.
+    #[inline(always)]
+    pub fn rest_above(&self, node: NodeRef) -> Option<NodeRef> {
+        // Nodes are laid out depth first, and the rest is the root's last child.
+        let (rest, _) = self.rest?;
+        (node.kind() == NodeKind::Inner && node.row() >= rest.row()).then_some(rest)
+    }
+
     /// Narrows each interval by the large primitives. Returns the rays that must go on to the rest.
     #[inline(always)]
     pub fn narrow<L: Lanes>(
@@ -80,5 +88,5 @@ fn narrow_by<L: Lanes, P: Primitive>(
 #[inline(always)]
 fn entering<L: Lanes>(bounds: &BoxWords, ray: &TraversalRay<L>, interval: &Interval<L>) -> Mask<L> {
     let span = ray.slabs.through(&Boxes::broadcast(bounds), interval.span());
-    span.enter.le(span.leave)
+    span.exists()
 }

@@ -1,64 +1,50 @@
 //! SIMD ray packets (Wald, Slusallek, Benthin and Wagner 2001): a ray in each lane.
 
-use super::beam::{Beam, RayBounds};
+use super::beam::{BeamKind, BoundsRows};
+use super::boxes::{Boxes, Span};
 use super::leaf::Leaf;
-use super::packet_leaf::intersect_leaf;
+use super::packet_leaf::{candidates_by_primitive, candidates_by_ray, intersect_first};
 use super::primitive::Primitive;
 use super::ray::Batch;
 use super::traversal_ray::{Interval, TraversalRay};
-use super::tree::{Node, TypicalLeaf};
 use super::work::Tally;
-use super::{Crossing, Hit, Query, Ray, Work};
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record};
+use super::{Crossing, Hit, Query, Ray};
+use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask};
 use std::ops::Range;
-use ultraviolet::Vec3;
-
-const LANE_BITS: [u32; 8] = [1, 2, 4, 8, 16, 32, 64, 128];
 
 pub struct Packet<L: Lanes> {
     ray: TraversalRay<L>,
     interval: Interval<L>,
-    /// It is set only for rays that stay close.
-    pub beam: Beam<L::Eight>,
-    /// No ray wants a hit beyond this.
-    pub far: f32,
+    /// The end of each interval, or `f32::MIN` for a ray that needs no more of this traversal.
+    wanted_far: Float<L>,
+    /// Takes a distance to the parameter of the beam.
+    scale: Float<L>,
+    pub kind: BeamKind,
 }
 
 impl<L: Lanes> Packet<L> {
-    /// Readies up to `L::WIDTH` rays of a batch.
+    /// Prepares up to `L::WIDTH` rays of a batch.
     #[inline(always)]
     pub fn load(batch: &Batch, taken: Range<usize>) -> Self {
         let (mut rays, mut padded) = (&batch.rays[taken.clone()], None);
+        let mut after = Crossing::last();
         if rays.len() < L::WIDTH {
-            let padded = padded.insert([Ray::default(); MAX_WIDTH]);
-            padded[..rays.len()].copy_from_slice(rays);
-            rays = padded;
+            let (padded, mut afters) = (padded.insert([Ray::default(); MAX_WIDTH]), [0; MAX_WIDTH]);
+            for (lane, at) in taken.enumerate() {
+                (padded[lane], afters[lane]) = (batch.rays[at], batch.after(at));
+            }
+            (rays, after) = (padded, Crossing::from_bits(Int::load(&afters)));
+        } else if let Some(given) = batch.after.get(taken) {
+            after = Crossing::from_bits(Int::load(given));
         }
-        let mut after = [Hit::LAST_CROSSING; MAX_WIDTH];
-        if let Some(given) = batch.after.get(taken) {
-            after[..given.len()].copy_from_slice(given);
-        }
-        let (ray, interval) = TraversalRay::new(rays, Crossing::from_bits(Int::load(&after)));
-        Self { ray, interval, beam: Record::zeroed(), far: interval.far.greatest() }
-    }
-
-    /// Whether all its rays are valid, head into the octant of `lead`, and pass within so many
-    /// typical leaves of it.
-    #[inline(always)]
-    pub fn follows(&self, lead: &Ray, leaves: f32, leaf: TypicalLeaf) -> bool {
-        let TraversalRay { origin, direction, slabs, .. } = self.ray;
-        let to_leaf = Vec3::from(leaf.centre) - lead.origin.into();
-        let reach = (to_leaf.mag_sq() / Vec3::from(lead.direction).mag_sq()).sqrt();
-        let apart = (direction - lead.direction).abs().mul_add(reach, (origin - lead.origin).abs());
-        let [x, y, z] = lead.direction.map(|x| x.to_bits() >> 31);
-        let alike =
-            slabs.octant().eq(x | y << 1 | z << 2) & apart.largest().le(leaves * leaf.width);
-        (alike & self.interval.near.le(self.interval.far)).all()
+        let (ray, interval) = TraversalRay::new(rays, after);
+        let (kind, scale) = BeamKind::of(&ray, &interval);
+        Self { ray, interval, wanted_far: interval.far, scale, kind }
     }
 
     #[inline(always)]
-    pub fn bounds(&self) -> RayBounds<L::Eight> {
-        RayBounds::around(&self.ray, &self.interval)
+    pub fn bounds(&self) -> BoundsRows {
+        self.kind.bounds((&self.ray, &self.interval), self.scale)
     }
 
     /// Writes up to `L::WIDTH` hits.
@@ -78,31 +64,56 @@ impl<L: Lanes> Packet<L> {
         self.ray.slabs.octant().to_array()[0]
     }
 
-    /// For each child of a node, 1 if some ray enters it and -1 if none does.
+    /// The rays that still take part in the traversal.
     #[inline(always)]
-    pub fn entering(&self, node: &Node, query: Query, tally: &mut impl Tally) -> Float<L::Eight> {
-        let (mut met, mut rays) = (0, Mask::splat(false));
-        for lane in 0..8 {
-            let span = self.ray.slabs.through(&node.one_box(lane), self.interval.span());
-            let entering = span.enter.le(span.leave) & self.interval.searching(query);
-            (met, rays) = (met | u32::from(entering.any()) << lane, rays | entering);
-        }
-        tally.add(|| Work::node(rays.count(), node.len() * rays.count(), 8 * L::WIDTH));
-        Int::load(&LANE_BITS).has(met).select(1.0.into(), (-1.0).into())
+    pub fn live(&self) -> Mask<L> {
+        self.wanted_far.gt(f32::MIN)
     }
 
-    /// Tests the primitives of a leaf that `chosen` has bits for.
+    /// The end of each interval, or `f32::MIN` for a ray that needs no further hit.
     #[inline(always)]
-    pub fn test<P: Primitive>(
-        &mut self,
-        leaf: &Leaf<P>,
-        chosen: u32,
-        query: Query,
+    pub fn far(&self, query: Query) -> Float<L> {
+        self.interval.searching(query).select(self.interval.far, f32::MIN.into())
+    }
+
+    /// Shortens the rays to their hits. Returns the greatest parameter of the beam at which one
+    /// still wants a hit.
+    #[inline(always)]
+    pub fn shorten(&mut self, query: Query) -> f32 {
+        self.wanted_far = self.wanted_far.min(self.far(query));
+        self.live().select(self.wanted_far * self.scale, f32::MIN.into()).greatest()
+    }
+
+    /// Takes some rays out of the traversal.
+    #[inline(always)]
+    pub fn retire(&mut self, rays: Mask<L>) {
+        self.wanted_far = rays.select(f32::MIN.into(), self.wanted_far);
+    }
+
+    /// The part of each live ray that lies in a box.
+    #[inline(always)]
+    pub fn through(&self, boxes: &Boxes<L>) -> Span<L> {
+        self.ray.slabs.through(boxes, Span { enter: self.interval.near, leave: self.wanted_far })
+    }
+
+    /// For each `active` ray, a bit for each `chosen` primitive of a leaf that passes the rough test.
+    #[inline(always)]
+    pub fn candidates<P: Primitive>(
+        &self,
+        (leaf, chosen): (&Leaf<P>, u32),
+        active: Mask<L>,
         tally: &mut impl Tally,
-    ) {
-        if intersect_leaf(leaf, chosen, (&self.ray, &mut self.interval, Mask::splat(true)), tally) {
-            let wanted = self.interval.searching(query).select(self.interval.far, f32::MIN.into());
-            self.far = wanted.greatest();
+    ) -> Int<L> {
+        if active.count() * P::LANES < chosen.count_ones() as usize * L::WIDTH {
+            return candidates_by_ray(leaf, active.bits(), &self.ray, tally) & chosen;
         }
+        let rays = (&self.ray, &self.interval);
+        active.select(candidates_by_primitive(leaf, chosen, rays, tally), 0.into())
+    }
+
+    /// Gives each ray's first candidate the exact test, and removes it.
+    #[inline(always)]
+    pub fn intersect_first<P: Primitive>(&mut self, leaf: &Leaf<P>, candidates: &mut Int<L>) {
+        intersect_first(leaf, candidates, (&self.ray, &mut self.interval));
     }
 }

@@ -3,6 +3,7 @@
 use super::crossing::{Crossing, LAST_BITS, MISS_BITS, PrimitiveId};
 use crate::simd::{Mask, One, prefetch};
 use bytemuck::{Pod, Zeroable};
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
 /// The points `origin + t * direction` with `near < t < far`.
@@ -52,6 +53,12 @@ impl Hit {
         let crossing =
             Crossing::<One>::new(PrimitiveId::new(primitive.into()), Mask::splat(entering));
         Self { distance, crossing: crossing.bits().get() }
+    }
+
+    /// The order along a ray, in which a miss comes last.
+    #[inline]
+    pub(super) fn order(self, other: Self) -> Ordering {
+        self.distance.total_cmp(&other.distance).then(self.crossing.cmp(&other.crossing))
     }
 
     #[inline]

@@ -40,7 +40,7 @@ pub fn cast<L: Lanes>(bvh: &Bvh, batch: &mut Batch, tally: &mut impl Tally) {
                             planes(last, lane),
                             interval.span(),
                         );
-                        if span.enter.le(span.leave).any() {
+                        if span.exists().any() {
                             stack.push((child, span.enter));
                         }
                     }

@@ -1,90 +1,223 @@
-//! Single-ray and box queries, which give the same answer on every machine: for loading, and for
-//! callers with one ray at a time.
+//! Single-ray traversal of the wide BVH (Wald, Benthin and Boulos 2008): the lanes hold the boxes of
+//! a node or the primitives of a leaf.
+//!
+//! Its arithmetic is never fused, so these queries give the same answer on every machine, and
+//! loading a scene can rely on them.
 
-use super::boxes::Boxes;
+use super::leaf::LeafId;
 use super::primitive::Primitive;
-use super::ray::Batch;
-use super::tree::{LEAF_ROWS, NodeKind, NodeRef};
-use super::{Bvh, Hit, Query, Ray, Triangle, scalar};
+use super::traversal_ray::{Interval, TraversalRay};
+use super::tree::{Node, NodeKind, NodeRef};
+use super::{Bvh, Crossing, Hit, Query, Ray, Triangle};
 use crate::geometry::Sphere;
-use crate::simd::{Lanes, Mask, One, set_bits};
-use rayon::prelude::*;
-use std::ops::Range;
+use crate::math::Vector;
+use crate::simd::{Float, Int, Kernel, Lanes, Record, inlined, kernel};
+use std::collections::BTreeSet;
 
-type Eight = <One as Lanes>::Eight;
+/// A stack of up to this many entries needs no allocation.
+const INLINE_STACK: usize = 96;
 
 impl Bvh {
-    /// The first hit of one ray. A [`Caster`](super::Caster) is several times as fast on many.
+    /// The first hit of one ray. A [`Caster`](super::Caster) is faster on many.
     pub fn closest(&self, ray: Ray) -> Hit {
-        self.crossings(ray).next().unwrap_or(Hit::MISS)
-    }
-
-    /// Every hit of one ray, in order. Hits at one distance each come once.
-    pub fn crossings(&self, mut ray: Ray) -> impl Iterator<Item = Hit> {
-        let mut after = Hit::LAST_CROSSING;
-        std::iter::from_fn(move || {
-            let mut hits = [Hit::MISS];
-            let (rays, query) = (&[ray], Query::Closest);
-            scalar::cast::<One>(
-                self,
-                &mut Batch { rays, after: &[after], hits: &mut hits, query },
-                &mut (),
-            );
-            let [hit] = hits;
-            hit.primitive()?;
-            (ray.near, after) = (hit.distance, hit.crossing);
-            Some(hit)
+        self.machine.run_unfused(SingleRay {
+            bvh: self,
+            ray: &ray,
+            query: Query::Closest,
+            filter: (),
         })
     }
 
-    /// Calls `visit` with the number of each primitive whose box meets the box between two corners.
-    pub fn near(&self, [least, greatest]: [[f32; 3]; 2], mut visit: impl FnMut(u32)) {
-        let query = Boxes { least: least.into(), greatest: greatest.into() };
-        self.near_below(NodeRef::ROOT, &query, &mut visit);
+    /// Whether one ray hits anything.
+    pub fn occluded(&self, ray: Ray) -> bool {
+        let search = SingleRay { bvh: self, ray: &ray, query: Query::Any, filter: () };
+        self.machine.run_unfused(search).primitive().is_some()
     }
 
-    /// The primitive numbers of each leaf. Neighbours in this order are near in space.
-    pub(crate) fn leaves(&self) -> impl ParallelIterator<Item = &[u32]> {
-        let triangles = self.leaves_of::<Triangle>(self.first_triangle_row..self.first_sphere_row);
-        triangles.chain(self.leaves_of::<Sphere>(self.first_sphere_row..self.rows.len()))
+    /// A hit of one ray among those that `accept` lets count, as for a cut-out or for ignoring the
+    /// surface that the ray starts on. It sees a hit at most once, in no particular order.
+    pub fn filtered(&self, ray: Ray, query: Query, mut accept: impl FnMut(Hit) -> bool) -> Hit {
+        let filter = Callback { accept: &mut accept, split_triangles_seen: BTreeSet::new() };
+        self.machine.run_unfused(SingleRay { bvh: self, ray: &ray, query, filter })
     }
 
-    fn leaves_of<P: Primitive>(&self, rows: Range<usize>) -> impl ParallelIterator<Item = &[u32]> {
-        rows.into_par_iter().step_by(LEAF_ROWS).map(|row| {
-            let leaf = self.leaf::<P>(NodeRef::new(P::KIND, row));
-            &leaf.ids()[..leaf.len()]
-        })
+    /// Every hit of one ray, in order, found in one traversal. Hits at one distance each come once.
+    pub fn crossings(&self, ray: Ray) -> impl Iterator<Item = Hit> + use<> {
+        let mut hits = Vec::new();
+        self.filtered(ray, Query::Closest, |hit| {
+            hits.push(hit);
+            false
+        });
+        hits.sort_unstable_by(|a, b| a.order(*b));
+        hits.into_iter()
     }
 
-    fn near_below(&self, node_ref: NodeRef, query: &Boxes<Eight>, visit: &mut impl FnMut(u32)) {
-        match node_ref.kind() {
-            NodeKind::Inner => {
-                let node = self.node(node_ref);
-                for lane in meeting(&node.boxes(), query).lanes() {
-                    self.near_below(NodeRef(node.children[lane]), query, visit);
-                }
-            }
-            NodeKind::Spheres => self.near_in::<Sphere>(node_ref, query, visit),
-            NodeKind::Triangles => self.near_in::<Triangle>(node_ref, query, visit),
-            NodeKind::None => {}
-        }
-    }
-
-    fn near_in<P: Primitive>(
-        &self,
-        leaf: NodeRef,
-        query: &Boxes<Eight>,
-        visit: &mut impl FnMut(u32),
-    ) {
-        let leaf = self.leaf::<P>(leaf);
-        for lane in set_bits(leaf.boxes_passing(|boxes| meeting(boxes, query)).into()) {
-            visit(leaf.ids()[lane]);
-        }
+    /// Whether a point is inside a sphere or a closed mesh: whether its winding number is not zero.
+    /// For a mesh with holes the answer depends on where they are.
+    pub fn contains(&self, point: impl Into<[f32; 3]>) -> bool {
+        let mut winding = 0;
+        // Any direction is right, as the test is watertight. One off the axes seldom grazes a face.
+        self.filtered(Ray::new(point, [0.36, 0.48, 0.8]), Query::Closest, |hit| {
+            winding += if hit.entering() { -1 } else { 1 };
+            false
+        });
+        winding != 0
     }
 }
 
-/// The boxes that share a point with `query`. A NaN box is not among them.
+/// Decides which hits count.
+trait Filter {
+    const ACCEPTS_ALL: bool;
+    fn accepts(&mut self, hit: Hit, is_split: bool) -> bool;
+}
+
+impl Filter for () {
+    const ACCEPTS_ALL: bool = true;
+
+    #[inline(always)]
+    fn accepts(&mut self, _: Hit, _: bool) -> bool {
+        true
+    }
+}
+
+struct Callback<'a> {
+    accept: &'a mut dyn FnMut(Hit) -> bool,
+    /// A split triangle is in several leaves, and must be offered only once.
+    split_triangles_seen: BTreeSet<Option<u32>>,
+}
+
+impl Filter for Callback<'_> {
+    const ACCEPTS_ALL: bool = false;
+
+    fn accepts(&mut self, hit: Hit, is_split: bool) -> bool {
+        (!is_split || self.split_triangles_seen.insert(hit.primitive())) && (self.accept)(hit)
+    }
+}
+
+struct SingleRay<'a, F> {
+    bvh: &'a Bvh,
+    ray: &'a Ray,
+    query: Query,
+    filter: F,
+}
+
+impl<F: Filter> Kernel for SingleRay<'_, F> {
+    type Output = Hit;
+
+    fn run<L: Lanes>(mut self) -> Hit {
+        kernel!(L, {
+            let room = self.bvh.stack_depth + L::Eight::WIDTH;
+            let (mut inline, mut allocated) = ([0; 2 * INLINE_STACK], Vec::new());
+            let words = if room <= INLINE_STACK {
+                &mut inline[..]
+            } else {
+                allocated.resize(2 * room, 0);
+                &mut allocated[..]
+            };
+            self.traverse::<L::Eight>(words.split_at_mut(words.len() / 2))
+        })
+    }
+}
+
+impl<F: Filter> SingleRay<'_, F> {
+    #[inline(always)]
+    fn traverse<E: Lanes>(&mut self, (nodes, distances): (&mut [u32], &mut [u32])) -> Hit {
+        let words: &[u32; 8] = bytemuck::cast_ref(self.ray);
+        let (ray, mut interval) = TraversalRay::<E>::from_words(
+            std::array::from_fn(inlined!(|word| Int::splat(words[word]))),
+            Crossing::last(),
+        );
+        let [x, y, z] = self.ray.direction.map(|x| x.to_bits() >> 31);
+        let octant = x | y << 1 | z << 2;
+        let (mut best, mut far) = (Hit::MISS, self.ray.far);
+        let (mut node_ref, mut top) = (NodeRef::ROOT, 0);
+        loop {
+            if node_ref.kind() == NodeKind::Inner {
+                let node = self.bvh.node(node_ref);
+                let [first, last] = node.planes_facing(octant);
+                let first = Vector::read(inlined!(|axis| Int::load(first[axis])));
+                let last = Vector::read(inlined!(|axis| Int::load(last[axis])));
+                let span = ray.slabs.between(first, last, interval.span());
+                let entered = span.exists().bits();
+                if entered.is_power_of_two() {
+                    node_ref = NodeRef(node.children[entered.trailing_zeros() as usize % 8]);
+                    continue;
+                } else if entered != 0 {
+                    let order = Int::<E>::load(&node.order) >> (Node::ORDER_BITS * octant);
+                    let enter = span.enter.bits().permute(order);
+                    let wanted = enter.as_float().le(span.leave.bits().permute(order).as_float());
+                    let children = Int::<E>::load(&node.children).permute(order);
+                    children.compress(wanted).store(&mut nodes[top..]);
+                    enter.compress(wanted).store(&mut distances[top..]);
+                    top += entered.count_ones() as usize - 1;
+                    node_ref =
+                        NodeRef(children.to_array()[(wanted.bits() | 1).ilog2() as usize % 8]);
+                    continue;
+                }
+            } else {
+                let found = match node_ref.kind() {
+                    NodeKind::Spheres => self.visit::<E, Sphere>(node_ref, (&ray, &interval), best),
+                    _ => self.visit::<E, Triangle>(node_ref, (&ray, &interval), best),
+                };
+                if let Some(hit) = found {
+                    if self.query == Query::Any {
+                        return hit;
+                    }
+                    (best, far) = (hit, hit.distance);
+                    interval.far = far.into();
+                    interval.best = Crossing::from_bits(hit.crossing.into());
+                }
+            }
+            loop {
+                let Some(below) = top.checked_sub(1) else { return best };
+                top = below;
+                if f32::from_bits(distances[top]) <= far {
+                    node_ref = NodeRef(nodes[top]);
+                    break;
+                }
+            }
+        }
+    }
+
+    /// The first accepted hit in a leaf, if there is one before `best`.
+    #[inline(always)]
+    fn visit<E: Lanes, P: Primitive>(
+        &mut self,
+        leaf: NodeRef,
+        (ray, interval): (&TraversalRay<E>, &Interval<E>),
+        mut best: Hit,
+    ) -> Option<Hit> {
+        let (leaf, mut found) = (self.bvh.leaf::<P>(leaf), None);
+        for first in (0..P::LANES).step_by(E::WIDTH) {
+            let (shapes, ids) = (leaf.shapes::<E>(first), leaf.ids::<E>(first));
+            if !P::may_hit(&shapes, ray).any() {
+                continue;
+            }
+            let mut each = *interval;
+            // A filter that turns down the way into a sphere is then offered the way out.
+            for _ in 0..if F::ACCEPTS_ALL { 1 } else { P::MOST_CROSSINGS } {
+                let (distance, crossing) = P::intersect(&shapes, ray, &each, ids);
+                for lane in each.holds(distance, crossing).lanes() {
+                    let hit = hit_in(lane, distance, crossing);
+                    let is_split = LeafId::is_split(ids).bits() >> lane & 1 == 1;
+                    if hit.order(best).is_lt() && self.filter.accepts(hit, is_split) {
+                        (best, found) = (hit, Some(hit));
+                    }
+                }
+                let passed = each.starts_before(distance, crossing);
+                each.near = passed.select(distance, each.near);
+                each.after = passed.select(crossing, each.after);
+            }
+        }
+        found
+    }
+}
+
 #[inline(always)]
-fn meeting(boxes: &Boxes<Eight>, query: &Boxes<Eight>) -> Mask<Eight> {
-    (query.least.max(boxes.least) - query.greatest.min(boxes.greatest)).largest().le(0.0)
+fn hit_in<E: Lanes>(lane: usize, distance: Float<E>, crossing: Crossing<E>) -> Hit {
+    // Adding zero turns -0 into 0, so that equal distances have equal bits.
+    Hit {
+        distance: distance.to_array()[lane % 8] + 0.0,
+        crossing: crossing.bits().to_array()[lane % 8],
+    }
 }

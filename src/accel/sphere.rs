@@ -2,13 +2,15 @@
 //! 2019), which stays precise for a small sphere far away.
 
 use super::boxes::{Boxes, PADDING};
-use super::crossing::{Crossing, PrimitiveId};
+use super::crossing::Crossing;
+use super::leaf::LeafId;
 use super::primitive::Primitive;
 use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::NodeKind;
 use crate::geometry::Sphere;
-use crate::math::Vector;
-use crate::simd::{Float, Lanes, Mask, record};
+use crate::math::{Vector, double};
+use crate::simd::{Float, Lanes, Mask, One, record};
+use ultraviolet::DVec3;
 
 record! {
     /// A sphere in each lane.
@@ -49,6 +51,13 @@ fn chord<L: Lanes>(sphere: &WideSphere<L>, ray: &TraversalRay<L>) -> (Float<L>, 
 impl Primitive for Sphere {
     type In<L: Lanes> = WideSphere<L>;
     const KIND: NodeKind = NodeKind::Spheres;
+    const MOST_CROSSINGS: usize = 2;
+
+    fn closest_point(sphere: &WideSphere<One>, to: DVec3) -> DVec3 {
+        let centre = double(sphere.centre.lane(0));
+        let outward = if to == centre { DVec3::unit_x() } else { (to - centre).normalized() };
+        centre + outward * f64::from(sphere.radius.get())
+    }
 
     #[inline(always)]
     fn bounds<L: Lanes>(sphere: &WideSphere<L>) -> Boxes<L> {
@@ -64,7 +73,7 @@ impl Primitive for Sphere {
     }
 
     #[inline(always)]
-    fn is_behind<L: Lanes>(_: &Interval<L>, _: PrimitiveId<L>) -> Mask<L> {
+    fn is_behind<L: Lanes>(_: &Interval<L>, _: LeafId<L>) -> Mask<L> {
         Mask::splat(false)
     }
 
@@ -73,11 +82,11 @@ impl Primitive for Sphere {
         sphere: &WideSphere<L>,
         ray: &TraversalRay<L>,
         interval: &Interval<L>,
-        id: PrimitiveId<L>,
+        id: LeafId<L>,
     ) -> (Float<L>, Crossing<L>) {
         let (along, half_squared) = chord(sphere, ray);
         let half = half_squared.sqrt();
-        let entering = interval.starts_before(along - half, Crossing::entry(id));
-        (entering.select(along - half, along + half), Crossing::new(id, entering))
+        let entering = interval.starts_before(along - half, Crossing::entry(id.primitive()));
+        (entering.select(along - half, along + half), Crossing::new(id.primitive(), entering))
     }
 }

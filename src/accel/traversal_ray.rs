@@ -5,7 +5,7 @@ use super::boxes::{PADDING, Slabs, Span};
 use super::crossing::Crossing;
 use super::{Hit, Query, Ray};
 use crate::math::Vector;
-use crate::simd::{Float, Lanes, Mask, from_rows, record};
+use crate::simd::{Float, Int, Lanes, Mask, from_rows, record};
 
 record! {
     pub struct TraversalRay<L> {
@@ -55,7 +55,13 @@ impl<L: Lanes> TraversalRay<L> {
     /// Readies the first `L::WIDTH` rays. One that is not valid gets an empty interval.
     #[inline(always)]
     pub fn new(rays: &[Ray], after: Crossing<L>) -> (Self, Interval<L>) {
-        let [x, y, z, near, dx, dy, dz, far] = from_rows::<L>(bytemuck::cast_slice(rays));
+        Self::from_words(from_rows::<L>(bytemuck::cast_slice(rays)), after)
+    }
+
+    /// The same for the words of a [`Ray`] in each lane.
+    #[inline(always)]
+    pub fn from_words(words: [Int<L>; 8], after: Crossing<L>) -> (Self, Interval<L>) {
+        let [x, y, z, near, dx, dy, dz, far] = words;
         let origin = Vector::new(x.as_float(), y.as_float(), z.as_float());
         let direction = Vector::new(dx.as_float(), dy.as_float(), dz.as_float());
         let (near, far) = (near.as_float(), far.as_float());
@@ -107,16 +113,26 @@ impl<L: Lanes> Interval<L> {
     }
 
     #[inline(always)]
+    pub fn is_valid(&self) -> Mask<L> {
+        self.near.le(self.far)
+    }
+
+    #[inline(always)]
     pub fn starts_before(&self, distance: Float<L>, crossing: Crossing<L>) -> Mask<L> {
         distance.gt(self.near) | (distance.eq(self.near) & self.after.precedes(crossing))
+    }
+
+    /// The lanes whose crossing lies inside.
+    #[inline(always)]
+    pub fn holds(&self, distance: Float<L>, crossing: Crossing<L>) -> Mask<L> {
+        let ties = distance.eq(self.far) & crossing.precedes(self.best);
+        self.starts_before(distance, crossing) & (distance.lt(self.far) | ties)
     }
 
     /// Ends each lane's interval at its crossing, if that lies inside.
     #[inline(always)]
     pub fn narrow(&mut self, (distance, crossing): (Float<L>, Crossing<L>)) {
-        let ends_after =
-            distance.lt(self.far) | (distance.eq(self.far) & crossing.precedes(self.best));
-        let closer = self.starts_before(distance, crossing) & ends_after;
+        let closer = self.holds(distance, crossing);
         // Adding zero turns -0 into 0, so that equal distances have equal bits.
         self.far = closer.select(distance + 0.0, self.far);
         self.best = closer.select(crossing, self.best);
@@ -132,6 +148,14 @@ impl<L: Lanes> Interval<L> {
     #[inline(always)]
     pub fn searching(&self, query: Query) -> Mask<L> {
         !(self.found() & Mask::splat(query == Query::Any))
+    }
+
+    /// Takes up the hits that [`Self::store`] wrote.
+    #[inline(always)]
+    pub fn end_at(&mut self, hits: &[Hit]) {
+        let words: &[u32] = bytemuck::cast_slice(&hits[..L::WIDTH]);
+        let [distance, best] = Int::load(words).unzip(Int::load(&words[L::WIDTH..]));
+        (self.far, self.best) = (self.far.min(distance.as_float()), Crossing::from_bits(best));
     }
 
     /// Writes the best hit of each of the first `L::WIDTH` rays.

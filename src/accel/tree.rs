@@ -5,7 +5,8 @@ use super::large::LargePrimitives;
 use super::leaf::{Leaf, LeafWords};
 use super::pages::HugePages;
 use super::primitive::Primitive;
-use crate::simd::{Int, Lanes, Octet, Record, inlined, prefetch};
+use super::proximity::SplitTriangles;
+use crate::simd::{Int, Lanes, Machine, Octet, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
 use std::mem::offset_of;
 
@@ -21,15 +22,13 @@ pub struct Bvh {
     pub(super) large: LargePrimitives,
     /// No traversal has more than this many nodes on its stack.
     pub(super) stack_depth: usize,
-    pub(super) typical_leaf: TypicalLeaf,
     pub(super) sah_cost: f32,
-}
-
-/// Where most of the geometry is and how fine it is, to judge whether rays will stay together.
-#[derive(Clone, Copy, Default)]
-pub struct TypicalLeaf {
-    pub centre: [f32; 3],
-    pub width: f32,
+    pub(super) split: Option<Box<SplitTriangles>>,
+    /// The triangles and spheres that it was given, and whether all were valid.
+    pub(super) counts: [usize; 2],
+    pub(super) is_complete: bool,
+    /// What single rays and refits run on.
+    pub(super) machine: Machine,
 }
 
 /// An inner node: the boxes of its eight children as a structure of arrays.
@@ -136,6 +135,7 @@ impl Bvh {
         size_of_val(&*self.rows)
             + size_of_val(&*self.large.triangles)
             + size_of_val(&*self.large.spheres)
+            + self.split.as_ref().map_or(0, |split| split.tree.bytes() + size_of_val(&*split.ids))
     }
 
     /// The nodes and leaves that a random line through the tree's box is expected to meet.

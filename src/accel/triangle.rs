@@ -5,15 +5,21 @@
 //! values, so neighbours have no gap and no overlap.
 
 use super::boxes::{Boxes, Span};
-use super::crossing::{Crossing, PrimitiveId};
+use super::crossing::Crossing;
+use super::leaf::LeafId;
 use super::primitive::Primitive;
 use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::NodeKind;
-use crate::math::Vector;
-use crate::simd::{Float, Lanes, MAX_WIDTH, Mask, kernel, record};
+use crate::math::{Vector, double, nearest_on_triangle};
+use crate::simd::{Float, Lanes, MAX_WIDTH, Mask, One, kernel, record};
+use ultraviolet::DVec3;
 
 /// Three corners. The front is the side from which they run counter-clockwise.
 pub type Triangle = [[f32; 3]; 3];
+
+/// The hit on a split triangle is within this share of its longest extent of the triangle itself.
+/// The boxes of its fragments are padded by more, so that one of them holds the hit.
+pub const SPLIT_TOLERANCE: f32 = 1.0 / 1024.0;
 
 record! {
     /// A triangle in each lane.
@@ -41,6 +47,14 @@ impl<L: Lanes> WideTriangle<L> {
     fn areas(&self, ray: &TraversalRay<L>) -> Vector<L> {
         let [a, b, c] = self.flattened(ray);
         Vector::new(area(a, b), area(b, c), area(c, a))
+    }
+
+    /// Whether a point is within `tolerance` of the one that these [`Self::areas`] stand for.
+    #[inline(always)]
+    fn is_near(&self, point: Vector<L>, areas: Vector<L>, tolerance: Float<L>) -> Mask<L> {
+        let offset = (self.a - point)
+            .mul_add(areas.y, (self.b - point).mul_add(areas.z, (self.c - point) * areas.x));
+        offset.abs().largest().lt((areas.x + areas.y + areas.z).abs() * tolerance)
     }
 
     /// The corners as seen along the ray, which is at (0, 0).
@@ -81,9 +95,39 @@ fn exact_sides<L: Lanes>(triangle: &WideTriangle<L>, ray: &TraversalRay<L>) -> V
     })
 }
 
+/// The distance by barycentric interpolation in f64. Unlike the plane's, it lies on the triangle
+/// however nearly the ray sees that edge-on.
+#[cold]
+fn barycentric_distance<L: Lanes>(triangle: &WideTriangle<L>, ray: &TraversalRay<L>) -> Float<L> {
+    kernel!(L, {
+        let (flat, mut distances) = (triangle.flattened(ray), [0.0; MAX_WIDTH]);
+        for (lane, distance) in distances.iter_mut().enumerate().take(L::WIDTH) {
+            let (origin, direction) =
+                (double(ray.origin.lane(lane)), double(ray.direction.lane(lane)));
+            let (mut point, mut total) = (DVec3::zero(), 0.0);
+            for (corner, [from, to]) in
+                [(triangle.a, [1, 2]), (triangle.b, [2, 0]), (triangle.c, [0, 1])]
+            {
+                let at =
+                    |corner: usize, axis: usize| f64::from(flat[corner][axis].to_array()[lane]);
+                let area = at(from, 0) * at(to, 1) - at(from, 1) * at(to, 0);
+                (point, total) =
+                    (point + (double(corner.lane(lane)) - origin) * area, total + area);
+            }
+            *distance = (point.dot(direction) / (total * direction.mag_sq())) as f32;
+        }
+        Float::load(&distances)
+    })
+}
+
 impl Primitive for Triangle {
     type In<L: Lanes> = WideTriangle<L>;
     const KIND: NodeKind = NodeKind::Triangles;
+    const MOST_CROSSINGS: usize = 1;
+
+    fn closest_point(&WideTriangle { a, b, c }: &WideTriangle<One>, to: DVec3) -> DVec3 {
+        nearest_on_triangle(to, [a, b, c].map(|corner| double(corner.lane(0))))
+    }
 
     #[inline(always)]
     fn bounds<L: Lanes>(WideTriangle { a, b, c }: &WideTriangle<L>) -> Boxes<L> {
@@ -98,8 +142,8 @@ impl Primitive for Triangle {
 
     /// A ray crosses a triangle once, so the one that it resumes from or leaves needs no test.
     #[inline(always)]
-    fn is_behind<L: Lanes>(interval: &Interval<L>, id: PrimitiveId<L>) -> Mask<L> {
-        id.eq(interval.after.primitive())
+    fn is_behind<L: Lanes>(interval: &Interval<L>, id: LeafId<L>) -> Mask<L> {
+        id.primitive().eq(interval.after.primitive())
     }
 
     #[inline(always)]
@@ -107,9 +151,10 @@ impl Primitive for Triangle {
         triangle: &WideTriangle<L>,
         ray: &TraversalRay<L>,
         interval: &Interval<L>,
-        id: PrimitiveId<L>,
+        id: LeafId<L>,
     ) -> (Float<L>, Crossing<L>) {
-        let mut sides = triangle.areas(ray);
+        let areas = triangle.areas(ray);
+        let mut sides = areas;
         if sides.abs().smallest().eq(0.0).any() {
             // Copies, so that the usual case can keep the originals in registers.
             sides = exact_sides(&{ *triangle }, &{ *ray });
@@ -118,10 +163,24 @@ impl Primitive for Triangle {
         // The plane gives a distance that stays precise on a huge floor, which interpolating the
         // corners' depths does not. Edge-on it may be anything, so the box has the last word.
         let normal = triangle.normal();
-        let distance = normal.dot(triangle.a - ray.origin) / normal.dot(ray.direction);
+        let mut distance = normal.dot(triangle.a - ray.origin) / normal.dot(ray.direction);
+        let bounds = Self::bounds(triangle);
+        let split = id.is_split() & (entering | leaving);
+        if split.any() {
+            let point = ray.direction.mul_add(distance, ray.origin);
+            let tolerance = (bounds.greatest - bounds.least).largest() * SPLIT_TOLERANCE;
+            let strayed = split & !triangle.is_near(point, areas, tolerance);
+            if strayed.any() {
+                distance =
+                    strayed.select(barycentric_distance(&{ *triangle }, &{ *ray }), distance);
+            }
+        }
         let whole = Span { enter: f32::MIN.into(), leave: f32::MAX.into() };
-        let Span { enter, leave } = ray.slabs.through(&Self::bounds(triangle), whole);
+        let Span { enter, leave } = ray.slabs.through(&bounds, whole);
         let crosses = (entering | leaving) & enter.le(leave) & !Self::is_behind(interval, id);
-        (crosses.select(distance.clamp(enter, leave), f32::NAN.into()), Crossing::new(id, !leaving))
+        (
+            crosses.select(distance.clamp(enter, leave), f32::NAN.into()),
+            Crossing::new(id.primitive(), !leaving),
+        )
     }
 }

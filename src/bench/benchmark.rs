@@ -7,7 +7,7 @@ use super::rays::{self, Quiet, RaySet};
 use super::results::{BVH_CRATE, Case, EMBREE, FRAZIL, Measurement, SCALAR, Task, is_ours};
 use super::rounds::Rounds;
 use super::tracers::{BvhCrate, Device, EmbreeScene, Frazil, Tracer, disagreements};
-use crate::accel::{Backend, Bvh, Hit};
+use crate::accel::{Backend, Bvh, Hit, Splits};
 use crate::compare::BinaryBvh;
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
@@ -84,9 +84,11 @@ impl Benchmark<'_> {
         type Trees<'a> = (Option<Bvh>, Option<BinaryBvh>, Option<EmbreeScene<'a>>);
         let seconds = self.rounds.take(&self.label(Task::Build), builders, |(_, builder, _)| {
             Ok::<Trees, _>(match *builder {
-                Builder::Frazil => {
-                    (Some(Bvh::build_watched(triangles, spheres, &quiet)?), None, None)
-                }
+                Builder::Frazil => (
+                    Some(Bvh::build_with(primitives.as_set(), Splits::Spatial, &quiet)?),
+                    None,
+                    None,
+                ),
                 Builder::BvhCrate => (None, Some(BinaryBvh::build(triangles, spheres)), None),
                 Builder::Embree(device) => (None, None, Some(device.build(primitives)?)),
             })

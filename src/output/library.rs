@@ -16,7 +16,6 @@ macro_rules! functions {
         impl Api {
             /// Loads the file or folder that the user `named`, or else `file_name` from the usual
             /// places. The error is the system's reason.
-            #[allow(dead_code)]
             pub(super) fn find(
                 named: Option<std::path::PathBuf>,
                 file_name: &str,
@@ -60,7 +59,7 @@ pub fn load_first<T>(
 
 /// Where to look, in order: the file or folder that the user `named`, or else the usual places.
 /// The bare name goes to the system's own search.
-pub fn places(named: Option<PathBuf>, file_name: &str) -> Vec<PathBuf> {
+fn places(named: Option<PathBuf>, file_name: &str) -> Vec<PathBuf> {
     if let Some(named) = named {
         return vec![if named.is_dir() { named.join(file_name) } else { named }];
     }

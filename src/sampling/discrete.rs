@@ -25,6 +25,11 @@ pub struct DiscreteSample<L: Lanes> {
 }
 
 impl Distributions {
+    /// Makes room for so many entries. A list takes one more than it has weights.
+    pub fn reserve(&mut self, entries: usize) {
+        self.cdf.reserve_exact(entries);
+    }
+
     /// Adds a list that is not empty. If all its weights are zero, they count as equal.
     pub fn add<L: Lanes>(&mut self, weights: &[f64]) -> DistributionId<L> {
         let (first, total) = (self.cdf.len() as u32, weights.iter().sum::<f64>());

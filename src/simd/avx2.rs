@@ -1,4 +1,4 @@
-//! AVX2 lanes, through `fearless_simd` and the two intrinsics that it lacks.
+//! AVX2 lanes, through `fearless_simd` and the few intrinsics that it lacks.
 //!
 //! The type is sound only on a processor that has AVX2. Nothing outside `simd` can name it, and
 //! `Machine` hands it to a kernel only after it has checked.
@@ -7,7 +7,7 @@
 use super::{Isa, Lanes, Octet};
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx2, Level, f32x8, i32x8, mask32x8, u32x8};
-use std::arch::x86_64::{_mm256_i32gather_epi32, _mm256_permutevar8x32_epi32};
+use std::arch::x86_64::*;
 
 pub fn is_available() -> bool {
     Level::new().as_avx2().is_some()
@@ -67,10 +67,41 @@ impl Lanes for Avx2x8 {
     }
 
     #[inline(always)]
+    fn transpose([a, b, c, d, e, f, g, h]: [Self::U; 8]) -> Option<[Self::U; 8]> {
+        let (low, high) = (transpose_halves([a, b, c, d]), transpose_halves([e, f, g, h]));
+        let mut columns = [a; 8];
+        for at in 0..4 {
+            // SAFETY: they need only the instruction set.
+            unsafe {
+                columns[at] = _mm256_permute2x128_si256::<0x20>(low[at], high[at]).simd_into(SIMD);
+                columns[at + 4] = _mm256_permute2x128_si256::<0x31>(low[at], high[at]).simd_into(SIMD);
+            }
+        }
+        Some(columns)
+    }
+
+    #[inline(always)]
     fn gather(words: &[u32], first: Self::U, offset: usize, span: usize) -> Self::U {
         let first = first.min(super::lanes::last_row_start(words, offset, span));
         // SAFETY: each `first + offset` is inside `words`, and no index is negative.
         unsafe { _mm256_i32gather_epi32::<4>(words.as_ptr().add(offset).cast(), first.into()) }.simd_into(SIMD)
+    }
+}
+
+/// Transposes the low halves of four registers, and likewise the high halves.
+#[inline(always)]
+fn transpose_halves([a, b, c, d]: [u32x8<Avx2>; 4]) -> [__m256i; 4] {
+    let [a, b, c, d]: [__m256i; 4] = [a.into(), b.into(), c.into(), d.into()];
+    // SAFETY: they need only the instruction set.
+    unsafe {
+        let (ab, cd) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
+        let (later_ab, later_cd) = (_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+        [
+            _mm256_unpacklo_epi64(ab, cd),
+            _mm256_unpackhi_epi64(ab, cd),
+            _mm256_unpacklo_epi64(later_ab, later_cd),
+            _mm256_unpackhi_epi64(later_ab, later_cd),
+        ]
     }
 }
 

@@ -3,7 +3,7 @@
 use super::portable::Portable;
 use super::{Lanes, One};
 #[cfg(target_arch = "x86_64")]
-use super::{avx2, avx512, scalar::Scalar};
+use super::{avx2, avx512, scalar::Scalar, unfused::Unfused};
 use crate::error::{Error, Result};
 use std::fmt;
 
@@ -92,6 +92,10 @@ impl Machine {
         isa.resolve().map(Self)
     }
 
+    pub fn best() -> Self {
+        Self(Isa::available()[0])
+    }
+
     /// Runs a kernel on the widest lanes.
     pub fn run_wide<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
@@ -99,6 +103,18 @@ impl Machine {
             Isa::Avx512 => kernel.run::<avx512::Avx512x16>(),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2 => kernel.run::<avx2::Avx2x8>(),
+            _ => kernel.run::<Portable>(),
+        }
+    }
+
+    /// Runs a kernel on eight lanes that give the same bits on every machine.
+    #[inline]
+    pub fn run_unfused<K: Kernel>(self, kernel: K) -> K::Output {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512 => kernel.run::<Unfused<avx512::Avx512x8>>(),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx2 => kernel.run::<Unfused<avx2::Avx2x8>>(),
             _ => kernel.run::<Portable>(),
         }
     }

@@ -68,6 +68,12 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     /// The even lanes of `a` and `b`, and the odd ones.
     fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2];
 
+    /// The transpose of eight registers of eight lanes, where that is quicker than zipping.
+    #[inline(always)]
+    fn transpose(_: [Self::U; 8]) -> Option<[Self::U; 8]> {
+        None
+    }
+
     /// `words[first + offset]` in each lane, for an `offset` under `span`. Where `span` words from
     /// `first` would run past the end, the last `span` are read.
     #[inline]

@@ -28,6 +28,7 @@ mod scalar;
 mod table;
 #[cfg(test)]
 mod tests;
+mod unfused;
 
 pub use float::Float;
 pub use hints::{in_one_register, prefetch};
@@ -39,6 +40,6 @@ pub use mask::{Mask, set_bits};
 pub use queue::{IndexList, Pool, Queue};
 pub use record::Record;
 pub(crate) use record::record;
-pub use rows::{from_rows, to_rows};
+pub use rows::{from_rows, least_of_each, to_rows};
 pub use scalar::One;
 pub use table::Table;

@@ -1,13 +1,18 @@
 //! The environment light: one colour, or a latitude-longitude map that is importance-sampled by
 //! its luminance (Pharr, Jakob and Humphreys, *Physically Based Rendering*).
 
-use super::textures::{TextureId, TexturePool};
+use super::textures::TextureId;
 use crate::math::{Rgb, Vector};
 use crate::optics::Picture;
 use crate::sampling::{DistributionId, Distributions, warp};
 use crate::scene::Environment;
 use crate::simd::{Float, Int, Lanes, One, Record, kernel};
+use rayon::prelude::*;
 use std::f32::consts::PI;
+use std::sync::Arc;
+
+/// The rows of a map whose weights are in memory at a time.
+const ROWS_AT_ONCE: u32 = 64;
 
 pub struct EnvironmentLight {
     map: Option<Map>,
@@ -18,7 +23,8 @@ pub struct EnvironmentLight {
 }
 
 struct Map {
-    pictures: TexturePool,
+    /// It is shared with the scene, since a copy would double the memory of a large map.
+    picture: Arc<Picture>,
     size: [u32; 2],
     /// Whole turns about +y.
     rotation: f32,
@@ -31,25 +37,32 @@ impl EnvironmentLight {
         let Some(picture) = &environment.picture else {
             return Self { map: None, mean: 1.0, spread: 4.0 * std::f64::consts::PI };
         };
-        let (mut pictures, mut distributions, mut rows) =
-            (TexturePool::default(), Distributions::default(), Vec::new());
-        pictures.add::<One>(picture);
+        let (mut distributions, mut rows) = (Distributions::default(), Vec::new());
         let (mut area, mut squares) = (0.0, 0.0);
-        for y in 0..picture.height {
-            let weights: Vec<f64> = (0..picture.width).map(|x| brightness(picture, x, y)).collect();
-            let band =
-                libm::sin((f64::from(y) + 0.5) / f64::from(picture.height) * std::f64::consts::PI);
-            distributions.add::<One>(&weights);
-            rows.push(weights.iter().sum::<f64>() * band);
-            squares += weights.iter().map(|weight| weight * weight).sum::<f64>() * band;
-            area += f64::from(picture.width) * band;
+        distributions.reserve((picture.height as usize) * (picture.width as usize + 2) + 1);
+        for first in (0..picture.height).step_by(ROWS_AT_ONCE as usize) {
+            let some = first..picture.height.min(first + ROWS_AT_ONCE);
+            let weights: Vec<_> =
+                some.clone().into_par_iter().map(|y| brightness(picture, y)).collect();
+            for (y, weights) in some.zip(weights) {
+                let down = (f64::from(y) + 0.5) / f64::from(picture.height);
+                let band = libm::sin(down * std::f64::consts::PI);
+                distributions.add::<One>(&weights);
+                rows.push(weights.iter().sum::<f64>() * band);
+                squares += weights.iter().map(|weight| weight * weight).sum::<f64>() * band;
+                area += f64::from(picture.width) * band;
+            }
         }
         distributions.add::<One>(&rows);
         let mean = rows.iter().sum::<f64>() / area;
         let (size, rotation) =
             ([picture.width, picture.height], (environment.rotation / 360.0).fract() as f32);
         let spread = 4.0 * std::f64::consts::PI * mean * mean / (squares / area);
-        Self { map: Some(Map { pictures, size, rotation, distributions }), mean, spread }
+        Self {
+            map: Some(Map { picture: picture.clone(), size, rotation, distributions }),
+            mean,
+            spread,
+        }
     }
 
     pub fn is_plain(&self) -> bool {
@@ -74,7 +87,7 @@ impl EnvironmentLight {
             let pdf = probability * (width as f32 * height as f32 / (2.0 * PI * PI)) / sideways;
             let (texture_id, edge) =
                 (TextureId::broadcast(&[0, width, height]), 0.5 / height as f32);
-            (map.pictures.read(texture_id, across, down.clamp(edge, 1.0 - edge)), pdf)
+            (texture_id.read(map.texels(), across, down.clamp(edge, 1.0 - edge)), pdf)
         })
     }
 
@@ -91,11 +104,16 @@ impl EnvironmentLight {
 
     pub fn words(&self) -> [&[u32]; 2] {
         let Some(map) = &self.map else { return [&[]; 2] };
-        [map.pictures.words(), bytemuck::cast_slice(std::slice::from_ref(&map.rotation))]
+        [map.texels(), bytemuck::cast_slice(std::slice::from_ref(&map.rotation))]
     }
 }
 
 impl Map {
+    #[inline(always)]
+    fn texels(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.picture.pixels)
+    }
+
     #[inline(always)]
     fn columns<L: Lanes>(&self, row: Int<L>) -> DistributionId<L> {
         DistributionId { first: row * (self.size[0] + 1), count: self.size[0].into() }
@@ -110,13 +128,22 @@ impl Map {
     }
 }
 
-/// The mean over one texel's square of the picture as it is read, neighbours blended in.
-fn brightness(picture: &Picture, x: u32, y: u32) -> f64 {
-    let (width, shares) = (picture.width, [0.125, 0.75, 0.125]);
-    let rows = [y.saturating_sub(1), y, (y + 1).min(picture.height - 1)].into_iter().zip(shares);
-    let columns = [(x + width - 1) % width, x, (x + 1) % width].into_iter().zip(shares);
-    let texel = |x: u32, y: u32| {
-        picture.pixels[(y * width + x) as usize].iter().map(|&c| f64::from(c)).sum::<f64>()
-    };
-    rows.flat_map(|(y, a)| columns.clone().map(move |(x, b)| texel(x, y) * a * b / 3.0)).sum()
+/// For each texel of a row, the mean over its square of the picture as it is filtered.
+fn brightness(picture: &Picture, y: u32) -> Vec<f64> {
+    const SHARES: [f64; 3] = [0.125, 0.75, 0.125];
+    let width = picture.width as usize;
+    let (mut means, mut sums) = (vec![0.0; width], vec![0.0; width + 2]);
+    for (y, a) in [y.saturating_sub(1), y, (y + 1).min(picture.height - 1)].into_iter().zip(SHARES)
+    {
+        for (sum, texel) in sums[1..].iter_mut().zip(&picture.pixels[y as usize * width..][..width])
+        {
+            *sum = texel.iter().map(|&channel| f64::from(channel)).sum();
+        }
+        // The map wraps around from side to side.
+        (sums[0], sums[width + 1]) = (sums[width], sums[1]);
+        for (shift, b) in SHARES.into_iter().enumerate() {
+            means.iter_mut().zip(&sums[shift..]).for_each(|(mean, sum)| *mean += sum * a * b / 3.0);
+        }
+    }
+    means
 }

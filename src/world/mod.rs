@@ -8,6 +8,7 @@ mod light_sampling;
 mod lights;
 mod materials;
 mod nesting;
+mod object_tree;
 mod objects;
 mod primitives;
 mod proximity;
@@ -25,7 +26,7 @@ pub use primitives::{Primitive, Primitives};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
 
-use crate::accel::Bvh;
+use crate::accel::{Bvh, Splits};
 use crate::error::Result;
 use crate::geometry::Sphere;
 use crate::math::Bounds;
@@ -62,7 +63,7 @@ impl World {
         let material_table = MaterialTable::new(&objects, &materials, origin);
         let (objects, mut primitives) = objects::place(objects, &materials, origin)?;
         progress.report("building the BVH", 0, 0);
-        let bvh = Bvh::build_watched(&primitives.triangles, &primitives.spheres, progress)?;
+        let bvh = Bvh::build_with(primitives.as_set(), Splits::Spatial, progress)?;
         progress.report("finding where solids touch", 0, 0);
 
         let layout = objects::Layout { objects: &objects, primitives: &primitives, bvh: &bvh };

@@ -4,6 +4,7 @@
 //! another, are followed through the tree to see what else they are in.
 
 use super::contacts::Samples;
+use super::object_tree::ObjectTree;
 use super::objects::Layout;
 use super::primitives::Primitive;
 use super::proximity::FLUSH;
@@ -13,6 +14,7 @@ use crate::math::{double, nearest_on_triangle, single};
 use crate::progress::Progress;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::ControlFlow::{Break, Continue};
 use ultraviolet::DVec3;
 
 /// Primitives probed on each object, besides those in contact and one of each shell.
@@ -45,16 +47,24 @@ pub fn find(layout: Layout, contacts: &Samples, progress: &dyn Progress) -> Resu
     let solids: Vec<usize> = (0..objects.len())
         .filter(|&index| objects[index].is_dielectric && objects[index].host.is_none())
         .collect();
+    let tree = ObjectTree::new(objects, &solids)?;
     let has_neighbour = |&&index: &&usize| {
-        solids
-            .iter()
-            .any(|&other| other != index && objects[other].bounds.overlaps(objects[index].bounds))
+        let is_other = |other| if other == index { Continue(()) } else { Break(()) };
+        tree.overlapping(objects[index].bounds, is_other).is_break()
     };
     let spread =
         solids.par_iter().filter(has_neighbour).flat_map_iter(|&index| spread_over(layout, index));
     let mut probes: Vec<[u32; 2]> = spread.map(|number| [number, number]).collect();
     probes.extend(contacts.values().flatten().flat_map(|&(_, [a, b])| [[a, b], [b, a]]));
     probes.retain(|&[number, _]| objects[layout.object_of(number)].host.is_none());
+    // The lines under a triangle are the same whatever it touches.
+    for [number, toward] in &mut probes {
+        if matches!(layout.primitives.get(*number), Primitive::Triangle(_)) {
+            *toward = *number;
+        }
+    }
+    probes.par_sort_unstable();
+    probes.dedup();
     let found: Vec<Findings> =
         (probes.par_iter())
             .map(|&probe| {

@@ -1,6 +1,6 @@
 //! The triangles and spheres of a world by number, and what is known of each.
 
-use crate::accel::{HugePages, PrimitiveId, Triangle, WideSphere, WideTriangle};
+use crate::accel::{HugePages, PrimitiveId, PrimitiveSet, Triangle, WideSphere, WideTriangle};
 use crate::geometry::Sphere;
 use crate::simd::{Float, Int, Lanes, Mask, One, prefetch};
 
@@ -48,6 +48,10 @@ pub enum Primitive {
 }
 
 impl Primitives {
+    pub fn as_set(&self) -> PrimitiveSet<'_> {
+        PrimitiveSet::new(&self.triangles, &self.spheres)
+    }
+
     pub fn count(&self) -> usize {
         self.triangles.len() + self.spheres.len()
     }

@@ -20,6 +20,30 @@ pub enum Relation {
     Held,
 }
 
+/// The size of the coordinates of a surface, which sets how finely `f32` can place it.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    magnitude: f64,
+    /// Of those that move it along its normal. A floor's width is not among them.
+    across: f64,
+}
+
+impl Scale {
+    pub const ZERO: Self = Self { magnitude: 0.0, across: 0.0 };
+
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            magnitude: self.magnitude.max(other.magnitude),
+            across: self.across.max(other.across),
+        }
+    }
+
+    /// The distance within which two surfaces are flush. It is never zero.
+    pub fn flush_with(self, other: Self) -> f64 {
+        (FLUSH * self.magnitude.min(other.magnitude).max(self.across).max(other.across)).max(1e-30)
+    }
+}
+
 impl Primitive {
     pub(super) fn bounds(self) -> Bounds {
         match self {
@@ -45,7 +69,10 @@ impl Primitive {
         }
     }
 
-    /// The size of the coordinates that place the surface. A floor's width is not among them.
+    pub(super) fn scale(self) -> Scale {
+        Scale { magnitude: self.bounds().magnitude(), across: self.magnitude_across() }
+    }
+
     fn magnitude_across(self) -> f64 {
         let Self::Triangle(corners) = self else { return self.bounds().magnitude() };
         let [a, b, c] = corners.map(double);
@@ -56,8 +83,7 @@ impl Primitive {
 
 /// It may see contact where there is none, but never misses one.
 pub fn relate(a: Primitive, b: Primitive) -> Relation {
-    let nearer_origin = a.bounds().magnitude().min(b.bounds().magnitude());
-    let flush = FLUSH * nearer_origin.max(a.magnitude_across()).max(b.magnitude_across());
+    let flush = a.scale().flush_with(b.scale());
     let margin = REACH * flush;
     let with_sphere = |sphere: crate::geometry::Sphere, other: Primitive, holds| {
         let ((least, greatest), radius) =

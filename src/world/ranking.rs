@@ -97,7 +97,7 @@ impl Ranker<'_> {
             (self.optics(material).priority, volumes[owner].to_bits(), name)
         });
         let is_free = |owner: &Owner| matches!(owner, Owner::WorldObject(_));
-        let (free, mut order): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
+        let (free, prioritised): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
 
         let mut contents: BTreeMap<Owner, BTreeSet<Owner>> = BTreeMap::new();
         for &[inner, outer] in
@@ -105,15 +105,18 @@ impl Ranker<'_> {
         {
             contents.entry(self.owner(outer)).or_default().insert(self.owner(inner));
         }
+        // An owner with no priority goes into the first gap between those with one that is below all
+        // that it holds, after the smaller ones there. Gap i is just above `prioritised[i]`.
+        let mut gaps = vec![Vec::new(); prioritised.len() + 1];
+        let mut gap_below: BTreeMap<Owner, usize> = prioritised.iter().copied().zip(1..).collect();
         for owner in free {
-            let last_held = contents
-                .get(&owner)
-                .and_then(|held| order.iter().rposition(|other| held.contains(other)));
-            let highest = last_held.map_or(0, |place| place + 1);
-            let smaller = order[highest..].iter().take_while(|other| is_free(other)).count();
-            order.insert(highest + smaller, owner);
+            let held = contents.get(&owner).into_iter().flatten();
+            let gap = held.filter_map(|held| gap_below.get(held)).copied().max().unwrap_or(0);
+            gaps[gap].push(owner);
+            gap_below.insert(owner, gap);
         }
-        order
+        let mut prioritised = prioritised.into_iter();
+        gaps.into_iter().flat_map(|gap| gap.into_iter().chain(prioritised.next())).collect()
     }
 
     /// For each medium, the higher ones that it may overlap.

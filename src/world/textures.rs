@@ -31,6 +31,24 @@ fn neighbours<L: Lanes>(at: Float<L>, count: Int<L>) -> ([Int<L>; 2], Float<L>) 
     (wrapped, place - before.to_float())
 }
 
+impl<L: Lanes> TextureId<L> {
+    /// The blend of the four texels around a place, from 0 to 1 across and down.
+    pub fn read(self, texels: &[u32], across: Float<L>, down: Float<L>) -> Rgb<L> {
+        kernel!(L, {
+            let ((columns, right), (rows, lower)) =
+                (neighbours(across, self.width), neighbours(down, self.height));
+            let mut sum = Rgb::from(0.0);
+            for (row, row_share) in [(rows[0], 1.0 - lower), (rows[1], lower)] {
+                for (column, share) in [(columns[0], 1.0 - right), (columns[1], right)] {
+                    let texel: Rgb<L> = (self.first + row * self.width + column).row_of(texels);
+                    sum = texel.mul_add(share * row_share, sum);
+                }
+            }
+            sum
+        })
+    }
+}
+
 impl TexturePool {
     pub fn add<L: Lanes>(&mut self, picture: &Arc<Picture>) -> TextureId<L> {
         let known = self.held.iter().find(|(held, _)| held.ptr_eq(&Arc::downgrade(picture)));
@@ -47,26 +65,15 @@ impl TexturePool {
         }
     }
 
-    /// The blend of the four texels around a place, from 0 to 1 across and down.
+    /// As [`TextureId::read`].
+    #[inline(always)]
     pub fn read<L: Lanes>(
         &self,
         texture_id: TextureId<L>,
         across: Float<L>,
         down: Float<L>,
     ) -> Rgb<L> {
-        kernel!(L, {
-            let ((columns, right), (rows, lower)) =
-                (neighbours(across, texture_id.width), neighbours(down, texture_id.height));
-            let mut sum = Rgb::from(0.0);
-            for (row, row_share) in [(rows[0], 1.0 - lower), (rows[1], lower)] {
-                for (column, share) in [(columns[0], 1.0 - right), (columns[1], right)] {
-                    let texel: Rgb<L> =
-                        (texture_id.first + row * texture_id.width + column).row_of(self.words());
-                    sum = texel.mul_add(share * row_share, sum);
-                }
-            }
-            sum
-        })
+        texture_id.read(self.words(), across, down)
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use super::host::{HostShape, HostSurface};
 use super::random::Random;
-use crate::accel::{Bvh, Ray, Triangle};
+use crate::accel::{Bvh, PrimitiveSet, Ray, Splits, Triangle};
 use crate::error::Result;
 use crate::geometry::{Mesh, area_normal};
 use crate::math::single;
@@ -38,7 +38,8 @@ impl<'a> Chords<'a> {
         });
         let triangles: Vec<Triangle> =
             faces.map(|corners| corners.map(|corner| single(corner - origin))).collect();
-        let bvh = Bvh::build_watched(&triangles, &[], progress)?;
+        // Chords often lie in a face, where a split would change the distance and so the bubbles.
+        let bvh = Bvh::build_with(PrimitiveSet::new(&triangles, &[]), Splits::None, progress)?;
         Ok(Self::Mesh { mesh, origin, areas: areas.collect(), bvh })
     }
 

@@ -34,16 +34,23 @@ fn is_out_of_scale(&[.., x, y, z, _]: &[f32; 8]) -> bool {
     length.is_normal() && !Ray::LENGTHS.contains(&(length as f32))
 }
 
-/// Writes a structured array with the fields `distance` and `primitive`.
+/// Writes a structured array with the fields `distance` and `primitive`, and with `surfaces` also
+/// `u`, `v` and `normal`.
 pub fn write_hits(
     hits: impl ExactSizeIterator<Item = (f32, u32)>,
+    mut surfaces: Option<impl Iterator<Item = [f32; 5]>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
-    let fields = "[('distance', '<f4'), ('primitive', '<u4')]";
-    npy::write_header(fields, &[hits.len() as u64], &mut out)?;
+    let more =
+        surfaces.as_ref().map_or("", |_| ", ('u', '<f4'), ('v', '<f4'), ('normal', '<f4', (3,))");
+    let fields = format!("[('distance', '<f4'), ('primitive', '<u4'){more}]");
+    npy::write_header(&fields, &[hits.len() as u64], &mut out)?;
     for (distance, primitive) in hits {
         out.write_all([distance.to_le_bytes(), primitive.to_le_bytes()].as_flattened())?;
+        if let Some(surface) = surfaces.as_mut().and_then(Iterator::next) {
+            out.write_all(surface.map(f32::to_le_bytes).as_flattened())?;
+        }
     }
     out.flush()
 }

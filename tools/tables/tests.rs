@@ -159,7 +159,12 @@ fn rays_are_recentred_before_they_are_rounded() {
 #[test]
 fn hits_are_a_structured_array() {
     let mut bytes = Vec::new();
-    write_hits([(1.0, 7), (f32::INFINITY, u32::MAX)].into_iter(), &mut bytes).unwrap();
+    write_hits(
+        [(1.0, 7), (f32::INFINITY, u32::MAX)].into_iter(),
+        None::<std::iter::Empty<_>>,
+        &mut bytes,
+    )
+    .unwrap();
     let file = npyz::NpyFile::new(bytes.as_slice()).unwrap();
     let fields = npyz::DType::parse("[('distance', '<f4'), ('primitive', '<u4')]").unwrap();
     assert_eq!((file.shape(), file.dtype()), (&[2][..], fields));

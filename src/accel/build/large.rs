@@ -4,6 +4,7 @@ use super::binary::{BinaryNode, Leaf};
 use super::partition::summarise;
 use super::prim_ref::{Aabb, PrimRef};
 use crate::accel::large::LargeLeaf;
+use std::f64::consts::SQRT_2;
 use std::ops::Range;
 
 /// The most large primitives. Each costs every ray about a twentieth of a step.
@@ -15,10 +16,15 @@ const LEAST_SHARE: f32 = 1.0 / 16.0;
 /// parent's area.
 const APART: f32 = 0.25;
 
-/// PrimRefs by the exponent of their area: their count and the box around them.
-struct Sizes([(u32, Aabb); 256]);
+/// Primitives by the exponent of their area: their count and the box around them.
+#[derive(Clone, Copy)]
+pub struct Sizes([(u32, Aabb); 256]);
 
 impl Sizes {
+    pub fn of_all(prims: &[PrimRef]) -> Self {
+        summarise(prims, Self::of, Self::merge)
+    }
+
     fn of(prims: &[PrimRef]) -> Self {
         let mut sizes = Self([(0, Aabb::EMPTY); 256]);
         for prim in prims {
@@ -28,32 +34,42 @@ impl Sizes {
         sizes
     }
 
-    fn merge(mut self, other: Self) -> Self {
+    pub fn merge(mut self, other: Self) -> Self {
         for ((count, aabb), more) in self.0.iter_mut().zip(other.0) {
             (*count, *aabb) = (*count + more.0, aabb.join(more.1));
         }
         self
     }
+
+    /// The least [`size`] of a large primitive, if there are any.
+    pub fn least_large(&self) -> Option<usize> {
+        let (mut larger, mut rest) = (self.0.iter().map(|size| size.0).sum::<u32>(), None::<Aabb>);
+        for (size, &(count, aabb)) in self.0.iter().enumerate().filter(|(_, size)| size.0 > 0) {
+            let is_large = |rest: Aabb| least_area(size) >= rest.area() * LEAST_SHARE;
+            if larger <= MOST && rest.is_none_or(is_large) {
+                return Some(size);
+            }
+            (larger, rest) = (larger - count, Some(rest.map_or(aabb, |rest| rest.join(aabb))));
+        }
+        None
+    }
+
+    /// About the mean area of the boxes that are under a [`size`], or of all.
+    pub fn mean_area_below(&self, size: Option<usize>) -> f64 {
+        let counts = self.0[..size.unwrap_or(self.0.len())].iter().map(|size| f64::from(size.0));
+        let areas = counts.clone().enumerate().filter(|&(_, count)| count > 0.0);
+        let total: f64 = areas.map(|(size, count)| count * f64::from(least_area(size))).sum();
+        SQRT_2 * total / counts.sum::<f64>()
+    }
+}
+
+fn least_area(size: usize) -> f32 {
+    f32::from_bits((size as u32) << 23)
 }
 
 #[inline(always)]
 pub fn size(prim: &PrimRef) -> usize {
     (prim.0.area().to_bits() >> 23) as usize % 256
-}
-
-/// The least [`size`] of a large primitive, if there are any.
-pub fn least_size(kinds: [&[PrimRef]; 2]) -> Option<usize> {
-    let [a, b] = kinds.map(|prims| summarise(prims, Sizes::of, Sizes::merge));
-    let Sizes(sizes) = a.merge(b);
-    let (mut larger, mut rest) = (sizes.iter().map(|size| size.0).sum::<u32>(), None::<Aabb>);
-    for (size, &(count, aabb)) in sizes.iter().enumerate().filter(|(_, size)| size.0 > 0) {
-        let area = f32::from_bits((size as u32) << 23);
-        if larger <= MOST && rest.is_none_or(|rest| area >= rest.area() * LEAST_SHARE) {
-            return Some(size);
-        }
-        (larger, rest) = (larger - count, Some(rest.map_or(aabb, |rest| rest.join(aabb))));
-    }
-    None
 }
 
 /// Cuts the tree of large primitives into leaves, the smallest first. Each is a box and a range of

@@ -9,6 +9,7 @@ use crate::accel::pages::HugePages;
 use crate::accel::tree::{LEAF_ROWS, NODE_ROWS, Node, NodeKind, NodeRef, Row};
 use crate::accel::{Bvh, Triangle};
 use crate::geometry::Sphere;
+use crate::simd::Machine;
 use rayon::prelude::*;
 
 type Shapes<'a> = (LeafShapes<'a, Triangle>, LeafShapes<'a, Sphere>);
@@ -57,8 +58,11 @@ pub fn lay_out([large, rest]: [Option<BinaryNode>; 2], shapes: &Shapes) -> Bvh {
             rest_holds: [shapes.0.has_small_primitives(), shapes.1.has_small_primitives()],
         },
         stack_depth: wide.stack_depth as usize,
-        typical_leaf: wide.typical_leaf(),
         sah_cost: cost / wide.aabb.area(),
+        split: None,
+        counts: [shapes.0.shapes.len(), shapes.1.shapes.len()],
+        is_complete: shapes.0.is_complete && shapes.1.is_complete,
+        machine: Machine::best(),
     };
     wide.free(0);
     large.into_iter().chain(rest).for_each(|tree| tree.free(0));

@@ -3,7 +3,7 @@
 use super::binary::Leaf;
 use super::prim_ref::Aabb;
 use crate::accel::large::LargeLeaf;
-use crate::accel::leaf::{LeafWords, write_leaf};
+use crate::accel::leaf::{LeafWords, SPLIT_BIT, write_leaf};
 use crate::accel::primitive::Primitive;
 use crate::simd::prefetch;
 use bytemuck::Pod;
@@ -12,11 +12,13 @@ use std::ops::Range;
 /// The shapes of one kind.
 pub struct LeafShapes<'a, P> {
     pub shapes: &'a [P],
-    /// Their indices as the leaves hold them. The large ones come first.
+    /// Their indices as the leaves hold them, with [`SPLIT_BIT`]. The large ones come first.
     pub order: Vec<u32>,
     /// The box of each leaf of large primitives, and its range of that order.
     pub large_leaves: Vec<(Aabb, Range<usize>)>,
     pub first_number: u32,
+    /// Whether all the shapes are valid, and so in the order.
+    pub is_complete: bool,
 }
 
 impl<P: Primitive + Pod> LeafShapes<'_, P> {
@@ -24,7 +26,7 @@ impl<P: Primitive + Pod> LeafShapes<'_, P> {
         let order = &self.order[first as usize..];
         // Leaves are written in order, and their shapes lie anywhere.
         for &later in order.iter().skip(2 * P::LANES).take(P::LANES) {
-            prefetch(self.shapes.as_ptr().wrapping_add(later as usize).cast());
+            prefetch(self.shapes.as_ptr().wrapping_add((later & !SPLIT_BIT) as usize).cast());
         }
         write_leaf(words, self.numbered(&order[..count.into()]));
     }
@@ -43,6 +45,10 @@ impl<P: Primitive + Pod> LeafShapes<'_, P> {
     }
 
     fn numbered(&self, indices: &[u32]) -> impl Iterator<Item = (&P, u32)> {
-        indices.iter().map(|&at| (&self.shapes[at as usize], self.first_number + at))
+        // Fragments of one triangle that share a leaf need only one lane.
+        let is_new =
+            |&(lane, &at): &(usize, &u32)| at < SPLIT_BIT || !indices[..lane].contains(&at);
+        (indices.iter().enumerate().filter(is_new))
+            .map(|(_, &at)| (&self.shapes[(at & !SPLIT_BIT) as usize], self.first_number + at))
     }
 }

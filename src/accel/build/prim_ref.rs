@@ -1,6 +1,7 @@
 //! Primitive references: the bounding boxes that the builder sorts.
 
 use crate::accel::large::BoxWords;
+use crate::accel::leaf::SPLIT_BIT;
 use crate::accel::primitive::Primitive;
 use crate::simd::{One, Record};
 use bytemuck::{Pod, Zeroable};
@@ -76,6 +77,14 @@ impl PrimRef {
         (size.simd_ge(f32x4::ZERO) & self.0.middle().is_finite()).to_bitmask() & 7 == 7
     }
 
+    /// A reference to the part of the same triangle that lies in a box.
+    pub fn fragment(&self, Aabb { least, greatest }: Aabb) -> Self {
+        let ([x, y, z, _], spare) = (least.to_array(), self.0.least.to_array()[3]);
+        let spare = f32::from_bits(spare.to_bits() | SPLIT_BIT);
+        Self(Aabb { least: f32x4::from_array([x, y, z, spare]), greatest })
+    }
+
+    /// It has [`SPLIT_BIT`] if this is a fragment.
     pub fn index(&self) -> u32 {
         self.0.least.to_array()[3].to_bits() & !NORMAL
     }

@@ -3,7 +3,7 @@
 use super::binary::{BinaryNode, Leaf};
 use super::collapse::children;
 use super::prim_ref::Aabb;
-use crate::accel::tree::{NodeKind, TypicalLeaf};
+use crate::accel::tree::NodeKind;
 use rayon::prelude::*;
 
 /// Subtrees this near the root are planned and written in parallel.
@@ -70,35 +70,5 @@ impl WideNode {
 
     pub fn kind(&self) -> NodeKind {
         self.leaf.map_or(NodeKind::Inner, |leaf| leaf.kind)
-    }
-
-    /// The median over a sample of the leaves.
-    pub fn typical_leaf(&self) -> TypicalLeaf {
-        const SAMPLE: u64 = 63;
-        let place = |i: u64| (u64::from(self.leaves()) * (2 * i + 1) / (2 * SAMPLE)) as u32;
-        let sample: Vec<Aabb> = (0..SAMPLE).map(|i| self.leaf_at(place(i))).collect();
-        let median = |of: &dyn Fn(Aabb) -> f32| {
-            let mut values: Vec<f32> = sample.iter().map(|&aabb| of(aabb)).collect();
-            *values.select_nth_unstable_by(SAMPLE as usize / 2, f32::total_cmp).1
-        };
-        TypicalLeaf {
-            centre: [0, 1, 2].map(|axis| median(&|aabb| aabb.middle().to_array()[axis] / 2.0)),
-            width: median(&|aabb| (aabb.area() / 3.0).sqrt()),
-        }
-    }
-
-    /// The leaf at this place in depth-first order.
-    fn leaf_at(&self, mut place: u32) -> Aabb {
-        for child in &self.children {
-            match place.checked_sub(child.leaves()) {
-                Some(later) => place = later,
-                None => return child.leaf_at(place),
-            }
-        }
-        self.aabb
-    }
-
-    fn leaves(&self) -> u32 {
-        self.counts[NodeKind::Triangles as usize] + self.counts[NodeKind::Spheres as usize]
     }
 }

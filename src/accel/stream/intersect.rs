@@ -2,10 +2,11 @@
 
 use super::traversal::Traversal;
 use super::work_list::StepKind;
+use crate::accel::leaf::LeafId;
 use crate::accel::primitive::Primitive;
 use crate::accel::ray::Batch;
 use crate::accel::traversal_ray::{Interval, TraversalRay};
-use crate::accel::{Hit, PrimitiveId, Query};
+use crate::accel::{Hit, Query};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask};
 use std::hint::select_unpredictable;
 
@@ -40,7 +41,7 @@ impl Traversal<'_> {
     fn candidate<L: Lanes, P: Primitive>(
         &self,
         place: usize,
-    ) -> (P::In<L>, PrimitiveId<L>, TraversalRay<L>, Interval<L>) {
+    ) -> (P::In<L>, LeafId<L>, TraversalRay<L>, Interval<L>) {
         let at = self.slot_at(place);
         let (shape, id) = self.leaf::<P>(at).one(self.candidates[at].trailing_zeros() as usize);
         let slot = self.slot(at);

@@ -16,6 +16,7 @@ mod sort;
 mod traversal;
 mod work_list;
 
+pub use intake::Pending;
 pub use sort::RaySorter;
 
 use super::ray::Batch;
@@ -47,7 +48,7 @@ impl<'a> Stream<'a> {
     pub fn cast<L: Lanes>(
         &mut self,
         batch: &mut Batch,
-        mut pending: &[u32],
+        mut pending: Pending,
         tally: &mut impl Tally,
     ) {
         let Self { bvh, slots, work_list, intake } = self;

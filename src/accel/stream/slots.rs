@@ -1,5 +1,6 @@
 //! The state of each ray in flight.
 
+use crate::accel::handoff::SUBTREES;
 use crate::accel::traversal_ray::{Interval, TraversalRay};
 use crate::accel::tree::{Node, NodeRef, Row};
 use crate::accel::{Bvh, Crossing, Hit};
@@ -108,7 +109,8 @@ pub struct Slots {
     pub nodes: [u32; SLOTS],
     /// A bit for each primitive of that leaf that passed the rough test and awaits the exact one.
     pub candidates: [u32; SLOTS],
-    /// The tree's deepest stack, the bottom entry, and room for the widest store above them.
+    /// The tree's deepest stack, the subtrees of a handoff, the bottom entry, and room for the
+    /// widest store above them.
     pub depth: usize,
     /// The stacks: nodes and leaves with the nearest on top, and the distance at which the ray
     /// enters each.
@@ -120,7 +122,8 @@ impl Slots {
     pub fn new(bvh: &Bvh) -> Self {
         const LINE_WORDS: usize = 16;
         // An odd number of cache lines spreads the stacks over the cache's sets.
-        let depth = ((bvh.stack_depth + 1 + MAX_WIDTH).div_ceil(LINE_WORDS) | 1) * LINE_WORDS;
+        let depth =
+            ((bvh.stack_depth + SUBTREES + 1 + MAX_WIDTH).div_ceil(LINE_WORDS) | 1) * LINE_WORDS;
         Self {
             slots: [Slot::zeroed(); SLOTS],
             rays: [0; SLOTS],

@@ -5,7 +5,8 @@
 //!
 //! 1. The work list holds only slot numbers, and lists a slot under the kind of its current node.
 //! 2. Every node reference in a slot or on a stack was read from the tree that the slots were made for.
-//! 3. A stack gains only the children of the node last popped, so `Bvh::stack_depth` bounds it.
+//! 3. A stack starts with at most `SUBTREES` inner nodes and then gains only the children of the
+//!    node last popped, so `Slots::depth` bounds it.
 //! 4. The plane offsets of a slot are those of rows of `Node::planes`.
 #![allow(unsafe_code)]
 

@@ -8,7 +8,7 @@ mod scene;
 pub use scene::{Device, EmbreeScene};
 
 use crate::error::{Error, Result};
-use crate::output::library::{functions, places};
+use crate::output::library::functions;
 use bytemuck::Zeroable;
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::path::PathBuf;
@@ -74,12 +74,10 @@ pub struct Embree(Api);
 impl Embree {
     /// Loads the file or folder `named`, or searches. The error says how to install it.
     pub fn load(named: Option<PathBuf>) -> Result<Self> {
-        let at = named.as_ref().map_or(String::new(), |path| format!(" from {}", path.display()));
-        let api = places(named, FILE_NAME).iter().find_map(|path| Api::load(path).ok());
-        api.map(Self).ok_or_else(|| {
+        Api::find(named, FILE_NAME).map(Self).map_err(|why| {
             Error::Invalid(format!(
-                "Embree 4 could not be loaded{at}: install it with `conda install -c conda-forge \
-                 embree` or `brew install embree`, or name its library with --embree"
+                "Embree 4 could not be loaded ({why}): install it with `conda install -c \
+                 conda-forge embree` or `brew install embree`, or name its library with --embree"
             ))
         })
     }

@@ -15,6 +15,7 @@ use crate::film::{MAX_SAMPLES, Window};
 use crate::render::Options;
 use crate::scene::{Scene, numbered};
 use crate::session::{Limit, Outputs};
+use crate::simd::Isa;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -78,6 +79,9 @@ struct Extent {
 impl Args {
     pub fn run(mut self, console: &Console) -> Result<()> {
         let started = Instant::now();
+        if let Some(why) = Isa::why_not_avx512().filter(|_| self.tracing.isa == Isa::Auto) {
+            console.note(why);
+        }
         self.tracing = self.tracing.resolved()?;
         let outputs = self.finishing.outputs(&self.first_outputs()?)?;
         self.photon_map

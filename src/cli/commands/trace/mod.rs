@@ -1,8 +1,8 @@
 //! `frazil trace`: the user's own rays, with no shading and no repair.
 
-mod geometry;
+mod flattened;
 
-use crate::accel::{Backend, Bvh, Caster, Hit, Query, Ray};
+use crate::accel::{Backend, Bvh, Caster, Hit, Query, Ray, Splits, SurfaceHit};
 use crate::cli::console::units::{self, Bytes, Count};
 use crate::cli::console::{Console, Report, Table};
 use crate::cli::interrupt;
@@ -13,7 +13,7 @@ use crate::progress::Progress;
 use crate::scene::RawGeometry;
 use crate::simd::Isa;
 use crate::tools::tables::{read_rays, write_hits};
-use geometry::Geometry;
+use flattened::Flattened;
 
 use serde::Serialize;
 use std::fmt::Display;
@@ -36,6 +36,9 @@ pub struct Args {
     /// Write each ray's `distance` and `primitive`; a miss has infinity and 0xFFFFFFFF
     #[arg(short, long, value_name = "HITS.npy")]
     output: Option<PathBuf>,
+    /// Also write the barycentrics `u` and `v` and the geometric `normal` of each hit
+    #[arg(long, requires = "output")]
+    surface: bool,
     /// Stop at any hit, which need not be the closest
     #[arg(long)]
     any: bool,
@@ -70,20 +73,28 @@ impl Args {
         console.warn(warnings);
         inputs.push(self.rays.clone());
         self.output.iter().try_for_each(|path| check_not_an_input(path, &inputs))?;
-        let geometry = Geometry::of(shapes);
-        let primitives = &geometry.primitives;
-        let rays = read_rays(&self.rays, geometry.origin)?;
+        let flattened = Flattened::of(shapes);
+        let primitives = &flattened.primitives;
+        let rays = read_rays(&self.rays, flattened.origin)?;
 
         let started = Instant::now();
-        let bvh = Bvh::build_watched(&primitives.triangles, &primitives.spheres, console)?;
+        let bvh = Bvh::build_with(primitives.as_set(), Splits::Spatial, console)?;
         let build_seconds = started.elapsed().as_secs_f64();
         let (hits, trace_seconds) = self.cast(&bvh, bytemuck::cast_slice(&rays), console)?;
 
         let _saving = interrupt::defer();
         if let Some(path) = &self.output {
-            let number = |hit: &Hit| hit.primitive().map_or(u32::MAX, |n| geometry.in_input(n));
+            let number = |hit: &Hit| hit.primitive().map_or(u32::MAX, |n| flattened.in_input(n));
             let records = hits.iter().map(|hit| (hit.distance, number(hit)));
-            write_atomically(path, |out| write_hits(records, out))?;
+            let surface = |(&ray, &hit)| {
+                let surface = primitives.as_set().surface(bytemuck::cast(ray), hit);
+                surface
+                    .map_or([0.0; 5], |SurfaceHit { barycentrics: [u, v], normal: [x, y, z] }| {
+                        [u, v, x, y, z]
+                    })
+            };
+            let surfaces = self.surface.then(|| rays.iter().zip(&hits).map(surface));
+            write_atomically(path, |out| write_hits(records, surfaces, out))?;
         }
         console.print(&Traced {
             triangles: primitives.triangles.len(),

@@ -1,7 +1,11 @@
 //! Every backend against an f64 brute force, and against geometry made to break it.
 
+mod bundles;
+mod queries;
+
 use super::*;
 use crate::geometry::Sphere;
+use crate::math::{double, single};
 use crate::simd::Isa;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -28,14 +32,6 @@ impl Random {
     }
 }
 
-fn single(v: DVec3) -> [f32; 3] {
-    [v.x as f32, v.y as f32, v.z as f32]
-}
-
-fn double(v: [f32; 3]) -> DVec3 {
-    v.map(f64::from).into()
-}
-
 /// The hits of each instruction set, on which all its backends must agree.
 fn cast(bvh: &Bvh, rays: &[Ray]) -> Vec<Vec<Hit>> {
     let on = |isa| {
@@ -56,22 +52,27 @@ fn cast(bvh: &Bvh, rays: &[Ray]) -> Vec<Vec<Hit>> {
     Isa::available().into_iter().map(on).collect()
 }
 
-/// The closest hit with every primitive grown by `slack`, by the textbook tests.
-fn brute_force(triangles: &[Triangle], spheres: &[Sphere], ray: &Ray, slack: f64) -> f64 {
+/// Every hit with every primitive grown by `slack`, by the textbook tests.
+fn all_by_brute_force(
+    triangles: &[Triangle],
+    spheres: &[Sphere],
+    ray: &Ray,
+    slack: f64,
+) -> impl Iterator<Item = f64> {
     let (o, d) = (double(ray.origin), double(ray.direction));
-    let on_triangles = triangles.iter().map(|triangle| {
+    let on_triangles = triangles.iter().map(move |triangle| {
         let [a, b, c] = triangle.map(double);
         let (p, q) = (d.cross(c - a), (o - a).cross(b - a));
         let [u, v, t] = [(o - a).dot(p), d.dot(q), (c - a).dot(q)].map(|x| x / (b - a).dot(p));
         if u.min(v).min(1.0 - u - v) >= -slack { t } else { f64::NAN }
     });
-    let on_spheres = spheres.iter().flat_map(|sphere| {
+    let on_spheres = spheres.iter().flat_map(move |sphere| {
         let (oc, radius) = (o - double(sphere.centre), f64::from(sphere.radius) * (1.0 + slack));
         let root = (oc.dot(d).powi(2) - d.mag_sq() * (oc.mag_sq() - radius * radius)).sqrt();
         [-root, root].map(|root| (root - oc.dot(d)) / d.mag_sq())
     });
     let within = |t: &f64| *t > ray.near.into() && *t < ray.far.into();
-    on_triangles.chain(on_spheres).filter(within).fold(f64::INFINITY, f64::min)
+    on_triangles.chain(on_spheres).filter(within)
 }
 
 proptest! {
@@ -99,7 +100,7 @@ proptest! {
         }
         let all_hits = cast(&Bvh::build(&triangles, &spheres).unwrap(), &rays);
         for (at, ray) in rays.iter().enumerate() {
-            let [grown, exact, shrunk] = [1e-3, 0.0, -1e-3].map(|slack| brute_force(&triangles, &spheres, ray, slack));
+            let [grown, exact, shrunk] = [1e-3, 0.0, -1e-3].map(|slack| all_by_brute_force(&triangles, &spheres, ray, slack).fold(f64::INFINITY, f64::min));
             for hits in &all_hits {
                 let found = f64::from(hits[at].distance);
                 let grazing = (grown - shrunk).abs() > 1e-3;

@@ -5,7 +5,7 @@ use crate::scene::Shape;
 use crate::world::{Primitives, flatten};
 use ultraviolet::DVec3;
 
-pub struct Geometry {
+pub struct Flattened {
     /// What was subtracted from every point before it was rounded to f32.
     pub origin: DVec3,
     pub primitives: Primitives,
@@ -13,7 +13,7 @@ pub struct Geometry {
     firsts: Vec<(u32, u32)>,
 }
 
-impl Geometry {
+impl Flattened {
     pub fn of(shapes: Vec<Shape>) -> Self {
         let origin = match &shapes[..] {
             // It is rounded already, and another origin would round it again.
