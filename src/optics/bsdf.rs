@@ -39,6 +39,7 @@ impl<L: Lanes> ShadingGeometry<L> {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct BsdfSample<L: Lanes> {
     pub direction: Vector<L>,
     /// The factor on the path's throughput, less any change of radiance with the index.
@@ -59,7 +60,7 @@ pub struct BsdfEval<L: Lanes> {
     pub pdf: Float<L>,
 }
 
-pub trait Bsdf<L: Lanes> {
+pub trait Bsdf<L: Lanes>: Copy {
     /// Whether it can have a lobe that is not a delta.
     const HAS_NON_DELTA: bool = true;
 

@@ -1,8 +1,9 @@
 //! The whole of a ray's visit to a smooth sphere that touches nothing, with no ray cast.
 
 use super::Fresnel;
-use crate::math::Vector;
+use crate::math::{Rgb, Vector};
 use crate::simd::{Float, Int, Lanes, Mask};
+use std::f32::consts::PI;
 
 /// How a ray comes away from the sphere.
 pub struct BubbleExit<L: Lanes> {
@@ -49,5 +50,49 @@ pub fn through_bubble<L: Lanes>(
         direction: enters.select(leaving, fresnel.reflect(direction, normal)).normalized(),
         bounces: chords + 1,
         inside: chords.to_float() * chord,
+    }
+}
+
+/// Where a sphere's rays in one direction come from. Each part is the share of all the rays that meet
+/// the sphere which leave into a unit solid angle, and together they are its phase function.
+pub struct Glints<L: Lanes> {
+    /// The reflection off the outside and the passage straight through, each with its distance from
+    /// the sphere's axis, in radii toward the side to which the rays turn.
+    pub spots: [(Rgb<L>, Float<L>); 2],
+    /// The few per cent that are reflected inside, which are taken as spread evenly.
+    pub rest: Rgb<L>,
+}
+
+/// The glints of a smooth sphere in geometric optics (van de Hulst 1957, chapter 12), for rays that are
+/// turned to `cos` from straight on. `absorbed` gives what is left after a way of so many radii.
+#[inline(always)]
+pub fn sphere_glints<L: Lanes>(
+    cos: Float<L>,
+    eta: Float<L>,
+    absorbed: impl Fn(Float<L>) -> Rgb<L>,
+) -> Glints<L> {
+    let half_cos = cos.mul_add(0.5, 0.5).clamp(0.0, 1.0).sqrt();
+    let reflected = Fresnel::new(cos.mul_add(-0.5, 0.5).max(0.0).sqrt(), eta).reflectance;
+
+    let (outer, inner) = (eta.mul_add(half_cos, -1.0), eta - half_cos);
+    let squared = (eta - 1.0).mul_add(eta - 1.0, eta * (1.0 - half_cos) * 2.0);
+    let fresnel = Fresnel::new((outer.abs() / squared.sqrt()).min(1.0), eta);
+    let focusing = eta.squared() * (outer * inner).max(0.0) / (half_cos * squared.squared());
+    let through = ((1.0 - fresnel.reflectance).squared() * focusing).max(0.0);
+
+    // Gauss-Legendre quadrature over the cosine on the side of the lower index.
+    let mut inside = Float::splat(0.0);
+    for (cos, weight) in
+        [(0.069_43, 0.173_93), (0.330_01, 0.326_07), (0.669_99, 0.326_07), (0.930_57, 0.173_93)]
+    {
+        let reflectance = Fresnel::new(cos.into(), eta.max(1.0 / eta)).reflectance;
+        inside = (reflectance * (1.0 - reflectance)).mul_add(2.0 * cos * weight, inside);
+    }
+    let inside = absorbed(3.0.into()) * (inside * eta.min(1.0).squared());
+    let (through, per_steradian) = (absorbed(fresnel.cos_refracted * 2.0) * through, 0.25 / PI);
+    let offset = (1.0 - fresnel.cos_incident.squared()).max(0.0).sqrt().times_sign(1.0 - eta);
+    Glints {
+        spots: [((reflected * per_steradian).into(), half_cos), (through * per_steradian, offset)],
+        rest: inside * per_steradian,
     }
 }

@@ -5,6 +5,7 @@ use crate::math::{Rgb, Vector};
 use crate::simd::{Float, Lanes, Mask};
 
 /// A polished boundary between two dielectrics.
+#[derive(Clone, Copy)]
 pub struct SmoothDielectric<L: Lanes> {
     pub geometry: ShadingGeometry<L>,
     /// The index beyond over the index on this side.

@@ -14,6 +14,7 @@ use std::f32::consts::FRAC_1_PI;
 /// A skin that is smoother than this is a mirror.
 const LEAST_ALPHA: f32 = 5e-4;
 
+#[derive(Clone, Copy)]
 pub struct FresnelBlend<L: Lanes> {
     geometry: ShadingGeometry<L>,
     frame: Frame<L>,

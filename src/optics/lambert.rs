@@ -7,6 +7,7 @@ use crate::simd::{Float, Lanes, Mask};
 use std::f32::consts::FRAC_1_PI;
 
 /// A matt surface.
+#[derive(Clone, Copy)]
 pub struct Lambert<L: Lanes> {
     pub geometry: ShadingGeometry<L>,
     pub colour: Rgb<L>,

@@ -15,7 +15,7 @@ mod tests;
 mod thin;
 
 pub use bsdf::{Bsdf, BsdfEval, BsdfSample, ShadingGeometry};
-pub use bubble::through_bubble;
+pub use bubble::{sphere_glints, through_bubble};
 pub use bump::BumpField;
 pub use dielectric::SmoothDielectric;
 pub use fresnel::Fresnel;

@@ -142,3 +142,42 @@ fn the_winner_is_the_best_ranked_medium_with_a_count() {
     }
     assert!(Media::<One>::zeroed().cross(&table, all[40].into(), Mask::splat(false)).1.any());
 }
+
+#[test]
+fn the_phase_function_of_a_sphere_is_where_its_rays_go() {
+    for eta in [1.0 / 1.31, 1.31, 1.5] {
+        let (mut traced, mut due) = ([0.0; 8], [0.0; 8]);
+        let band = |cos: f32| ((cos + 1.0) * 4.0).min(7.0) as usize;
+        for [area, number, _] in numbers().take(40_000) {
+            let normal = V::new(-(1.0 - area).sqrt(), area.sqrt(), 0.0);
+            let out = through_bubble(
+                [1.0, 0.0, 0.0].into(),
+                normal,
+                eta.into(),
+                number,
+                Mask::splat(true),
+            );
+            traced[band(out.direction.x.get())] += 1.0 / 40_000.0;
+        }
+        for cos in (0..4000).map(|step| (step as f32 + 0.5) / 2000.0 - 1.0) {
+            let glints = sphere_glints::<One>(cos.into(), eta.into(), |_| 1.0.into());
+            due[band(cos)] += (glints.spots[0].0 + glints.spots[1].0 + glints.rest).x.get()
+                * 4.0
+                * std::f32::consts::PI
+                / 4000.0;
+        }
+        assert!((due.iter().sum::<f32>() - 1.0).abs() < 0.005, "{due:?}");
+        assert!(
+            traced.iter().zip(due).all(|(traced, due)| (traced - due).abs() < 0.035),
+            "{traced:?}, {due:?}"
+        );
+    }
+}
+
+#[test]
+fn a_rough_thin_sheet_draws_with_its_pdf_and_loses_no_light() {
+    let lobe = FresnelBlend::lossless(side(50.0, 0.2), 0.3.into(), 0.4.into());
+    let sheet = ThinSheet { lobe, reflectance: 0.3.into(), colour: 1.0.into() };
+    assert!(misfit(&sheet) < 4.5, "{}", misfit(&sheet));
+    assert!(albedos(&sheet).iter().all(|albedo| (albedo - 1.0).abs() < 0.005));
+}

@@ -12,6 +12,7 @@ pub fn sheet_reflectance<L: Lanes>(cos: Float<L>, eta: Float<L>) -> Float<L> {
 }
 
 /// It transmits into the mirror image of its reflection lobe.
+#[derive(Clone, Copy)]
 pub struct ThinSheet<L: Lanes> {
     pub lobe: FresnelBlend<L>,
     pub reflectance: Float<L>,

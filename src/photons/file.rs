@@ -1,40 +1,40 @@
-//! A saved set of photons.
+//! A saved photon map: what a pilot render learned, from which the photons are traced anew.
 //!
 //! The file is little-endian: the 16 bytes of [`MAGIC`], a `u32` version, then sections that are
-//! each a `u64` length in bytes and as many bytes, then the XXH3 hash of all the sections.
+//! each a `u64` length in bytes and as many bytes, then the XXH3 hash of all the sections. The first
+//! section starts with the `u64` fingerprint of the world, and in version 2 goes on with that of the
+//! view. The second is the [`Strategy`] as JSON. Version 1 held photons, which are passed over.
 
-use super::caustics::{Caustics, Photon};
-use super::cells::Cells;
-use super::clouds::CloudTable;
+use super::Strategy;
 use crate::error::{Error, Result};
-use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use std::io::{self, Write};
 use std::path::Path;
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+use xxhash_rust::xxh3::xxh3_64;
 
 const MAGIC: &[u8; 16] = b"frazil photons\r\n";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// One fixed set of photons for a scene, good for any camera, crop and machine.
+/// Where a scene's photons should go, and how many. It spares a render of the same view its pilot
+/// pass, and gives the same image. A render of any other view accepts it, and learns for itself.
 pub struct PhotonMap {
     /// The fingerprint of the geometry, materials and lights.
-    pub(super) world: u64,
-    pub(super) alias: Option<u64>,
-    pub(super) by_photons: Vec<u32>,
-    pub(super) caustics: Option<Caustics>,
-    pub(super) table: Option<CloudTable>,
-}
-
-/// The first section. A radius or a number of bands of 0 means that there are no such photons.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Header {
     world: u64,
-    radius: f32,
-    bands: u32,
+    /// The strategy, with the fingerprint of the camera and options that it was learned for.
+    learned: Option<(u64, Strategy)>,
+    version: u32,
+    sections: Vec<u8>,
 }
 
 impl PhotonMap {
+    pub(crate) fn new(world: u64, view: u64, strategy: Strategy) -> Self {
+        let json = serde_json::to_vec(&strategy).expect("a strategy is plain numbers");
+        let mut sections = Vec::new();
+        for section in [[world, view].map(u64::to_le_bytes).as_flattened(), &json] {
+            sections.extend((section.len() as u64).to_le_bytes().iter().chain(section));
+        }
+        Self { world, learned: Some((view, strategy)), version: VERSION, sections }
+    }
+
     /// Reads a map. One that is cut off, damaged or of a later version is refused.
     pub fn read(path: &Path) -> Result<Self> {
         let refuse = |why: &str| Error::in_file(path, why);
@@ -46,58 +46,53 @@ impl PhotonMap {
             || refuse("the photon map is cut off or damaged. Delete it, and it will be made again");
         let (version, rest) =
             bytes.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
-        if u32::from_le_bytes(*version) != VERSION {
-            let version = u32::from_le_bytes(*version);
+        let version = u32::from_le_bytes(*version);
+        if version > VERSION {
             return Err(refuse(&format!(
-                "the photon map is of version {version}, and this frazil reads {VERSION}. Upgrade frazil"
+                "the photon map is of version {version}, and this frazil reads up to {VERSION}. Upgrade frazil"
             )));
         }
         let (sections, hash) = rest.split_last_chunk().ok_or_else(damaged)?;
-        (xxh3_64(sections) == u64::from_le_bytes(*hash))
-            .then(|| Self::parse(sections))
-            .flatten()
-            .ok_or_else(damaged)
+        let is_whole = xxh3_64(sections) == u64::from_le_bytes(*hash);
+        is_whole.then(|| Self::parse(version, sections)).flatten().ok_or_else(damaged)
     }
 
-    fn parse(mut bytes: &[u8]) -> Option<Self> {
-        let &[Header { world, radius, bands }] = &section::<Header>(&mut bytes)?[..] else {
-            return None;
+    fn parse(version: u32, sections: &[u8]) -> Option<Self> {
+        let mut rest = sections;
+        let ([world, view], _) = section(&mut rest)?.as_chunks() else { return None };
+        let learned = match version {
+            VERSION => {
+                Some((u64::from_le_bytes(*view), serde_json::from_slice(section(&mut rest)?).ok()?))
+            }
+            _ => None,
         };
-        let (by_photons, photons) = (section(&mut bytes)?, section::<Photon>(&mut bytes)?);
-        let cells = Cells { grids: section(&mut bytes)?, numbers: section(&mut bytes)?, bands };
-        let table = CloudTable {
-            cells,
-            lit: section(&mut bytes)?,
-            radiance: section(&mut bytes)?,
-            glints: section(&mut bytes)?,
-        };
-        let lengths = [
-            table.cells.grids.len(),
-            table.cells.numbers.len(),
-            table.lit.len(),
-            table.radiance.len(),
-        ];
-        (bands == 0 || (bands < 1000 && !lengths.contains(&0))).then(|| Self {
-            world,
-            alias: None,
-            by_photons,
-            caustics: (radius > 0.0).then(|| Caustics::new((0..).zip(photons).collect(), radius)),
-            table: (bands > 0).then_some(table),
+        Some(Self {
+            world: u64::from_le_bytes(*world),
+            learned,
+            version,
+            sections: sections.to_vec(),
         })
     }
 
     /// Writes the map as [`Self::read`] reads it.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(MAGIC)?;
-        out.write_all(&VERSION.to_le_bytes())?;
-        self.write_sections(out)?;
-        out.write_all(&self.fingerprint().to_le_bytes())
+        let parts = [
+            &MAGIC[..],
+            &self.version.to_le_bytes(),
+            &self.sections,
+            &self.fingerprint().to_le_bytes(),
+        ];
+        parts.into_iter().try_for_each(|part| out.write_all(part))
     }
 
     /// A hash of all that the map holds.
     pub fn fingerprint(&self) -> u64 {
-        let mut hash = Xxh3::new();
-        self.write_sections(&mut hash).map_or(0, |()| hash.digest())
+        xxh3_64(&self.sections)
+    }
+
+    /// The version of the format that it was saved in.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// The fingerprint of the world that the map was made for.
@@ -107,51 +102,19 @@ impl PhotonMap {
 
     /// Lets the map serve a world of another fingerprint, which holds the same scene.
     pub(crate) fn relabel(&mut self, world: u64) {
-        self.alias = Some(world);
+        self.world = world;
     }
 
-    /// Whether the map was made for a world of this fingerprint, camera aside.
-    pub(crate) fn suits(&self, world: u64) -> bool {
-        self.world_fingerprint() == world || self.alias == Some(world)
-    }
-
-    fn write_sections(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (radius, photons) = self
-            .caustics
-            .as_ref()
-            .map_or((0.0, &[][..]), |caustics| (caustics.radius, &caustics.photons));
-        let header = Header {
-            world: self.world,
-            radius,
-            bands: self.table.as_ref().map_or(0, |table| table.cells.bands),
-        };
-        let table = self.table.as_ref().map_or(
-            [&[][..]; 5],
-            |CloudTable { cells, lit, radiance, glints }| {
-                [
-                    cast_slice(&cells.grids),
-                    cast_slice(&cells.numbers),
-                    cast_slice(lit),
-                    cast_slice(radiance),
-                    cast_slice(glints),
-                ]
-            },
-        );
-        for section in [bytes_of(&header), cast_slice(&self.by_photons), cast_slice(photons)]
-            .into_iter()
-            .chain(table)
-        {
-            out.write_all(&(section.len() as u64).to_le_bytes())?;
-            out.write_all(section)?;
-        }
-        Ok(())
+    /// The strategy, if it was learned for this view.
+    pub(crate) fn strategy_for(self, view: u64) -> Option<Strategy> {
+        self.learned.filter(|learned| learned.0 == view).map(|learned| learned.1)
     }
 }
 
-fn section<T: Pod>(bytes: &mut &[u8]) -> Option<Vec<T>> {
+fn section<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (length, rest) = bytes.split_first_chunk()?;
     let (section, rest) =
         rest.split_at_checked(usize::try_from(u64::from_le_bytes(*length)).ok()?)?;
     *bytes = rest;
-    section.len().is_multiple_of(size_of::<T>()).then(|| bytemuck::pod_collect_to_vec(section))
+    Some(section)
 }

@@ -1,23 +1,33 @@
-//! Photon mapping (Jensen 1996), for the two things that camera paths find slowly or never:
-//! caustics, and the glow of a bubble cloud. `partition` says who counts which light.
+//! Light that is traced forward from the emitters, for what camera paths find slowly or never.
+//!
+//! Caustic photons are merged with camera vertices (Jensen 1996; Georgiev et al. 2012; Hachisuka et
+//! al. 2012). A second population fills a radiance cache over clouds of small spheres. Both are
+//! weighed against path tracing by multiple importance sampling, and a pilot render learns where to
+//! emit them and how many pay for themselves (Grittmann et al. 2018).
+//!
+//! `mis` says who counts which light. `transport` is the photons' side, and `estimator` the camera's.
 
-mod caustics;
-mod cells;
-mod clouds;
-mod emit;
+mod cache;
+mod clusters;
+mod emission;
+mod estimator;
 mod file;
-mod partition;
-mod plan;
-mod reading;
+pub mod learning;
+mod mis;
 mod schedule;
-mod steer;
+mod source;
+mod strategy;
 mod supply;
-mod targets;
 mod tracer;
+mod transport;
+mod tree;
 
-pub use caustics::GatherPoint;
+pub use cache::{Cells, PixelFootprint};
+pub use emission::{EmissionGuide, LightRay};
+pub use estimator::{Cache, Caustics, Estimator, Lighting, Trail};
 pub use file::PhotonMap;
-pub use partition::History;
-pub use plan::View;
-pub use reading::Reading;
-pub use supply::PhotonSupply;
+pub use schedule::{FIRST_LEVEL, RADIUS, Schedule};
+pub use source::{Order, PhotonSource};
+pub use strategy::{CacheStrategy, Population, Strategy};
+pub use supply::{DEPOSITS_A_BIN, PhotonSupply};
+pub use tracer::Sequence;

@@ -1,96 +1,117 @@
-//! Which photons each sample sees, how many they are, and how far it trusts them.
+//! Which photons each sample sees, and how many they are.
 //!
-//! All that follows from the sample's index and the view, so crops, merges and resumed renders are
-//! exact. Caustics get fresh photons and a smaller radius at each pass (Knaus and Zwicker 2011), and
-//! the clouds a fresh and finer table at each level.
+//! All that follows from the sample's index, the image's size and the strategy, so crops, merges and
+//! resumed renders are exact. Caustics get fresh photons and a smaller radius at each pass (Knaus and
+//! Zwicker 2011), and the clouds a fresh and finer cache at each level.
 
-use super::plan::{CausticPlan, CloudPlan, View};
+use super::{Population, Sequence};
 use std::ops::Range;
 
 /// The samples of the first level. Each later one doubles the total.
-const FIRST_LEVEL: u32 = 8;
-/// Up to this many samples, a table's bias is less than the noise that it saves.
+pub const FIRST_LEVEL: u32 = 8;
+/// The radius of a merge in footprints, with one photon for each path.
+pub const RADIUS: f32 = 1.25;
+/// From this sample on, the radius shrinks.
+const FULL_RADIUS: u32 = 64;
+/// Up to this many samples, the cache's bias is less than the noise that it saves.
 const FULL_TRUST: u32 = 128;
+/// A pass has about this many caustic photons, so that their tree stays in the processor's cache.
+const PHOTONS_A_PASS: f64 = (1 << 18) as f64;
+/// At most this many photons are kept at a time, which bounds the memory.
+const MOST_KEPT: f64 = 2e6;
+/// The most rays for the photons of the first sample, which bounds the wait for it.
+const MOST_RAYS: f64 = 8e6;
 
-/// The level and the pass that a sample lies in.
+/// One sample of an image of so many pixels.
+#[derive(Clone, Copy)]
 pub struct Schedule {
-    pub level: u32,
-    /// A pass never straddles two levels, so its photons are dimmed by one table.
-    pub pass: Range<u32>,
-    view: View,
-    /// Photons in a pass, if the user chose.
-    count: Option<u32>,
+    pub sample: u32,
+    pub pixels: f64,
+    pub seed: u64,
 }
 
 impl Schedule {
-    pub fn of(sample: u32, view: View, count: Option<u32>) -> Self {
-        let level = (sample / FIRST_LEVEL).checked_ilog2().map_or(0, |doublings| doublings + 1);
-        let length = (f64::from(1 << 18) / view.pixels) as u32;
-        let length = 1 << length.clamp(FIRST_LEVEL, samples_in(level).min(256)).ilog2();
-        let first = sample / length * length;
-        Self { level, pass: first..first + length, view, count }
+    /// The samples that share one cache.
+    pub fn level(self) -> Range<u32> {
+        match (self.sample / FIRST_LEVEL).checked_ilog2() {
+            Some(doublings) => FIRST_LEVEL << doublings..FIRST_LEVEL << (doublings + 1),
+            None => 0..FIRST_LEVEL,
+        }
     }
 
-    pub fn end_of_level(&self) -> u32 {
-        FIRST_LEVEL << self.level
+    /// A factor on the trust in the cache. It tends to 0, and the bias with it.
+    pub fn trust(self) -> f32 {
+        (FULL_TRUST as f32 / self.level().end as f32).sqrt().sqrt().min(1.0)
     }
 
-    /// The share of a bubble's light that comes from the table. It tends to 0, and the bias with it.
-    pub fn trust(&self) -> f32 {
-        (FULL_TRUST as f32 / self.end_of_level() as f32).sqrt().sqrt().min(1.0)
+    pub fn cache_photons(self, photons: &Population) -> Sequence {
+        let level = self.level();
+        let wanted = f64::from(photons.per_path) * self.pixels * level.len() as f64;
+        let most = MOST_RAYS * f64::from(level.end / FIRST_LEVEL) / f64::from(photons.rays_each);
+        let count = wanted.min(most).clamp(16_384.0, 32e6) as u32;
+        Sequence { seed: self.seed, stream: 1 << 30 | level.start, first: 0, count }
     }
 
-    pub fn cloud_photons(&self, plan: &CloudPlan) -> u32 {
-        let (View { pixel, pixels, .. }, samples) = (self.view, f64::from(samples_in(self.level)));
-        let on_clouds = (plan.area / (pixel * pixel)).min(pixels);
-        let per_sample = match self.count {
-            Some(count) => f64::from(count) / self.pass.len() as f64,
-            None => (on_clouds / 2.0).max(pixels / 16.0),
-        };
-        (per_sample * samples).clamp(65_536.0, 32e6) as u32
+    fn caustic_photons_a_sample(self, photons: &Population) -> f64 {
+        let most = (MOST_KEPT / f64::from(photons.kept_each))
+            .min(MOST_RAYS / f64::from(photons.rays_each));
+        (f64::from(photons.per_path) * self.pixels).min(most).max(16.0).ceil()
     }
 
-    pub fn caustic_photons(&self) -> u32 {
-        let paths = self.view.pixels * self.pass.len() as f64;
-        self.count.unwrap_or((paths / 16.0).clamp(8192.0, 2e6) as u32)
+    /// The samples that share their caustic photons. A pass never straddles two levels.
+    pub fn pass(self, photons: &Population) -> Range<u32> {
+        let fitting = (PHOTONS_A_PASS / self.caustic_photons_a_sample(photons)) as u32;
+        let length = 1 << fitting.clamp(1, 256.min(self.level().len() as u32)).ilog2();
+        let first = self.sample / length * length;
+        first..first + length
     }
 
-    /// It falls at the rate that suits a caustic with sharp edges.
-    pub fn radius(&self, plan: &CausticPlan) -> f64 {
-        let smooth = plan.radius_holding(0.05 * self.pass.len() as f64, self.caustic_photons());
-        smooth.max(2.0 * self.view.pixel) / libm::cbrt(f64::from(self.pass.start / FIRST_LEVEL + 1))
+    /// Passes take their photons from one sequence in turn, so together they are stratified too.
+    pub fn caustic_photons(self, photons: &Population) -> Sequence {
+        let (each, pass) = (self.caustic_photons_a_sample(photons) as u64, self.pass(photons));
+        let before = each * u64::from(pass.start);
+        let (stream, first) = ((before >> 30) as u32, (before % (1 << 30)) as u32);
+        Sequence { seed: self.seed, stream, first, count: (each * pass.len() as u64) as u32 }
     }
-}
 
-fn samples_in(level: u32) -> u32 {
-    FIRST_LEVEL << level.saturating_sub(1)
+    /// In footprints. It is wider where photons are few, and falls at the rate that balances blur
+    /// against noise.
+    pub fn radius(self, photons: &Population) -> f32 {
+        let per_path =
+            (self.caustic_photons_a_sample(photons) / self.pixels).clamp(1.0 / 16.0, 1.0);
+        let age = f64::from(self.pass(photons).start.max(FULL_RADIUS)) / f64::from(FULL_RADIUS);
+        RADIUS / libm::cbrt((per_path * age).sqrt()) as f32
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn turn(sample: u32, pixels: f64) -> Schedule {
-        Schedule::of(sample, View { centre: Default::default(), pixel: 1.0, pixels }, None)
-    }
+    use crate::photons::EmissionGuide;
 
     #[test]
-    fn passes_follow_one_another_and_keep_to_their_level() {
+    fn passes_follow_one_another_and_keep_to_their_level_and_the_memory() {
+        let guide = EmissionGuide::new(1, Default::default());
+        let photons = Population { guide, per_path: 0.5, rays_each: 3.0, kept_each: 2.0 };
         for pixels in [1.0, 5000.0, 3e7] {
-            let mut next = 0;
-            while next < 5000 {
-                let now = turn(next, pixels);
-                assert_eq!(now.pass.start, next);
-                assert_eq!(turn(now.pass.end - 1, pixels).pass, now.pass);
-                assert!(now.pass.end <= now.end_of_level());
-                next = now.pass.end;
+            let mut sample = 0;
+            while sample < 5000 {
+                let now = Schedule { sample, pixels, seed: 0 };
+                let pass = now.pass(&photons);
+                assert_eq!(pass.start, sample);
+                assert_eq!(Schedule { sample: pass.end - 1, ..now }.pass(&photons), pass);
+                assert!(
+                    pass.end <= now.level().end && now.caustic_photons(&photons).count <= 1_000_000
+                );
+                sample = pass.end;
             }
         }
     }
 
     #[test]
-    fn trust_in_the_table_is_whole_at_first_and_then_fades() {
-        let trust = [0, 127, 2047, 32_767].map(|sample| turn(sample, 100.0).trust());
+    fn trust_in_the_cache_is_whole_at_first_and_then_fades() {
+        let trust =
+            [0, 127, 2047, 32_767].map(|sample| Schedule { sample, pixels: 1.0, seed: 0 }.trust());
         assert_eq!(trust, [1.0, 1.0, 0.5, 0.25]);
     }
 }

@@ -1,11 +1,10 @@
 //! The thin-lens camera: from a place in the image to a ray.
 
-use crate::accel::Ray;
-use crate::math::{Bounds, Frame, Vector, double, single};
-use crate::photons::View;
+use crate::math::{Bounds, Frame, Vector, single};
+use crate::photons::PixelFootprint;
 use crate::sampling::{Dimension, Sampler, warp};
 use crate::scene::{Camera, Projection};
-use crate::simd::{Float, Lanes, One};
+use crate::simd::{Float, Lanes};
 use crate::wavefront::RaySegment;
 use crate::world::World;
 use ultraviolet::DVec3;
@@ -79,35 +78,8 @@ impl ThinLens {
         RaySegment::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
     }
 
-    /// What the image is of: the middle distance of what a grid of rays meets, and of the
-    /// dielectrics among that if there are any.
-    pub fn view(&self, world: &World) -> View {
-        const SIDE: u32 = 16;
-        let ray = |x: f32, y: f32| {
-            self.through::<One>(
-                [(x * self.middle[0]).into(), (y * self.middle[1]).into()],
-                0.0.into(),
-            )
-        };
-        let place = |step: u32| (2 * step + 1) as f32 / SIDE as f32;
-        let met = |ray: RaySegment<One>| {
-            let hit = world.bvh.closest(Ray::new(ray.origin.lane(0), ray.direction.lane(0)));
-            let object = world.primitives.tag_of(hit.primitive()?).object().get();
-            Some((world.objects[object as usize].is_dielectric, hit.distance))
-        };
-        let hits: Vec<_> = (0..SIDE * SIDE)
-            .filter_map(|at| met(ray(place(at % SIDE), place(at / SIDE))))
-            .collect();
-        let any_solid = hits.iter().any(|hit| hit.0);
-        let mut distances: Vec<f32> =
-            hits.iter().filter(|hit| hit.0 == any_solid).map(|hit| hit.1).collect();
-        distances.sort_by(f32::total_cmp);
-        let distance = distances.get(distances.len() / 2).copied().unwrap_or(self.focus_distance);
-        View {
-            centre: double(ray(1.0, 1.0).at(distance.into()).lane(0)),
-            pixel: (self.shift + self.slope * distance).into(),
-            pixels: 4.0 * f64::from(self.middle[0]) * f64::from(self.middle[1]),
-        }
+    pub fn pixel_footprint(&self) -> PixelFootprint {
+        PixelFootprint { camera: self.position, width: self.shift, spread: self.slope }
     }
 }
 

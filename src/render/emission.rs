@@ -1,11 +1,12 @@
-//! The light that camera paths run into: emitters, suns, the environment and the clouds' table.
+//! The light that camera paths run into: emitters, suns and the environment.
 
-use super::transport::{CameraState, CameraTransport};
+use super::transport::{CameraPath, CameraState, CameraTransport};
 use crate::math::Rgb;
+use crate::photons::LightRay;
 use crate::sampling::power_heuristic;
-use crate::simd::{Float, Int, Lanes, inlined, kernel};
-use crate::wavefront::{Path, PathHit, Wave};
-use crate::world::Shading;
+use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
+use crate::wavefront::{PathHit, Wave};
+use crate::world::{Shading, SurfacePoint};
 
 /// The MIS weight of a path that ran into a light, against next-event estimation.
 #[inline(always)]
@@ -28,7 +29,18 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 let (state, mut light) = (path.payload, Rgb::from(0.0));
                 for number in 0..self.world.lights.distant {
                     let (radiance, pdf) = self.world.distant_light(number, path.ray.direction);
-                    let own = self.photons.own_share(Int::splat(number as u32), state.history);
+                    let ray = LightRay {
+                        light: Int::splat(number as u32),
+                        point: path.ray.origin,
+                        direction: -path.ray.direction,
+                        ..LightRay::zeroed()
+                    };
+                    let direction_pdf = pdf / self.world.lights.distant_emitter(number).probability;
+                    let own = self.left_by_photons(
+                        &path,
+                        (ray, direction_pdf),
+                        live & radiance.largest().gt(0.0),
+                    );
                     light = radiance.mul_add(mis_weight(state.pdf, pdf) * own, light);
                 }
                 let light = light * state.delivery.weight(self.world, &path);
@@ -51,8 +63,16 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 let (path, number) =
                     (interaction.path, world.surface(interaction.at.object).emitter);
                 let state = path.payload;
-                let own = self.photons.own_share(number, state.history);
-                let shines = live & interaction.from_front & !number.lt(0) & own.gt(0.0);
+                let shines = live & interaction.from_front & !number.lt(0);
+                let SurfacePoint { point, primitive, outward: normal, .. } = interaction.at;
+                let ray = LightRay {
+                    light: number,
+                    point,
+                    direction: -path.ray.direction,
+                    primitive,
+                    normal,
+                };
+                let own = self.left_by_photons(&path, (ray, 0.0.into()), shines);
                 let emitter = world.lights.emitter(number);
                 let pdf = world.emitter_pdf(&emitter, path.ray.origin, &interaction.at);
                 let light = emitter.radiance
@@ -69,36 +89,21 @@ impl<L: Lanes> CameraTransport<'_, L> {
         })
     }
 
-    /// Gives the paths at bubbles the table's share of their light, and ends those that get all.
-    pub fn add_cloud_light(&mut self, wave: &mut Wave<L, CameraState<L>>) {
-        if !self.photons.has_table() {
-            return;
-        }
-        kernel!(L, {
-            wave.hits.filter_map(
-                &mut wave.bubbles,
-                0,
-                inlined!(|live, hit: PathHit<L, CameraState<L>>| {
-                    let PathHit { path, distance, crossing } = hit;
-                    let mut seen =
-                        PathHit { path: path.carrying(path.payload.history), distance, crossing };
-                    let goes_on = self.photons.light_bubble(
-                        self.world,
-                        (&mut seen, path.payload.delivery),
-                        live,
-                        &mut self.samples,
-                    );
-                    let mut payload = path.payload;
-                    payload.history = seen.path.payload;
-                    (
-                        goes_on,
-                        PathHit {
-                            path: Path { throughput: seen.path.throughput, payload, ..path },
-                            ..hit
-                        },
-                    )
-                }),
-            );
-        });
+    /// The share of a light that photons leave to a path which has run into it.
+    #[inline(always)]
+    fn left_by_photons(
+        &self,
+        path: &CameraPath<L>,
+        (ray, direction_pdf): (LightRay<L>, Float<L>),
+        live: Mask<L>,
+    ) -> Float<L> {
+        let Some(photons) = self.photons.as_ref().filter(|_| live.any()) else { return 1.0.into() };
+        let weights = photons.trail(path.payload.delivery.slot, 0.0.into()).weights;
+        let emitted = (
+            &ray,
+            ray.extent(self.world, direction_pdf),
+            self.world.media.get(path.media.winner).ior,
+        );
+        photons.left_to_paths(&weights, emitted, (path.ray.origin, path.payload.pdf), live)
     }
 }

@@ -1,16 +1,19 @@
 //! The integrator's bounce loop: one thread's share of a pass.
 
 use super::camera::ThinLens;
+use super::probe::Grid;
 use super::transport::{CameraPath, CameraState, CameraTransport};
 use crate::accel::{Hit, Query, Ray};
 use crate::film::{STRIP_SAMPLES, Strip, Strips, Window};
-use crate::photons::Reading;
+use crate::photons::Lighting;
+use crate::photons::learning::CameraLog;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
 use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined, kernel};
 use crate::wavefront::{
     Cast, Counters, JournalEntry, Path, Stage, TraceSettings, WAVE_PATHS, Wave,
 };
+use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -20,7 +23,9 @@ use std::time::Instant;
 pub struct Pass<'a> {
     pub settings: TraceSettings<'a>,
     pub lens: &'a ThinLens,
-    pub photons: Reading<'a>,
+    pub lighting: Option<Lighting<'a>>,
+    /// In a pilot render, where the film's pixels lie in the image.
+    pub grid: Option<&'a Grid>,
     pub seed: u64,
     pub window: Window,
     pub samples: Range<u32>,
@@ -58,13 +63,13 @@ struct Worker<'p, 'a, L: Lanes> {
 }
 
 impl Kernel for &Pass<'_> {
-    type Output = Counters;
+    type Output = (Counters, CameraLog);
 
-    fn run<L: Lanes>(self) -> Counters {
+    fn run<L: Lanes>(self) -> Self::Output {
         let mut worker = Worker::<L> {
             pass: self,
             wave: Wave::new(self.settings),
-            transport: CameraTransport::new(self.settings, self.photons),
+            transport: CameraTransport::new(self.settings, self.lighting),
             rays: self.journal.map(|_| Vec::new()),
             banks: Vec::new(),
             unstarted: 0..0,
@@ -72,7 +77,7 @@ impl Kernel for &Pass<'_> {
         worker.run();
         let mut counters = worker.wave.counters;
         counters += worker.transport.shadows.counters;
-        counters
+        (counters, worker.transport.photons.map(|photons| photons.log).unwrap_or_default())
     }
 }
 
@@ -89,10 +94,8 @@ impl<L: Lanes> Worker<'_, '_, L> {
             self.stage(Stage::Media, |worker| worker.wave.resolve_media(&mut ()));
             self.stage(Stage::Shade, |Self { wave, transport, .. }| {
                 transport.add_emission(wave);
-                transport.add_cloud_light(wave);
                 wave.scatter_at_bubbles(transport);
                 wave.scatter(transport);
-                transport.photons.gather(&mut transport.gather_points, &mut transport.samples);
             });
             self.stage(Stage::Shadow, |Self { transport, rays, .. }| {
                 transport.shadows.deliver(&mut transport.samples, rays.as_mut());
@@ -127,13 +130,14 @@ impl<L: Lanes> Worker<'_, '_, L> {
             let first_pixel = self.banks[slots.start / STRIP_SAMPLES]
                 .as_ref()
                 .map_or(0, |strip| strip.first_pixel);
+            self.transport.photons.iter_mut().for_each(|photons| photons.start(slots.clone()));
             self.pass.generate(&mut self.wave, first_pixel, slots);
         }
         let media = &self.wave.world.media;
         self.wave.launch(
             inlined!(|path: &mut CameraPath<L>| {
-                path.payload.delivery.camera_ior_squared =
-                    media.get(path.media.winner).ior.squared();
+                let delivery = &mut path.payload.delivery;
+                delivery.scale = delivery.scale * media.get(path.media.winner).ior.squared();
             }),
             &mut (),
         );
@@ -212,6 +216,18 @@ fn is_in_flight<L: Lanes>(wave: &Wave<L, CameraState<L>>, bank: usize) -> bool {
 }
 
 impl Pass<'_> {
+    /// Renders the pass on all threads.
+    pub fn render(&self) -> (Counters, CameraLog) {
+        let work = |_| self.settings.run(self);
+        let shares: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
+        let (mut counters, mut log) = (Counters::default(), CameraLog::default());
+        for (work, more) in shares {
+            counters += work;
+            log.append(more);
+        }
+        (counters, log)
+    }
+
     /// A strip's slots hold the samples of its first pixel, then those of its second, and so on.
     fn slots(&self, bank: usize, strip: &Strip) -> Range<usize> {
         bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.pixels() * self.samples.len()
@@ -233,10 +249,19 @@ impl Pass<'_> {
                 let (row, column) = divide(pixel + first_column, width);
                 let (x, y) = (column + x, row + (y + first_row));
                 let sampler = Sampler::new(self.seed, y << 16 | x, sample + self.samples.start);
-                let ray = self.lens.sample([x.to_float(), y.to_float()], &sampler);
+                let (mut corner, mut importance) =
+                    ([x.to_float(), y.to_float()], Float::splat(1.0));
+                if let Some(Grid { stride, importance: weights }) = self.grid {
+                    corner = [
+                        (corner[0] + 0.5).mul_add(stride[0], -0.5),
+                        (corner[1] + 0.5).mul_add(stride[1], -0.5),
+                    ];
+                    importance = (y * width + x).look_up(weights).as_float();
+                }
+                let ray = self.lens.sample(corner, &sampler);
                 wave.start(
                     Mask::first(slots.end - first),
-                    Path::new(ray, sampler, CameraState::new(slot)),
+                    Path::new(ray, sampler, CameraState::new(slot, importance)),
                     self.lens.may_be_immersed,
                 );
             }

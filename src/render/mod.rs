@@ -5,6 +5,8 @@ mod camera;
 mod emission;
 mod integrator;
 mod options;
+mod pilot;
+mod probe;
 mod renderer;
 mod terminator;
 mod transport;

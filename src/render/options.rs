@@ -42,12 +42,12 @@ impl From<Settings> for Options {
 /// How many photons to trace.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Photons {
-    /// As many as the scene and the image call for, which may be none.
+    /// As many as pay for themselves in a pilot render, which may be none.
     #[default]
     Auto,
     /// None: plain, unbiased path tracing.
     Off,
-    /// This many in each pass, or in a saved map.
+    /// This many of each kind for every eight samples of the image.
     Count(u32),
 }
 

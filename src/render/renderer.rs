@@ -2,15 +2,16 @@
 
 use super::camera::ThinLens;
 use super::integrator::{Event, Pass};
+use super::pilot;
+use super::probe::Probe;
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
 use crate::film::{Film, MAX_SAMPLES, STRIP_SAMPLES, Strips, Window};
-use crate::photons::{PhotonMap, PhotonSupply, Reading};
+use crate::photons::{PhotonMap, PhotonSource, PhotonSupply, Schedule, Strategy};
 use crate::progress::Progress;
 use crate::sampling::MAX_BOUNCES;
-use crate::simd::Machine;
+use crate::simd::{Isa, Machine};
 use crate::wavefront::TraceSettings;
-use rayon::prelude::*;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
@@ -19,6 +20,7 @@ pub struct Renderer<'w> {
     settings: TraceSettings<'w>,
     options: Options,
     lens: ThinLens,
+    /// There are none until the first sample needs them.
     photons: Option<PhotonSupply<'w>>,
     counters: Counters,
     timed: bool,
@@ -39,27 +41,71 @@ impl<'w> Renderer<'w> {
             max_bounces,
         };
         let lens = ThinLens::new(world, options.camera, options.size);
-        let count = if let Photons::Count(count) = options.photons { Some(count) } else { None };
-        let photons = (options.photons != Photons::Off)
-            .then(|| PhotonSupply::new(settings, options.seed, lens.view(world), count));
-        Ok(Self { settings, options, lens, photons, counters: Counters::default(), timed: false })
+        Ok(Self {
+            settings,
+            options,
+            lens,
+            photons: None,
+            counters: Counters::default(),
+            timed: false,
+        })
     }
 
-    /// Traces one fixed set of photons, to save and to reuse from any camera.
+    /// Learns where photons should go in this view, to save and to spare later renders that work.
     pub fn shoot_photon_map(&mut self, progress: &dyn Progress) -> Result<PhotonMap> {
-        self.photons.as_ref().ok_or_else(photons_are_off)?.shoot_map(&mut self.counters, progress)
+        self.need_photons()?;
+        self.prepare_photons(None, progress)?;
+        let strategy =
+            self.photons.as_ref().map(|photons| photons.strategy.clone()).unwrap_or_default();
+        Ok(PhotonMap::new(self.settings.world.fingerprint(), self.view_fingerprint(), strategy))
     }
 
-    /// Lights every later sample from this map. Fails if it was made for another scene.
+    /// Follows this map, if it was made for the same camera and options. The image is the same with
+    /// any map or none. Fails if it was made for another scene.
     pub fn use_photon_map(&mut self, map: PhotonMap) -> Result<()> {
-        if !map.suits(self.settings.world.fingerprint()) {
+        if map.world_fingerprint() != self.settings.world.fingerprint() {
             return Err(Error::Invalid(
                 "the photon map was made for other geometry, materials or lights. \
                  Delete it, and it will be made again"
                     .into(),
             ));
         }
-        self.photons.as_mut().ok_or_else(photons_are_off)?.freeze(map);
+        self.need_photons()?;
+        let lights = self.settings.world.lights.count();
+        match map.strategy_for(self.view_fingerprint()).filter(|strategy| strategy.suits(lights)) {
+            Some(strategy) => self.prepare_photons(Some(strategy), &()),
+            None => Ok(()),
+        }
+    }
+
+    fn need_photons(&self) -> Result<()> {
+        match self.options.photons {
+            Photons::Off => {
+                Err(Error::Invalid("a photon map needs photons, and they are off".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// A hash of all that a pilot render depends on, besides the world.
+    fn view_fingerprint(&self) -> u64 {
+        let Options { camera, size, seed, max_bounces, photons, isa, .. } = self.options;
+        let fuses = isa.resolve().is_ok_and(|isa| isa != Isa::Portable);
+        let view = (env!("CARGO_PKG_VERSION"), camera, size, seed, max_bounces, photons, fuses);
+        xxhash_rust::xxh3::xxh3_64(format!("{view:?}").as_bytes())
+    }
+
+    /// Readies the photons, if they are wanted, by the strategy that is `known` or by a pilot render.
+    fn prepare_photons(&mut self, known: Option<Strategy>, progress: &dyn Progress) -> Result<()> {
+        let Options { size, seed, photons, .. } = self.options;
+        if photons == Photons::Off || self.photons.is_some() {
+            return Ok(());
+        }
+        let source = PhotonSource::new(self.settings, self.lens.pixel_footprint());
+        let probe = Probe::new(self.settings, &self.lens, (size, seed), progress);
+        let learn = || pilot::learn(probe, &source, (photons, seed), &mut self.counters);
+        let strategy = known.map_or_else(learn, Ok)?;
+        self.photons = Some(PhotonSupply::new(source, strategy));
         Ok(())
     }
 
@@ -117,16 +163,20 @@ impl<'w> Renderer<'w> {
         let done = AtomicU64::new(0);
         while film.samples.end < end {
             let first = film.samples.end;
-            let (photons, others_from) = match &mut self.photons {
-                Some(supply) => supply.for_sample(first, &mut self.counters, progress)?,
-                None => (Reading::default(), end),
+            self.prepare_photons(None, progress)?;
+            let pixels = Window::whole(film.size).area() as f64;
+            let schedule = Schedule { sample: first, pixels, seed: self.options.seed };
+            let (lighting, others_from) = match &mut self.photons {
+                Some(supply) => supply.for_sample(schedule, &mut self.counters, progress)?,
+                None => (None, end),
             };
             let samples = first..end.min(others_from).min(first + STRIP_SAMPLES as u32);
             film.samples.end = samples.end;
             let pass = Pass {
                 settings: self.settings,
                 lens: &self.lens,
-                photons,
+                lighting,
+                grid: None,
                 seed: self.options.seed,
                 window: film.window,
                 strips: Strips::new(film, samples.len()),
@@ -136,16 +186,9 @@ impl<'w> Renderer<'w> {
                 progress,
                 paths: (&done, total),
             };
-            let work = |_| self.settings.run(&pass);
-            let shares: Vec<Counters> =
-                (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
-            shares.into_iter().for_each(|share| self.counters += share);
+            self.counters += pass.render().0;
             progress.go_on()?;
         }
         Ok(())
     }
-}
-
-fn photons_are_off() -> Error {
-    Error::Invalid("a photon map needs photons, and they are off".into())
 }

@@ -8,7 +8,7 @@ use crate::optics::{Bsdf, BsdfEval};
 use crate::sampling::power_heuristic;
 use crate::simd::{Float, Lanes, Mask};
 use crate::wavefront::Vertex;
-use crate::world::{LightSample, Shading, World};
+use crate::world::{LightSample, World};
 
 /// The BSDF toward a light, and how far to move the origin of its shadow ray.
 ///
@@ -21,12 +21,11 @@ pub fn eval_past_terminator<L: Lanes, P, B: Bsdf<L>>(
     light: &LightSample<L>,
 ) -> (BsdfEval<L>, Vector<L>) {
     let (eval, geometry) = (bsdf.eval(light.direction), bsdf.geometry());
-    let is_opaque = shading.has_opaque_base() || shading == Shading::Metal;
     let cos = light.direction.dot(geometry.geometric);
     let mirror_image_is_lit = (cos * 2.0 * geometry.shading.dot(geometry.geometric))
         .lt(light.direction.dot(geometry.shading));
     let grazes = live & mirror_image_is_lit & light.direction.dot(geometry.shading).gt(0.0);
-    if !is_opaque || !world.material_table.has_vertex_normals() || !grazes.any() {
+    if !shading.is_opaque() || !world.material_table.has_vertex_normals() || !grazes.any() {
         return (eval, 0.0.into());
     }
     let corners = world.primitives.triangle(interaction.at.primitive);

@@ -10,7 +10,7 @@ mod sobol;
 mod tests;
 pub mod warp;
 
-pub use aim::{Aim, Target};
+pub use aim::{Aim, AimedAt, AimedRay, Target};
 pub use discrete::{DistributionId, Distributions};
 pub use mis::power_heuristic;
 pub use sobol::{Dimension, MAX_BOUNCES, Sampler, hash};

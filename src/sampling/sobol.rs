@@ -17,10 +17,18 @@ pub enum Dimension {
     Light,
     LightPosition,
     Roulette,
-    /// What a photon is aimed at.
+    /// Where a photon is steered after a diffuse bounce.
     Target,
     /// Whether a ray goes straight through a surface.
     NullScattering,
+    /// Which of the photons near a vertex it merges with.
+    Merge,
+    /// How far a read of the radiance cache is moved, and which of its beams is taken.
+    CachePosition,
+    CacheBeam,
+    /// Whether a path goes on after the radiance cache has given it most of its light, or a caustic
+    /// photon after a rough surface.
+    Survival,
 }
 
 impl Dimension {
@@ -30,7 +38,7 @@ impl Dimension {
 
     #[inline(always)]
     fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
-        const { assert!((Self::NullScattering as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        const { assert!((Self::Survival as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
         (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
     }
 }

@@ -32,7 +32,8 @@ pub struct RayBatch<'a> {
 
 impl<'a> RayBatch<'a> {
     pub fn new(caster: Caster<'a>) -> Self {
-        const ROOM: usize = WAVE_PATHS + MAX_WIDTH;
+        // A path may cast two shadow rays: to a light and to a photon.
+        const ROOM: usize = 2 * WAVE_PATHS + MAX_WIDTH;
         Self {
             caster,
             rays: vec![Ray::default(); ROOM],

@@ -31,6 +31,17 @@ impl<L: Lanes, P: Record<L>> Interaction<L, P> {
         }
     }
 
+    /// The interaction of a path that arrives against the direction in which this one leaves.
+    #[inline(always)]
+    pub fn reversed(&self, direction: Vector<L>, transmitted: Mask<L>) -> Self {
+        Self {
+            path: self.spawn(-direction, transmitted),
+            from_front: self.from_front ^ transmitted,
+            media_beyond: transmitted.select(self.path.media, self.media_beyond),
+            ..*self
+        }
+    }
+
     /// The index beyond over the index on this side.
     #[inline(always)]
     pub fn eta(&self, world: &World) -> Float<L> {
@@ -120,7 +131,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let lobe = sampler.number(bounces, Dimension::Lobe);
                 let sample = bsdf.sample(lobe, sampler.pair(bounces, Dimension::Direction));
                 let vertex = Vertex { interaction: &interaction, bsdf: &bsdf, shading, live };
-                let onward = transport.scatter(&vertex, sample);
+                let onward = transport.scatter(&vertex, sample, &bsdf_at);
                 self.continue_paths(live, onward);
             }
         });

@@ -12,8 +12,9 @@ record! {
     pub struct Delivery<L> {
         /// The path's place in the [`SampleBuffer`].
         pub slot: Int<L>,
-        /// The square of the index of refraction at the camera.
-        pub camera_ior_squared: Float<L>,
+        /// The factor on all its light: the squared index of refraction at the camera, times the
+/// importance of its pixel in a pilot render.
+pub scale: Float<L>,
     }
 }
 
@@ -23,7 +24,7 @@ impl<L: Lanes> Delivery<L> {
     #[inline(always)]
     pub fn weight<P>(&self, world: &World, path: &Path<L, P>) -> Rgb<L> {
         let ior = world.media.get(path.media.winner).ior;
-        path.throughput * (self.camera_ior_squared / ior.squared())
+        path.throughput * (self.scale / ior.squared())
     }
 }
 

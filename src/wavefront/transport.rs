@@ -8,6 +8,7 @@ use crate::simd::{Float, Lanes, Mask, Record};
 use crate::world::{Shading, World};
 
 /// A true hit that is about to scatter its path.
+#[derive(Clone, Copy)]
 pub struct Vertex<'a, L: Lanes, P, B> {
     pub interaction: &'a Interaction<L, P>,
     pub bsdf: &'a B,
@@ -17,6 +18,23 @@ pub struct Vertex<'a, L: Lanes, P, B> {
 }
 
 impl<L: Lanes, P, B: Bsdf<L>> Vertex<'_, L, P, B> {
+    /// Whether the surface scatters into more than single directions.
+    #[inline(always)]
+    pub fn is_rough(&self, world: &World) -> Mask<L> {
+        self.roughness(world).gt(0.0) | self.bsdf.diffuse_albedo().largest().gt(0.0)
+    }
+
+    /// A normal that is the same for all the rays which can light one another here: toward the ray on
+    /// an opaque surface, and out of the front of any other.
+    #[inline(always)]
+    pub fn face_normal(&self) -> Vector<L> {
+        if self.shading.is_opaque() {
+            self.bsdf.geometry().geometric
+        } else {
+            self.interaction.at.outward
+        }
+    }
+
     /// The GGX alpha of the surface.
     #[inline(always)]
     pub fn roughness(&self, world: &World) -> Float<L> {
@@ -34,10 +52,12 @@ pub trait Transport<L: Lanes> {
     type Payload: Record<L>;
 
     /// Returns the path as it leaves a vertex, at which `sample` was drawn from the BSDF.
+    /// `bsdf_at` gives the same surface's BSDF for a ray from elsewhere.
     fn scatter<B: Bsdf<L>>(
         &mut self,
         vertex: &Vertex<L, Self::Payload, B>,
         sample: BsdfSample<L>,
+        bsdf_at: &impl Fn(&Interaction<L, Self::Payload>) -> B,
     ) -> Path<L, Self::Payload>;
 
     /// Amends a path that has passed a lone sphere. The sphere's `normal` is that at `entry`.

@@ -5,7 +5,7 @@ use super::{SurfacePoint, World};
 use crate::accel::PrimitiveId;
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::{DistributionId, warp};
-use crate::simd::{Float, Int, Lanes, Mask, kernel};
+use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
 use std::f32::consts::TAU;
 
 /// A point on a light is lifted off it by this share of the coordinates, so that a shadow ray
@@ -16,6 +16,9 @@ const LIFT: f32 = 1.0 / (1 << 19) as f32;
 pub struct LightSample<L: Lanes> {
     pub emitter: Int<L>,
     pub direction: Vector<L>,
+    /// On an area light, the primitive that was sampled and its normal there.
+    pub primitive: PrimitiveId<L>,
+    pub normal: Vector<L>,
     /// Infinite for a sun and the sky.
     pub distance: Float<L>,
     pub radiance: Rgb<L>,
@@ -55,15 +58,19 @@ impl World {
             let (is_point, is_surface) =
                 (emitter.is(EmitterKind::Point), emitter.is(EmitterKind::Surface));
             let (mut target, mut pdf) = (emitter.place, emitter.probability);
+            let (mut primitive, mut normal) = (PrimitiveId::zeroed(), Vector::zeroed());
             if (live & is_surface).any() {
-                let primitive = self.lights.pick_primitive(&emitter, picked.rest);
+                primitive = self.lights.pick_primitive(&emitter, picked.rest);
                 let on_surface = self.point_on_emitter(&emitter, primitive, from, square);
                 target = is_surface.select(on_surface.0, target);
-                pdf = is_surface.select(on_surface.1, pdf);
+                normal = is_surface.select(on_surface.1, normal);
+                pdf = is_surface.select(on_surface.2, pdf);
             }
             let distance = (target - from).length();
             let mut light = LightSample {
                 emitter: picked.index,
+                primitive,
+                normal,
                 direction: (target - from) / distance,
                 distance,
                 radiance: is_point.select(emitter.radiance / distance.squared(), emitter.radiance),
@@ -119,14 +126,14 @@ impl World {
         (in_disc.select(emitter.radiance, 0.0.into()), emitter.probability / (emitter.depth * TAU))
     }
 
-    /// A point just off a primitive of an emitter, and its pdf as seen `from` a point.
+    /// A point just off a primitive of an emitter, the normal there, and its pdf as seen `from` a point.
     fn point_on_emitter<L: Lanes>(
         &self,
         emitter: &Emitter<L>,
         primitive: PrimitiveId<L>,
         from: Vector<L>,
         square: [Float<L>; 2],
-    ) -> (Vector<L>, Float<L>) {
+    ) -> (Vector<L>, Vector<L>, Float<L>) {
         kernel!(L, {
             let is_triangle = self.primitives.is_triangle(primitive);
             let (mut point, mut normal, mut pdf) = (from, from, Float::splat(0.0));
@@ -153,7 +160,11 @@ impl World {
                 pdf = is_triangle.select(pdf, from_outside);
             }
             let lift = (point.abs().largest() + (point - from).abs().largest()) * LIFT;
-            (normal.mul_add(lift, point), (pdf.gt(0.0) & pdf.is_finite()).select(pdf, 0.0.into()))
+            (
+                normal.mul_add(lift, point),
+                normal,
+                (pdf.gt(0.0) & pdf.is_finite()).select(pdf, 0.0.into()),
+            )
         })
     }
 

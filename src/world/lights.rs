@@ -62,6 +62,8 @@ pub struct Lights {
     pub estimates: Vec<LightEstimate>,
     /// The suns and the sky come first, and this many.
     pub distant: usize,
+    /// For each light, 1 if it may lie inside a dielectric.
+    pub may_be_immersed: Vec<u32>,
     pub sky: EnvironmentLight,
     pub(super) by_importance: Distributions,
     pub pieces: Distributions,
@@ -187,6 +189,15 @@ impl Lights {
         let estimates: Vec<LightEstimate> = all.iter().map(|light| light.1).collect();
         let mut by_importance = Distributions::default();
         let list = by_importance.add(&importance(&estimates, sky.is_plain()));
+        let solids: Vec<Bounds> = scene
+            .objects
+            .iter()
+            .filter(|object| object.is_dielectric)
+            .map(|object| object.bounds)
+            .collect();
+        let is_immersed = |light: &LightEstimate| {
+            u32::from(solids.iter().any(|solid| solid.overlaps(light.bounds)))
+        };
         let with_chance = |(number, light): (u32, &(Emitter<One>, _, _))| Emitter {
             probability: by_importance.probability(list, number.into()),
             ..light.0
@@ -198,6 +209,7 @@ impl Lights {
                 .zip(&all)
                 .filter_map(|(number, light)| Some((light.2?, number)))
                 .collect(),
+            may_be_immersed: estimates.iter().map(is_immersed).collect(),
             estimates,
             sky,
             by_importance,
@@ -207,6 +219,11 @@ impl Lights {
 
     pub fn count(&self) -> usize {
         self.estimates.len()
+    }
+
+    /// Whether some light is a point or a single direction, which no camera path can hit.
+    pub fn has_delta(&self) -> bool {
+        self.estimates.iter().any(|light| light.solid_angle == 0.0)
     }
 
     /// There must be a light.
@@ -242,7 +259,7 @@ impl Lights {
 }
 
 /// Bright lights get more samples, and none is starved, since it may be the one that counts
-/// elsewhere. BsdfSample rays find a plain sky well enough by themselves.
+/// elsewhere. Scattered rays find a plain sky well enough by themselves.
 fn importance(estimates: &[LightEstimate], plain_sky: bool) -> Vec<f64> {
     let floor =
         estimates.iter().map(|seen| seen.irradiance).sum::<f64>() / estimates.len() as f64 / 4.0;

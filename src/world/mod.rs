@@ -19,7 +19,7 @@ mod textures;
 
 pub use flatten::flatten;
 pub use light_sampling::LightSample;
-pub use lights::{Emitter, EmitterKind, LightEstimate, Lights};
+pub use lights::{Emitter, EmitterKind, Lights};
 pub use materials::{MaterialTable, SurfacePoint};
 pub use objects::WorldObject;
 pub use primitives::{Primitive, Primitives};
@@ -117,10 +117,6 @@ impl World {
     pub(crate) fn spheres_of(&self, object: &WorldObject) -> &[Sphere] {
         let first = (object.numbers.start as usize).checked_sub(self.primitives.triangles.len());
         first.map_or(&[], |first| &self.primitives.spheres[first..][..object.numbers.len()])
-    }
-
-    pub(crate) fn is_emitter(&self, object: &WorldObject) -> bool {
-        Shading::of(&self.materials[object.material]) == Shading::Emissive
     }
 
     /// Whether a ray that starts in `region` may start inside a dielectric.

@@ -30,10 +30,15 @@ impl Shading {
         Self::Thin,
     ];
 
-    /// Whether it has a diffuse lobe that photons can light.
+    /// Whether it is opaque and has a diffuse lobe.
     #[inline(always)]
     pub fn has_opaque_base(self) -> bool {
         matches!(self, Self::Diffuse | Self::Glossy)
+    }
+
+    #[inline(always)]
+    pub fn is_opaque(self) -> bool {
+        self.has_opaque_base() || self == Self::Metal
     }
 
     pub fn of(material: &Material) -> Self {

@@ -1,0 +1,164 @@
+//! A sparse grid of an image's pixels, rendered to measure the variance and cost of a way to sample.
+
+use super::Counters;
+use super::camera::ThinLens;
+use super::integrator::Pass;
+use crate::error::Result;
+use crate::film::{Film, Strips, Window};
+use crate::photons::learning::CameraLog;
+use crate::photons::{Lighting, PixelFootprint};
+use crate::progress::Progress;
+use crate::wavefront::TraceSettings;
+use std::sync::atomic::AtomicU64;
+
+/// The most pixels of the grid, and the fewest paths of half a trial.
+const MOST_PIXELS: f64 = 4096.0;
+const FEWEST_PATHS: u32 = 1024;
+/// Brightness is judged over squares of this many of the grid's pixels a side.
+const BLOCK: u32 = 8;
+
+pub struct Probe<'a> {
+    settings: TraceSettings<'a>,
+    lens: &'a ThinLens,
+    seed: u64,
+    pub progress: &'a dyn Progress,
+    image: [u32; 2],
+    window: Window,
+    grid: Grid,
+    /// The samples of each pixel in half a trial.
+    spp: u32,
+}
+
+/// How a probe's pixels lie in the image, and how much the light of each counts.
+pub struct Grid {
+    pub stride: [f32; 2],
+    /// Row by row: one over the brightness around the pixel, since the eye sees relative error.
+    pub importance: Vec<u32>,
+}
+
+/// What one render of the grid found. All figures are for one path.
+pub struct Trial {
+    pub log: CameraLog,
+    /// Of the relative light, within a pixel.
+    pub variance: f64,
+    pub rays: f64,
+    pub rough_vertices: f64,
+    brightness: Vec<f32>,
+}
+
+/// Passes on the wish to stop, but not the progress of the probe's own paths.
+struct Quiet<'a>(&'a dyn Progress);
+
+impl Progress for Quiet<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(
+        settings: TraceSettings<'a>,
+        lens: &'a ThinLens,
+        (image, seed): ([u32; 2], u64),
+        progress: &'a dyn Progress,
+    ) -> Self {
+        let gap = (f64::from(image[0]) * f64::from(image[1]) / MOST_PIXELS).sqrt().max(1.0);
+        let size = image.map(|side| ((f64::from(side) / gap) as u32).max(1));
+        let (window, stride) =
+            (Window::whole(size), [0, 1].map(|axis| image[axis] as f32 / size[axis] as f32));
+        let grid = Grid { stride, importance: vec![1f32.to_bits(); window.area()] };
+        let spp = FEWEST_PATHS.div_ceil(window.area() as u32);
+        // The render's own samples must not be those that chose its strategy.
+        Self { settings, lens, seed: !seed, progress, image, window, grid, spp }
+    }
+
+    /// The samples of each pixel in a trial.
+    pub fn samples(&self) -> u32 {
+        2 * self.spp
+    }
+
+    pub fn paths(&self) -> u32 {
+        self.samples() * self.window.area() as u32
+    }
+
+    pub fn image_pixels(&self) -> f64 {
+        f64::from(self.image[0]) * f64::from(self.image[1])
+    }
+
+    /// Renders the grid twice, and takes the variance from the difference. Trials of one `round` have
+    /// the same random numbers, so they can be compared closely.
+    pub fn trial(&self, lighting: Lighting, round: u32, counters: &mut Counters) -> Result<Trial> {
+        self.progress.report("learning where photons go", 0, 0);
+        let (pixel, gap) = (lighting.pixel, (self.grid.stride[0] * self.grid.stride[1]).sqrt());
+        let pixel =
+            PixelFootprint { width: pixel.width * gap, spread: pixel.spread * gap, ..pixel };
+        let lighting = Some(Lighting { pixel, is_logged: true, ..lighting });
+        let (mut log, mut rays, mut halves) = (CameraLog::default(), 0, Vec::new());
+        for half in 0..2 {
+            let mut film = Film::new([self.window.width, self.window.height], self.window, 0)?;
+            film.samples.end = self.spp;
+            let pass = Pass {
+                settings: self.settings,
+                lens: self.lens,
+                lighting,
+                grid: Some(&self.grid),
+                seed: self.seed.wrapping_add(u64::from(2 * round + half) << 32),
+                window: self.window,
+                samples: 0..self.spp,
+                strips: Strips::new(&mut film, self.spp as usize),
+                timed: false,
+                journal: None,
+                progress: &Quiet(self.progress),
+                paths: (&AtomicU64::new(0), 0),
+            };
+            let (work, more) = pass.render();
+            drop(pass);
+            self.progress.go_on()?;
+            rays += work.rays;
+            log.append(more);
+            halves.push(
+                film.picture()
+                    .pixels
+                    .iter()
+                    .map(|pixel| pixel.iter().sum::<f32>() / 3.0)
+                    .collect::<Vec<f32>>(),
+            );
+        }
+        counters.rays += rays;
+        let pairs = || halves[0].iter().zip(&halves[1]);
+        let squares: f64 = pairs().map(|(a, b)| f64::from(a - b).powi(2)).sum();
+        let absolute = |((a, b), importance): ((&f32, &f32), &u32)| {
+            (a + b) / 2.0 / f32::from_bits(*importance)
+        };
+        let paths = f64::from(self.paths());
+        Ok(Trial {
+            variance: squares / 2.0 * f64::from(self.spp) / self.window.area() as f64,
+            rays: rays as f64 / paths,
+            rough_vertices: log.rough_vertices as f64 / paths,
+            brightness: pairs().zip(&self.grid.importance).map(absolute).collect(),
+            log,
+        })
+    }
+
+    /// Makes later trials measure light relative to this one's.
+    pub fn weigh_pixels_by(&mut self, trial: &Trial) {
+        let Window { width, height, .. } = self.window;
+        let columns = width.div_ceil(BLOCK);
+        let block = |pixel: usize| {
+            (pixel as u32 / width / BLOCK * columns + pixel as u32 % width / BLOCK) as usize
+        };
+        let mut sums = vec![(0.0, 0.0); (columns * height.div_ceil(BLOCK)) as usize];
+        for (pixel, brightness) in trial.brightness.iter().enumerate() {
+            let (sum, count) = &mut sums[block(pixel)];
+            (*sum, *count) = (*sum + brightness, *count + 1.0);
+        }
+        let means: Vec<f32> = sums.into_iter().map(|(sum, count)| sum / count).collect();
+        let mut lit: Vec<f32> = means.iter().copied().filter(|mean| mean.is_normal()).collect();
+        lit.sort_by(f32::total_cmp);
+        // Error in the dark counts for less than its ratio.
+        if let Some(floor) = lit.get(lit.len() * 3 / 4).map(|bright| bright / 4.0) {
+            let importance = |pixel| (1.25 / (means[block(pixel)] + floor)).to_bits();
+            self.grid.importance = (0..self.window.area()).map(importance).collect();
+        }
+    }
+}
