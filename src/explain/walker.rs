@@ -192,10 +192,10 @@ impl Walker<'_> {
 
     /// Media are numbered from 1 in the order in which they win.
     fn media(&self) -> Vec<Presence> {
-        let present = self.solids.iter().filter(|&(&medium, &solids)| medium > 0 && solids > 0);
+        let present = self.solids.iter().filter(|&(&medium, &solids)| medium > 0 && solids != 0);
         let named = present.map(|(&medium, &solids)| {
             let MediumSummary { name, priority, .. } = self.summaries[medium as usize - 1].clone();
-            Presence { name, priority, solids: solids as u32 }
+            Presence { name, priority, solids: solids.unsigned_abs() }
         });
         named.collect()
     }

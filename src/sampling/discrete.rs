@@ -19,7 +19,6 @@ record! {
 
 pub struct DiscreteSample<L: Lanes> {
     pub index: Int<L>,
-    pub probability: Float<L>,
     /// What is left of the random number, again from 0 to under 1.
     pub rest: Float<L>,
 }
@@ -56,7 +55,7 @@ impl Distributions {
     pub fn pick<L: Lanes>(&self, list: DistributionId<L>, number: Float<L>) -> DiscreteSample<L> {
         kernel!(L, {
             if self.longest == 1 {
-                return DiscreteSample { index: 0.into(), probability: 1.0.into(), rest: number };
+                return DiscreteSample { index: 0.into(), rest: number };
             }
             let (mut index, mut stride) = (Int::splat(0), self.longest.next_power_of_two() / 2);
             while stride > 0 {
@@ -66,7 +65,7 @@ impl Distributions {
             }
             let probability = self.probability(list, index);
             let rest = (number - self.cdf_at(list.first + index)) / probability;
-            DiscreteSample { index, probability, rest: rest.clamp(0.0, 1f32.next_down()) }
+            DiscreteSample { index, rest: rest.clamp(0.0, 1f32.next_down()) }
         })
     }
 }

@@ -52,7 +52,7 @@ fn picks_follow_the_weights() {
     for [number, ..] in numbers().take(40_000) {
         let picked = distributions.pick(list, number);
         counts[picked.index.get() as usize] +=
-            picked.rest.get() / picked.probability.get() / 20_000.0;
+            picked.rest.get() / distributions.probability(list, picked.index).get() / 20_000.0;
     }
     assert!(
         counts.iter().zip([0.0, 1.0, 0.0, 1.0, 0.0]).all(|(a, b)| (a - b).abs() < 0.03),

@@ -25,8 +25,10 @@ record! {
         last_crossing: Crossing<L>,
         /// How far along the ray rounding may have moved a surface.
         window: Float<L>,
-        /// Counts that ran below 0, less those that ran past 15.
+        /// Counts of spheres that ran below 0, less those that ran past 15.
         imbalance: Int<L>,
+        /// The count of a mesh went from 15 to 0. That may be one solid too many.
+        may_overflow: Mask<L>,
     }
 }
 
@@ -50,6 +52,7 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
             last_crossing: crossing,
             window,
             imbalance: 0.into(),
+            may_overflow: Mask::splat(false),
         };
         let is_clear;
         (interface.precedence, is_clear) =
@@ -100,7 +103,11 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
             let (crossed, wrapped) = media.cross(&world.media, medium, entering);
             *media = is_dielectric.select(crossed, *media);
             let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);
-            self.imbalance = (is_dielectric & wrapped).select(tipped, self.imbalance);
+            // A mesh that crosses itself has lobes of winding number -1, which hold its medium too.
+            let on_sphere = !world.primitives.is_triangle(at.primitive);
+            self.imbalance = (is_dielectric & wrapped & on_sphere).select(tipped, self.imbalance);
+            let overflows = wrapped & entering & Mask::splat(world.has_many_solids);
+            self.may_overflow = self.may_overflow | (is_dielectric & overflows & !on_sphere);
         }
         if !world.has_null_surfaces {
             return (precedence, is_dielectric);
@@ -182,7 +189,8 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         let (mut passes, mut is_true_hit) = (closed & (surface.medium.gt(0) | is_null), closed);
         let medium_error = passes & !interface.imbalance.eq(0);
         if passes.any() {
-            self.counters.medium_errors += medium_error.count() as u64;
+            self.counters.medium_errors +=
+                (medium_error | (passes & interface.may_overflow)).count() as u64;
             interaction.media_beyond = medium_error.select(path.media, interaction.media_beyond);
 
             // A true hit between equal indices does nothing either, unless it is frosted.

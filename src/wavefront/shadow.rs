@@ -38,15 +38,14 @@ impl<L: Lanes> ShadowWave<'_, L> {
         samples: &mut SampleBuffer,
         mut journal: Option<&mut Vec<JournalEntry>>,
     ) {
-        // Where no hit can be false, any hit makes a shadow.
-        let all_opaque = self.world.media.is_empty() && !self.world.has_null_surfaces;
+        let query = self.world.shadow_query();
         while !self.paths.is_empty() {
-            self.intersect(if all_opaque { Query::Any } else { Query::Closest });
+            self.intersect(query);
             if let Some(journal) = &mut journal {
                 self.record(Cast::Shadow, inlined!(|delivery| delivery.slot), journal);
             }
             self.classify(Cast::Shadow, &());
-            if all_opaque {
+            if query == Query::Any {
                 self.surfaces.clear();
             }
             self.cross_interfaces(Cast::Shadow, &mut ());

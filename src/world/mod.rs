@@ -26,6 +26,7 @@ pub use primitives::{Primitive, Primitives};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
 
+use crate::accel::Query;
 use crate::accel::{Bvh, Splits};
 use crate::error::Result;
 use crate::geometry::Sphere;
@@ -48,6 +49,8 @@ pub struct World {
     pub(crate) material_table: MaterialTable,
     pub(crate) media: MediaTable,
     pub(crate) lights: Lights,
+    /// Whether it has more dielectric meshes than a path can count itself inside.
+    pub(crate) has_many_solids: bool,
     /// Whether rays can go straight through some surface that is not of a solid dielectric.
     pub(crate) has_null_surfaces: bool,
     /// By medium number, less one.
@@ -79,6 +82,12 @@ impl World {
         let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
+            has_many_solids: objects
+                .iter()
+                .filter_map(|object| object.shells.iter().max())
+                .map(|last| last + 1)
+                .sum::<u32>()
+                > 15,
             has_null_surfaces: objects
                 .iter()
                 .any(|object| Shading::of(&materials[object.material]) == Shading::Thin),
@@ -111,6 +120,11 @@ impl World {
         let [position, look_at] =
             [camera.position, camera.look_at].map(|point| point - self.origin);
         Camera { position, look_at, ..camera }
+    }
+
+    /// Where no hit can be false, any hit makes a shadow.
+    pub(crate) fn shadow_query(&self) -> Query {
+        if self.media.is_empty() && !self.has_null_surfaces { Query::Any } else { Query::Closest }
     }
 
     /// Empty for a mesh.
