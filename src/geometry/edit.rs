@@ -1,6 +1,6 @@
 //! Transforming, splitting and welding meshes.
 
-use super::normals::{cofactors, unit_normal};
+use super::normals::{area_normal, cofactors, unit_normal};
 use super::{Corners, Mesh};
 use crate::math::{Affine, double};
 use rayon::prelude::*;
@@ -25,6 +25,20 @@ impl Mesh {
             }),
             uvs: (self.uvs.as_ref())
                 .map(|uvs| Corners { values: uvs.values.clone(), indices: wound(&uvs.indices) }),
+        }
+    }
+
+    /// Reverses each triangle whose shading normals point out of its back.
+    pub(crate) fn wind_like_normals(&mut self) {
+        for triangle in 0..self.triangles.len() {
+            let front = area_normal(self.corners(triangle));
+            let Some(normals) = &mut self.normals else { return };
+            let [a, b, c] = normals.of(triangle);
+            if double((a + b + c).into()).dot(front) < 0.0 {
+                self.triangles[triangle].swap(1, 2);
+                normals.indices[triangle].swap(1, 2);
+                self.uvs.iter_mut().for_each(|uvs| uvs.indices[triangle].swap(1, 2));
+            }
         }
     }
 

@@ -25,7 +25,7 @@ pub(crate) use normals::{area_normal, unit_normal};
 #[cfg(feature = "render")]
 pub(crate) use query::MeshQuery;
 #[cfg(feature = "render")]
-pub use repair::{Repairs, Solid, repair, repair_watched};
+pub use repair::{Repaired, Repairs, Solid, extrude, repair, repair_watched, repair_with_sheets};
 pub use spheres::{Sphere, SphereList};
 
 /// The most spheres, and the most triangles, that a scene may hold.

@@ -121,10 +121,10 @@ fn candidate(
     }
     let surely = estimate.depth - estimate.error;
     let estimated = estimate.is_good || surely >= distribution.core_depth;
-    let depth = if estimated { estimate.depth } else { host.depth_beyond(centre, least) };
+    let depth = if estimated { estimate.depth } else { host.depth_near(centre, least, &estimate) };
     let radius = distribution.radius(depth);
     let needed = host.depth_needed(radius);
-    let fits = || !estimated || surely >= needed || host.depth_beyond(centre, needed) >= needed;
+    let fits = || !estimated || surely >= needed || host.depth_near(centre, needed, &estimate) >= needed;
     (depth >= least.max(needed) && fits())
         .then(|| Sphere { centre: single(centre), radius: radius as f32 })
 }

@@ -68,23 +68,29 @@ impl<'a> Grid<'a> {
             let parts = places.par_iter().filter(touches).flat_map_iter(|&at| corners(at, width));
             places = parts.filter(|at| (0..3).all(|axis| at[axis] < self.counts[axis])).collect();
         }
-        places.sort_unstable_by_key(|&place| self.slot(place));
-        Ok(places)
+        let mut is_near = vec![false; self.numbers.len()];
+        places.into_iter().for_each(|place| is_near[self.slot(place)] = true);
+        let [columns, rows, layers] = self.counts;
+        let rows = (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z)));
+        let all = rows.flat_map(|(y, z)| (0..columns).map(move |x| [x, y, z]));
+        Ok(all.filter(|&place| is_near[self.slot(place)]).collect())
     }
 
     fn measure(&mut self, places: Vec<GridIndex>, progress: &dyn Progress) -> Result<()> {
-        let mut nodes: Vec<GridIndex> =
-            places.iter().flat_map(|&place| corners(place, 1)).collect();
-        nodes.par_sort_unstable();
-        nodes.dedup();
-        let mut depths = Vec::with_capacity(nodes.len());
-        for batch in nodes.chunks(1024) {
-            progress.go_on()?;
-            let depth = |&node: &GridIndex| self.host.depth(self.point(node, DVec3::zero()));
-            depths.par_extend(batch.par_iter().map(depth));
-        }
+        let [columns, rows, layers] = self.counts.map(|cells| cells + 1);
+        let node = |[x, y, z]: GridIndex| (z * rows + y) * columns + x;
+        // NaN marks the corners that no cell needs.
+        let mut depths = vec![f64::NAN; columns * rows * layers];
+        places.iter().flat_map(|&place| corners(place, 1)).for_each(|at| depths[node(at)] = 0.0);
+        depths.par_chunks_mut(columns).enumerate().for_each(|(row, depths)| {
+            if !progress.cancelled() {
+                self.measure_row(row % rows, row / rows, depths);
+            }
+        });
+        progress.go_on()?;
+        self.cells.reserve(places.len());
         for place in places {
-            let depths = corners(place, 1).map(|at| depths[nodes.partition_point(|&n| n < at)]);
+            let depths = corners(place, 1).map(|at| depths[node(at)]);
             let (cell, slot) = (Cell::new(place, depths, self.step), self.slot(place));
             if cell.upper_bound > 0.0 {
                 self.cells.push(cell);
@@ -95,11 +101,25 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
+    /// Fills in the depths that are not NaN. Two neighbours whose distances add up to more than a
+    /// step have no surface between them, which spares most of them the test for being inside.
+    fn measure_row(&self, y: usize, z: usize, depths: &mut [f64]) {
+        let mut last = f64::NAN;
+        for (x, depth) in depths.iter_mut().enumerate() {
+            if !depth.is_nan() {
+                let same_side = |distance: f64| last.abs() + distance > 1.01 * SLACK * self.step;
+                let known = |distance| same_side(distance).then_some(last > 0.0);
+                *depth = self.host.signed(self.point([x, y, z], DVec3::zero()), 0.0, known);
+            }
+            last = *depth;
+        }
+    }
+
     fn sample_depths(&mut self) {
         let depth_sample = |(number, cell): (usize, &Cell)| {
             let within = StreamKey(0).part(number).stream().in_unit_cube();
             let estimate = cell.estimate(within);
-            let measure = || self.host.depth(self.point(cell.place, within));
+            let measure = || self.host.depth_near(self.point(cell.place, within), 0.0, &estimate);
             if estimate.is_good { estimate.depth } else { measure() }
         };
         let depths = self.cells.par_iter().enumerate().map(depth_sample);

@@ -1,5 +1,6 @@
 //! The host's surface, and how deep a point lies below it.
 
+use super::cell::Estimate;
 use super::{Host, ball_volume};
 use crate::error::{Error, Result};
 use crate::geometry::{Mesh, MeshQuery, area_normal};
@@ -53,15 +54,22 @@ impl<'a> HostSurface<'a> {
 
     /// The distance to the surface, negative outside.
     pub fn depth(&self, point: DVec3) -> f64 {
-        self.depth_beyond(point, 0.0)
+        self.signed(point, 0.0, |_| None)
     }
 
     /// The depth if it is at least `least`, and otherwise, more quickly, some lesser number.
-    pub fn depth_beyond(&self, point: DVec3, least: f64) -> f64 {
+    pub fn depth_near(&self, point: DVec3, least: f64, estimate: &Estimate) -> f64 {
+        let is_sure = estimate.depth.abs() > 1.01 * estimate.error;
+        self.signed(point, least, |_| is_sure.then_some(estimate.depth > 0.0))
+    }
+
+    /// The same, where `known` may be able to tell from the distance whether the point is inside.
+    pub fn signed(&self, point: DVec3, least: f64, known: impl Fn(f64) -> Option<bool>) -> f64 {
         match &self.shape {
             HostShape::Mesh(_, query) => {
                 let distance = query.distance(self.origin + point, SLACK, least);
-                let inside = distance > 0.0 && query.winding(self.origin + point) > 0;
+                let inside = distance > 0.0
+                    && known(distance).unwrap_or_else(|| query.winding(self.origin + point) > 0);
                 if inside { distance } else { -distance }
             }
             HostShape::Ball { radius } => radius - (point - self.bounds.centre()).mag(),

@@ -26,11 +26,15 @@ pub use recipe::{Host, MAX_POCKETS, Population, Profile, Recipe};
 
 use crate::error::Result;
 use crate::geometry::{Solid, Sphere, SphereList};
+use crate::memory;
 use crate::progress::Progress;
 use cloud::Cloud;
 use distribution::Distribution;
 use grid::Grid;
 use host::HostSurface;
+
+/// A bubble is held twice at the end: in its cell, and in the list.
+const BUBBLE_BYTES: u64 = 2 * size_of::<Sphere>() as u64 + 2;
 
 /// Makes one population for each recipe. The same host and recipes always give the same bubbles.
 ///
@@ -49,6 +53,8 @@ pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<V
     if recipes.is_empty() {
         return Ok(Vec::new());
     }
+    let count: usize = recipes.iter().map(|recipe| recipe.count).sum();
+    memory::check_room(format_args!("{count} bubbles"), count as u64 * BUBBLE_BYTES)?;
     let host = HostSurface::new(host)?;
     let grid = Grid::new(&host, progress)?;
     let distributions =

@@ -7,6 +7,7 @@ use super::host::CLEARANCE;
 use crate::error::Result;
 use crate::progress::Progress;
 use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 /// The most of the count that one round places. A cell that is filled before its neighbours gets
 /// too many bubbles at its faces, so all cells are filled a little at a time.
@@ -48,10 +49,11 @@ pub fn scatter(
             progress.go_on()?;
             let try_cell = |&cell: &usize| {
                 let candidates = candidates.in_cell(cell);
-                (candidates.len(), cloud.clear_among(&candidates))
+                (!candidates.is_empty())
+                    .then(|| (cell, candidates.len(), cloud.clear_among(&candidates)))
             };
-            let results: Vec<_> = cells.par_iter().with_min_len(8).map(try_cell).collect();
-            for (&cell, (tried, clear)) in cells.iter().zip(results) {
+            let results: Vec<_> = cells.par_iter().with_min_len(8).filter_map(try_cell).collect();
+            for (cell, tried, clear) in results {
                 cloud.add(cell, &clear);
                 (all_candidates, accepted) = (all_candidates + tried, accepted + clear.len());
             }
@@ -78,8 +80,10 @@ fn phase_groups(distribution: &Distribution) -> Vec<Vec<usize>> {
     let reach = 2.0
         * (distribution.largest().min(grid.host.bounds.size().mag()) * CLEARANCE + grid.host.gap);
     let period = (reach / grid.step) as usize + 2;
-    let phase = |&cell: &usize| grid.cells[cell].place.map(|steps| steps % period);
-    let mut cells: Vec<usize> = (0..grid.cells.len()).collect();
-    cells.sort_by_key(phase);
-    cells.chunk_by(|a, b| phase(a) == phase(b)).map(<[usize]>::to_vec).collect()
+    let phase = |cell: usize| {
+        grid.cells[cell].place.iter().fold(0, |phase, steps| phase * period + steps % period)
+    };
+    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    (0..grid.cells.len()).for_each(|cell| groups.entry(phase(cell)).or_default().push(cell));
+    groups.into_values().collect()
 }

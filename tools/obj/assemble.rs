@@ -5,11 +5,15 @@ use super::parse::{Directive, Face, KINDS, ParsedBlock};
 use super::skipped::Skipped;
 use super::{Obj, ObjMaterial, libraries, polygon, smoothing};
 use crate::error::{Error, Result};
-use crate::geometry::{Corners, MAX_PRIMITIVES};
+use crate::geometry::Corners;
 use crate::progress::Progress;
+use crate::tools::limits::check_growth;
 use std::ops::Range;
 use std::path::Path;
 use ultraviolet::{Vec2, Vec3};
+
+/// What a triangle takes, with its share of the vertices, normals and texture coordinates.
+const TRIANGLE_BYTES: usize = 72;
 
 /// The file so far.
 pub struct Assembly<'a> {
@@ -53,8 +57,13 @@ impl<'a> Assembly<'a> {
         [self.obj.mesh.positions.len(), self.uvs.count(), self.normals.count()]
     }
 
+    /// The triangles so far, or as many as the vertices alone would make.
+    fn size(&self) -> usize {
+        self.obj.mesh.triangles.len().max(self.obj.mesh.positions.len() / 3)
+    }
+
     pub fn append(&mut self, parsed: ParsedBlock) -> Result<()> {
-        let before = self.counts();
+        let (before, size_before) = (self.counts(), self.size());
         self.obj.mesh.positions.extend(parsed.positions);
         self.uvs.0.values.extend(parsed.uvs);
         self.normals.0.values.extend(parsed.normals);
@@ -68,11 +77,7 @@ impl<'a> Assembly<'a> {
             (own, corners) = corners.split_at(face.corners as usize);
             self.add_face(face, own, before)?;
         }
-        if self.obj.mesh.triangles.len().max(self.obj.mesh.positions.len() / 3) > MAX_PRIMITIVES {
-            let limit = MAX_PRIMITIVES / 1_000_000;
-            let why = format!("the mesh is past the limit of {limit} million triangles");
-            return Err(Error::in_file(self.path, why));
-        }
+        check_growth(self.path, "triangles", [size_before, self.size()], TRIANGLE_BYTES)?;
         directives.try_for_each(|(line, directive)| self.apply(line, directive))
     }
 

@@ -6,19 +6,20 @@ use crate::error::{Error, Result};
 use crate::geometry::{MAX_PRIMITIVES, Sphere, SphereList};
 use crate::math::{Bounds, single};
 use crate::progress::Progress;
+use crate::tools::limits::check_growth;
 use crate::tools::text::within_limit;
 use std::path::Path;
 use ultraviolet::DVec3;
 
 /// Reads x, y, z and radius from a `.npy` file, or from CSV under any other name.
-pub fn read_spheres(path: &Path, progress: &dyn Progress) -> Result<SphereList> {
+pub fn read_spheres(path: &Path, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<SphereList> {
     // The f64 rows would take twice the memory of the list, so they are not kept: the rare list
     // that turns out to lie far from zero is read again.
     let mut list = SphereList::default();
-    list.origin = fill(&mut list, path, progress)?.recentring_origin();
+    list.origin = fill(&mut list, path, warnings, progress)?.recentring_origin();
     if list.origin != DVec3::zero() {
         list.spheres.clear();
-        fill(&mut list, path, progress)?;
+        fill(&mut list, path, &mut Vec::new(), progress)?;
     }
     if list.spheres.is_empty() {
         return Err(Error::in_file(path, "no spheres: each needs a row of x, y, z and radius"));
@@ -28,13 +29,11 @@ pub fn read_spheres(path: &Path, progress: &dyn Progress) -> Result<SphereList> 
 }
 
 /// Appends the spheres of a file, and returns their true bounds.
-fn fill(list: &mut SphereList, path: &Path, progress: &dyn Progress) -> Result<Bounds> {
+fn fill(list: &mut SphereList, path: &Path, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Bounds> {
     let mut bounds = Bounds::EMPTY;
     let mut append = |rows: &[[f64; 4]]| {
-        if list.spheres.len() + rows.len() > MAX_PRIMITIVES {
-            let limit = MAX_PRIMITIVES / 1_000_000;
-            return Err(Error::in_file(path, format!("past the limit of {limit} million spheres")));
-        }
+        let before = list.spheres.len();
+        check_growth(path, "spheres", [before, before + rows.len()], size_of::<Sphere>())?;
         list.spheres.extend(rows.iter().map(|&[x, y, z, radius]| {
             let centre = DVec3::new(x, y, z);
             bounds = bounds.join(Bounds { min: centre, max: centre }.grown(radius));
@@ -44,7 +43,7 @@ fn fill(list: &mut SphereList, path: &Path, progress: &dyn Progress) -> Result<B
     };
     match SphereFormat::of(path) {
         Some(SphereFormat::Npy) => read_npy(path, progress, &mut append)?,
-        _ => rows::read(path, progress, &mut append)?,
+        _ => warnings.extend(rows::read(path, progress, &mut append)?),
     }
     Ok(bounds)
 }

@@ -12,39 +12,58 @@ use csv::StringRecord;
 use std::borrow::Cow;
 use std::path::Path;
 
-/// Hands over all the rows in order, a block at a time. Each is a valid sphere.
+/// Hands over all the rows in order, a block at a time. Each is a valid sphere. Returns a warning
+/// if rows of totals were skipped.
 pub fn read(
     path: &Path,
     progress: &dyn Progress,
     mut take: impl FnMut(&[[f64; 4]]) -> Result<()>,
-) -> Result<()> {
+) -> Result<Option<String>> {
     let outside_quotes =
         |text: &str| memchr::memchr_iter(b'"', text.as_bytes()).count().is_multiple_of(2);
     let mut blocks = Blocks::open(path, outside_quotes)?;
-    let Some(mut first) = blocks.next().transpose()? else { return Ok(()) };
-    let Some(layout) = CsvLayout::of(&first, path)? else { return Ok(()) };
+    let Some(mut first) = blocks.next().transpose()? else { return Ok(None) };
+    let Some(layout) = CsvLayout::of(&first, path)? else { return Ok(None) };
     let above = text::lines(&first.text).take(layout.first_line - 1).map(str::len).sum();
     first = Block { text: first.text.split_off(above), first_line: layout.first_line };
 
     let mut marks = DecimalMarks::default();
-    let mut merge = |parsed: Result<(Vec<[f64; 4]>, DecimalMarks)>| {
-        let (rows, found) = parsed?;
+    let mut summaries = Vec::new();
+    let mut merge = |parsed: Result<ParsedRows>| {
+        let ParsedRows { rows, marks: found, summaries: skipped } = parsed?;
         marks.join(found);
+        summaries.extend(skipped);
         take(&rows)
     };
     merge(parse(&first, &layout, path))?;
     blocks.parse(progress, |block| parse(block, &layout, path), merge)?;
-    marks.check(layout.separator, path)
+    marks.check(layout.separator, path)?;
+    Ok(summaries.first().map(|(line, label)| {
+        let more = match summaries.len() - 1 {
+            0 => String::new(),
+            others => format!(" and {others} more like it"),
+        };
+        let why = format!("skipped the row {label}{more} as a summary; if it is a sphere, rename it");
+        Error::at_line(path, *line, why).to_string()
+    }))
 }
 
-fn parse(block: &Block, layout: &CsvLayout, path: &Path) -> Result<(Vec<[f64; 4]>, DecimalMarks)> {
+#[derive(Default)]
+struct ParsedRows {
+    rows: Vec<[f64; 4]>,
+    marks: DecimalMarks,
+    /// The line and the label of each row of totals.
+    summaries: Vec<(usize, String)>,
+}
+
+fn parse(block: &Block, layout: &CsvLayout, path: &Path) -> Result<ParsedRows> {
     let text = match layout.separator {
         BLANKS => Cow::Owned(block.text.replace('\t', " ")),
         _ => Cow::Borrowed(block.text.as_str()),
     };
     let mut reader = cells::reader(&text, layout.separator);
     let mut record = StringRecord::new();
-    let (mut rows, mut marks) = (Vec::new(), DecimalMarks::default());
+    let mut parsed = ParsedRows::default();
     while reader.read_record(&mut record).map_err(|why| Error::in_file(path, why))? {
         // A record's position is before the line ends that the reader skipped to reach it.
         let line = || {
@@ -52,10 +71,15 @@ fn parse(block: &Block, layout: &CsvLayout, path: &Path) -> Result<(Vec<[f64; 4]
             let rest = text[after_last..].trim_start_matches(['\r', '\n']);
             block.line_at(text.len() - rest.len())
         };
-        let row = row(&record, layout, |word| marks.number(word, line));
-        rows.extend(row.map_err(|why| Error::at_line(path, line(), why))?);
+        let label = cells::fields(&record, layout.separator).find(|field| !field.is_empty());
+        if let Some(label) = label.filter(|label| cells::is_summary(label)) {
+            parsed.summaries.push((line(), quoted(label)));
+            continue;
+        }
+        let row = row(&record, layout, |word| parsed.marks.number(word, line));
+        parsed.rows.extend(row.map_err(|why| Error::at_line(path, line(), why))?);
     }
-    Ok((rows, marks))
+    Ok(parsed)
 }
 
 /// `None` for an empty row or a comment.

@@ -12,7 +12,7 @@ fn with_file<T>(name: &str, bytes: impl AsRef<[u8]>, read: impl Fn(&Path) -> T) 
 }
 
 fn spheres(name: &str, bytes: impl AsRef<[u8]>) -> Result<SphereList> {
-    with_file(name, bytes, |path| read_spheres(path, &()))
+    with_file(name, bytes, |path| read_spheres(path, &mut Vec::new(), &()))
 }
 
 fn rows(list: &SphereList) -> &[[f32; 4]] {
@@ -81,6 +81,21 @@ fn quoted_line_ends_and_line_numbers_carry_across_blocks() {
     assert_eq!(spheres("list.csv", &text).unwrap().spheres.len(), 30_000);
     let error = spheres("list.csv", text + "1,2,3,0").unwrap_err();
     assert!(matches!(error, Error::File { line: Some(90_002), .. }), "{error}");
+}
+
+#[test]
+fn a_row_of_totals_is_skipped_with_a_warning() {
+    for text in [
+        "name,x,y,z,r\nsummit,0,0,0,1\nsum 7,3,0,0,1\nGrand Total:,3,0,0,2\n",
+        "x;y;z;r\n0;0;0;1\n3;0;0;1\nSUMME;;;2\nMittelwert;;;1\n",
+    ] {
+        let (list, warnings) = with_file("sums.csv", text, |path| {
+            let mut warnings = Vec::new();
+            (read_spheres(path, &mut warnings, &()).unwrap(), warnings)
+        });
+        assert_eq!(rows(&list), [[0.0, 0.0, 0.0, 1.0], [3.0, 0.0, 0.0, 1.0]]);
+        assert!(matches!(&warnings[..], [one] if one.contains("sums.csv:4: skipped")));
+    }
 }
 
 #[test]

@@ -7,8 +7,22 @@ use std::collections::HashMap;
 use ultraviolet::DVec3;
 
 /// Adds triangles until each edge of a shell has as many half-edges one way as the other.
-/// Returns the number of holes.
-pub fn close(surface: &mut Topology, shells: &mut Vec<u32>) -> usize {
+/// Returns the shell of each hole.
+pub fn close(surface: &mut Topology, shells: &mut Vec<u32>) -> Vec<u32> {
+    let wanted = unmatched_edges(surface, shells);
+    let (mut holes, mut cutter) = (Vec::new(), Earcut::new());
+    for boundary in wanted.chunk_by(|a, b| a.0 == b.0) {
+        for hole in loops(boundary.iter().map(|&(_, ends)| ends).collect()) {
+            cap(surface, &hole, &mut cutter).into_iter().for_each(|triangle| surface.add(triangle));
+            holes.push(boundary[0].0);
+        }
+        shells.resize(surface.triangles.len(), boundary[0].0);
+    }
+    holes
+}
+
+/// The half-edges that each shell lacks to be closed, in order of shell.
+pub fn unmatched_edges(surface: &Topology, shells: &[u32]) -> Vec<(u32, [u32; 2])> {
     let mut wanted: Vec<(u32, [u32; 2])> = Vec::new();
     let mut runs = Vec::new();
     for edge in surface.edges() {
@@ -23,16 +37,7 @@ pub fn close(surface: &mut Topology, shells: &mut Vec<u32>) -> usize {
         }
     }
     wanted.sort_by_key(|&(shell, _)| shell);
-
-    let (mut holes, mut cutter) = (0, Earcut::new());
-    for boundary in wanted.chunk_by(|a, b| a.0 == b.0) {
-        for hole in loops(boundary.iter().map(|&(_, ends)| ends).collect()) {
-            cap(surface, &hole, &mut cutter).into_iter().for_each(|triangle| surface.add(triangle));
-            holes += 1;
-        }
-        shells.resize(surface.triangles.len(), boundary[0].0);
-    }
-    holes
+    wanted
 }
 
 /// The half-edges that would balance an edge, given which present ones go from `low` to `high`.

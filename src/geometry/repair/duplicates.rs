@@ -1,8 +1,9 @@
-//! Faces that have the same three corners.
+//! Faces that are present more than once.
 //!
 //! Most are a surface written twice, and count once. But where two solids share a wall, each
 //! brings its own copy, and both must go for the two to become one.
 
+use super::retriangulated;
 use super::topology::Topology;
 use super::union_find::UnionFind;
 
@@ -16,7 +17,13 @@ enum Face {
 
 /// Returns the number of faces dropped.
 pub fn remove(surface: &mut Topology) -> usize {
-    let faces = classify(surface);
+    let mut faces = classify(surface);
+    for repeat in retriangulated::repeats(surface, |face| faces[face] == Face::Single) {
+        repeat.copy.iter().for_each(|&face| faces[face] = Face::Repeat);
+        if repeat.opposed {
+            repeat.original.iter().for_each(|&face| faces[face] = Face::TwoSided);
+        }
+    }
     let mut kept: Vec<bool> = faces.iter().map(|&face| face != Face::Repeat).collect();
     if faces.contains(&Face::TwoSided) {
         drop_walls(surface, &faces, &mut kept);
@@ -25,6 +32,7 @@ pub fn remove(surface: &mut Topology) -> usize {
     faces.len() - surface.triangles.len()
 }
 
+/// Finds the triangles that have the same three corners.
 fn classify(surface: &Topology) -> Vec<Face> {
     let mut faces = vec![Face::Single; surface.triangles.len()];
     let mut half_edges = Vec::new();

@@ -16,15 +16,31 @@ use ultraviolet::DVec3;
 /// A shell thinner than this share of its width encloses nothing.
 const THINNEST: f64 = 1e-10;
 /// The same for a capped sheet, whose few written digits leave it not quite flat.
-const THINNEST_CAPPED: f64 = 1e-5;
+pub const THINNEST_CAPPED: f64 = 1e-5;
 /// How many triangles, besides its six outermost, stand for a shell when it is located.
 const SAMPLES: usize = 26;
 
-struct Shell<'a> {
+pub struct Shell<'a> {
     triangles: &'a [u32],
-    bounds: Bounds,
+    pub bounds: Bounds,
     /// Negative if it faces inward, and zero if it is flat.
-    volume: f64,
+    pub volume: f64,
+}
+
+/// What a closed shell is to the solid.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Matter,
+    Cavity,
+    /// It is flat, or it is the reverse side of a shell that was written twice.
+    Nothing,
+}
+
+/// The numbers of all the triangles, sorted by shell.
+pub fn by_shell(shell_of: &[u32]) -> Vec<u32> {
+    let mut order: Vec<u32> = (0..shell_of.len() as u32).collect();
+    order.par_sort_by_key(|&triangle| shell_of[triangle as usize]);
+    order
 }
 
 /// Turns the shells and drops the flat ones. Returns the solid's volume and the number dropped.
@@ -33,17 +49,17 @@ pub fn face_outward(
     shell_of: &mut Vec<u32>,
     progress: &dyn Progress,
 ) -> Result<(f64, usize)> {
-    let mut order: Vec<u32> = (0..shell_of.len() as u32).collect();
-    order.par_sort_by_key(|&triangle| shell_of[triangle as usize]);
+    let order = by_shell(shell_of);
     let shells: Vec<Shell> = order
         .par_chunk_by(|&a, &b| shell_of[a as usize] == shell_of[b as usize])
         .map(|triangles| Shell::measure(surface, triangles))
         .collect();
-    let cavities = find_cavities(surface, &shells, progress)?;
+    let roles = find_roles(surface, &shells, progress)?;
 
     let (mut volume, mut solid) = (0.0, 0);
     let mut kept = vec![false; order.len()];
-    for (shell, is_cavity) in shells.iter().zip(cavities).filter(|pair| pair.0.volume != 0.0) {
+    for (shell, role) in shells.iter().zip(roles).filter(|pair| pair.1 != Role::Nothing) {
+        let is_cavity = role == Role::Cavity;
         for &triangle in shell.triangles {
             if is_cavity != (shell.volume < 0.0) {
                 surface.reverse(triangle as usize);
@@ -58,14 +74,15 @@ pub fn face_outward(
     Ok((volume.max(0.0), shells.len() - solid as usize))
 }
 
-fn find_cavities(
+fn find_roles(
     surface: &Topology,
     shells: &[Shell],
     progress: &dyn Progress,
-) -> Result<Vec<bool>> {
-    let mut cavities = vec![false; shells.len()];
+) -> Result<Vec<Role>> {
+    let role = |shell: &Shell| if shell.volume == 0.0 { Role::Nothing } else { Role::Matter };
+    let mut roles: Vec<Role> = shells.iter().map(role).collect();
     if shells.iter().all(|shell| shell.volume >= 0.0) {
-        return Ok(cavities);
+        return Ok(roles);
     }
     let mut largest_first: Vec<usize> =
         (0..shells.len()).filter(|&shell| shells[shell].volume != 0.0).collect();
@@ -82,21 +99,27 @@ fn find_cavities(
     let mut larger = Vec::new();
     for (rank, &shell) in (0..).zip(&largest_first) {
         progress.go_on()?;
-        cavities[shell] = shells[shell].samples(surface).all(|point| {
+        let mut is_twin = false;
+        let is_cavity = shells[shell].samples(surface).all(|point| {
             larger.clear();
             tree.near(Bounds::of([point]), |other| larger.extend((other < rank).then_some(other)));
             larger.sort_unstable();
+            larger.retain(|&other| roles[largest_first[other as usize]] != Role::Nothing);
             larger.iter().rfind(|&&other| holds(other, point)).is_some_and(|&around| {
+                is_twin = shells[shell].coincides_with(ranked(around));
                 let opposed = (ranked(around).volume < 0.0) != (shells[shell].volume < 0.0);
-                opposed && !cavities[largest_first[around as usize]]
+                opposed && roles[largest_first[around as usize]] == Role::Matter
             })
         });
+        if is_cavity {
+            roles[shell] = if is_twin { Role::Nothing } else { Role::Cavity };
+        }
     }
-    Ok(cavities)
+    Ok(roles)
 }
 
 impl<'a> Shell<'a> {
-    fn measure(surface: &Topology, triangles: &'a [u32]) -> Self {
+    pub fn measure(surface: &Topology, triangles: &'a [u32]) -> Self {
         let faces = triangles.iter().map(|&triangle| surface.corners(triangle as usize));
         let bounds = Bounds::of(faces.clone().flatten());
         let (volume, area) = faces.fold((0.0, 0.0), |(volume, area), corners| {
@@ -107,6 +130,11 @@ impl<'a> Shell<'a> {
         let thinnest = if capped { THINNEST_CAPPED } else { THINNEST } * bounds.size().mag();
         let encloses = f64::abs(volume) > thinnest * area;
         Self { triangles, bounds, volume: if encloses { volume } else { 0.0 } }
+    }
+
+    /// Whether a shell that lies within `outer` leaves no room between them.
+    fn coincides_with(&self, outer: &Self) -> bool {
+        self.volume.abs() >= (1.0 - THINNEST_CAPPED) * outer.volume.abs()
     }
 
     /// Points just inside the shell, so that one flush with its container counts as within it.

@@ -7,13 +7,13 @@ use std::fmt;
 pub struct Repairs {
     /// Faces dropped because two of their corners coincide.
     pub collapsed_faces: usize,
-    /// Faces dropped because another has the same corners.
+    /// Faces dropped because others cover the same surface.
     pub repeated_faces: usize,
     /// Near misses between vertices, and T-junctions, that were joined.
     pub cracks: usize,
     /// Holes that were capped.
     pub holes: usize,
-    /// Pieces dropped because they enclose nothing.
+    /// Pieces dropped because they enclose nothing, or because their caps would cross them.
     pub flat_pieces: usize,
     /// Faces whose winding was reversed.
     pub turned_faces: usize,

@@ -24,12 +24,16 @@ fn reversed(faces: Faces) -> Faces {
     faces.into_iter().map(|[a, b, c]| [a, c, b]).collect()
 }
 
+fn soup(parts: &[Faces]) -> Mesh {
+    let positions = parts.concat().concat();
+    let triangles = (0..positions.len() as u32).step_by(3).map(|v| [v, v + 1, v + 2]).collect();
+    Mesh { positions, triangles, ..Mesh::default() }
+}
+
 /// Repairs triangles that share no vertices, and checks that every edge ends up balanced.
 #[track_caller]
 fn mend(parts: &[Faces]) -> Solid {
-    let positions = parts.concat().concat();
-    let triangles = (0..positions.len() as u32).step_by(3).map(|v| [v, v + 1, v + 2]).collect();
-    let solid = repair(Mesh { positions, triangles, ..Mesh::default() });
+    let solid = repair(soup(parts));
     let mut balance = BTreeMap::new();
     for (&[a, b, c], shell) in solid.mesh.triangles.iter().zip(&solid.shells) {
         for (p, q) in [(a, b), (b, c), (c, a)] {
@@ -89,6 +93,84 @@ fn faces_repeated_either_way_count_once() {
         assert_volume(&solid, 1.0);
         assert_eq!((solid.mesh.triangles.len(), solid.repairs.repeated_faces), (12, extra.len()));
     }
+}
+
+/// Each pair of triangles is a quad. Cuts it along its other diagonal.
+fn recut(faces: &Faces) -> Faces {
+    let quads = faces.as_chunks().0.iter();
+    quads.flat_map(|&[[a, b, c], [_, _, d]]| [[b, c, d], [b, d, a]]).collect()
+}
+
+/// A square sheet of quads from -1 to 1, whose front is +y.
+fn sheet(height: impl Fn(f64, f64) -> f64) -> Faces {
+    let at = |i: i32, j: i32| {
+        let (x, z) = (f64::from(i) / 8.0, f64::from(j) / 8.0);
+        DVec3::new(x, height(x, z), z)
+    };
+    let quad = |(i, j)| {
+        [[at(i, j), at(i, j + 1), at(i + 1, j + 1)], [at(i, j), at(i + 1, j + 1), at(i + 1, j)]]
+    };
+    (-8..8).flat_map(|i| (-8..8).map(move |j| (i, j))).flat_map(quad).collect()
+}
+
+fn ripples(x: f64, z: f64) -> f64 {
+    0.1 * (4.0 * x + 0.3).sin() * (3.0 * z).cos()
+}
+
+#[test]
+fn a_face_counts_once_however_its_copy_is_triangulated() {
+    let one = cube([0.0; 3], 1.0);
+    let fanned = |&[a, b, c]: &[DVec3; 3]| {
+        [[a, b], [b, c], [c, a]].map(|[from, to]| [from, to, (a + b + c) / 3.0])
+    };
+    let finer = faces(&cuboid(DVec3::one(), 0.0, Some(Waves { height: 1e-9, size: 3.0, seed: 0 })));
+    let fans: Faces = one.iter().flat_map(fanned).collect();
+    for copy in [recut(&one), reversed(recut(&one)), reversed(fans), reversed(finer)] {
+        let solid = mend(&[one.clone(), copy]);
+        assert_volume(&solid, 1.0);
+        assert_eq!((winding(&solid, [0.1; 3]), solid.repairs.holes), (1, 0));
+    }
+    let twisted = moved(one, |p| p + DVec3::new(p.y * p.z, p.z * p.x, p.x * p.y) * 0.2);
+    let solid = mend(&[twisted.clone(), reversed(recut(&twisted))]);
+    assert_eq!(faces(&solid.mesh), twisted);
+}
+
+#[test]
+fn a_thin_lens_and_a_flat_tetrahedron_are_no_doubled_faces() {
+    let dome = sheet(|x, z| 0.01 * (1.0 - x * x) * (1.0 - z * z));
+    let lens = mend(&[dome.clone(), reversed(moved(dome, |p| DVec3 { y: -p.y, ..p }))]);
+    assert!((lens.volume / (0.02 * 16.0 / 9.0) - 1.0).abs() < 0.02, "{}", lens.volume);
+    let quad = moved(faces(&rectangle([2.0; 2])), |p| DVec3 { y: 0.03 * p.x * p.z, ..p });
+    assert_volume(&mend(&[quad.clone(), reversed(recut(&quad))]), 0.08);
+}
+
+#[test]
+fn only_a_sheet_that_no_cap_can_close_is_set_aside() {
+    let divide = |parts: &[Faces]| {
+        let Repaired { solid, sheets, .. } = repair_with_sheets(soup(parts), &()).unwrap();
+        (solid.volume > 0.0, sheets.triangles.len())
+    };
+    let (flat, wavy) = (sheet(|_, _| 0.0), sheet(ripples));
+    let through_vertices = sheet(|x, z| (1.0 - z * z) * (1.0 - x * x) * (x + 0.5));
+    for open in [&flat, &wavy, &through_vertices] {
+        assert_eq!(divide(std::slice::from_ref(open)), (false, 512));
+        assert_eq!(divide(&[open.clone(), reversed(recut(open))]), (false, 512));
+    }
+    assert_eq!(divide(&[sheet(|x, z| 0.05 * (1.0 - x * x) * (1.0 - z * z))]), (true, 0));
+    assert_eq!(divide(&[cube([5.0; 3], 1.0), wavy]), (true, 512));
+}
+
+#[test]
+fn an_extruded_sheet_has_its_area_times_the_depth() {
+    let water = repair(extrude(&soup(&[sheet(ripples)]), |_| 0.5));
+    assert_volume(&water, 4.0 * 0.5);
+    assert_eq!((water.repairs, winding(&water, [0.1, -0.3, 0.2])), (Repairs::default(), 1));
+
+    let side = |corners: &[DVec3; 3]| area_normal(*corners).y.abs() < 1e-9;
+    let tube = faces(&lathe(&[[1.0, 0.0], [1.0, 1.0]], 0.0)).into_iter().filter(side).collect();
+    let pipe = repair(extrude(&soup(&[tube]), |_| 0.1));
+    assert!((pipe.volume / (0.19 * std::f64::consts::PI) - 1.0).abs() < 0.01, "{}", pipe.volume);
+    assert_eq!([0.5, 0.95].map(|x| winding(&pipe, [x, 0.5, 0.01])), [0, 1]);
 }
 
 #[test]

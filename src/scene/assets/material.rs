@@ -34,19 +34,36 @@ pub struct TextureMap {
     pub factor: Colour,
 }
 
+/// How a file's dielectric looks on faces that cannot be made solid.
+#[derive(Clone, Debug)]
+pub struct SheetLook {
+    /// What one crossing leaves of white light.
+    pub colour: Texture,
+    /// Whether the format defines such faces as thin, so that no warning is due.
+    pub is_expected: bool,
+}
+
 impl ModelMaterial {
     pub fn tiling(&self) -> Tiling {
         self.definition.as_ref().map(|definition| definition.tiling).unwrap_or_default()
     }
 
-    /// The scene's material for a model of this mean `thickness`.
-    pub fn instantiate(&self, name: String, thickness: f64, assets: &mut Assets) -> Material {
-        let Some(definition) = &self.definition else { return Material::diffuse(name, GREY) };
-        let mut kind = definition.kind.clone();
-        if let (MaterialKind::Dielectric(optics), Some(left)) =
-            (&mut kind, definition.transmittance)
+    /// The scene's material for a model of this mean `thickness`, and how its sheets would look.
+    pub fn instantiate(
+        &self,
+        name: String,
+        thickness: f64,
+        assets: &mut Assets,
+    ) -> (Material, Option<SheetLook>) {
+        let Some(definition) = &self.definition else {
+            return (Material::diffuse(name, GREY), None);
+        };
+        let (mut kind, mut sheets) = (definition.kind.clone(), None);
+        if let (MaterialKind::Dielectric(optics), Some(left)) = (&mut kind, definition.transmittance)
         {
             optics.absorption = absorption(left, thickness);
+            let colour = Texture::Plain(left.map(|channel| channel.clamp(0.0, 1.0)));
+            sheets = Some(SheetLook { colour, is_expected: false });
         }
         if let (Some(colour), Some(map)) = (kind.colour_mut(), &definition.colour_map) {
             match assets.picture(&map.file) {
@@ -57,7 +74,7 @@ impl ModelMaterial {
                 }
             }
         }
-        Material::new(name, kind)
+        (Material::new(name, kind), sheets)
     }
 }
 

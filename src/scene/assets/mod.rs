@@ -5,10 +5,11 @@ mod kept;
 mod material;
 mod model;
 mod mtl;
+pub mod paths;
 pub mod pictures;
 
 pub use kept::{KeptFiles, Stamp, stamp};
-pub use material::{GREY, absorption};
+pub use material::{GREY, SheetLook, absorption};
 pub use model::Model;
 
 use crate::error::Result;
@@ -47,7 +48,8 @@ impl Assets {
     pub fn spheres(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<SphereList>> {
         self.sphere_lists.get(path, || {
             self.inputs.push(path.to_owned());
-            read_unless_kept(&self.kept, path, || tables::read_spheres(path, progress), |_| &[])
+            let read = || tables::read_spheres(path, &mut self.warnings, progress);
+            read_unless_kept(&self.kept, path, read, |_| &[])
         })
     }
 

@@ -69,7 +69,7 @@ fn read_image(path: &Path) -> Decoded<Picture> {
 }
 
 /// IEC 61966-2-1.
-fn srgb_to_linear(level: u16) -> f32 {
+pub fn srgb_to_linear(level: u16) -> f32 {
     let value = f32::from(level) / f32::from(u16::MAX);
     if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
 }

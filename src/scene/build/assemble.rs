@@ -3,13 +3,12 @@
 use super::budget::Budget;
 use super::error::{At, Built};
 use super::instances::Instances;
-use super::materials::MaterialTable;
+use super::materials::{MaterialTable, emits};
 use super::plane::Planes;
 use super::prepare::prepare;
 use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, check_whole};
 use super::{SceneBuilder, camera, check, names};
 use crate::math::Bounds;
-use crate::optics::MaterialKind;
 use crate::progress::Progress;
 use crate::scene::{Geometry, Scene, Settings};
 use ultraviolet::DVec3;
@@ -51,12 +50,13 @@ impl SceneBuilder {
             progress.go_on()?;
             let (object, shapes) = prepare(spec, name, &mut materials, &mut assets, progress)
                 .at_item("objects", index)?;
-            budget.add(&object, &shapes.whole).at_item("objects", index)?;
+            budget.add(index, &object, &shapes.whole).at_item("objects", index)?;
             prepared.push((object, shapes));
         }
+        budget.check_memory()?;
         let (inputs, mut warnings) = assets.close();
 
-        let mut instances = Instances::new(&materials.used, progress);
+        let mut instances = Instances::new(&mut materials, progress);
         for (index, (object, shapes)) in prepared.into_iter().enumerate() {
             match purpose {
                 Purpose::Rendering => instances.add_repaired(&object, shapes),
@@ -106,8 +106,7 @@ fn first_with_size<const N: usize>(candidates: [Bounds; N]) -> Bounds {
 }
 
 fn is_dark(scene: &Scene) -> bool {
-    let mut kinds = scene.materials.iter().map(|material| &material.kind);
     scene.lights.is_empty()
         && scene.environment.radiance == [0.0; 3]
-        && !kinds.any(|kind| matches!(kind, MaterialKind::Emissive { .. }))
+        && !scene.materials.iter().any(emits)
 }

@@ -6,46 +6,33 @@ use super::parts::Part;
 use crate::progress::Progress;
 use crate::scene::{BubbleSpec, Object, Shape};
 use crate::tools::bubbles::{self, Host, Recipe};
+use std::collections::BTreeMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The populations of bubbles that fill each copy of one object.
+/// The populations of bubbles that fill each copy of one part of an object.
 pub struct Filling {
-    /// The material of the part that holds them.
-    pub host_material: usize,
+    /// The index of the part that holds them.
+    pub part: usize,
     pub recipes: Vec<Recipe>,
     /// One for each recipe.
     materials: Vec<usize>,
 }
 
 impl Filling {
-    /// None if no bubbles are asked for.
-    pub fn new(
-        specs: &[BubbleSpec],
-        parts: &[Part],
-        table: &mut MaterialTable,
-    ) -> Built<Option<Self>> {
-        if specs.is_empty() {
-            return Ok(None);
-        }
-        let mut hosts = parts.iter().filter(|part| table.is_dielectric(part.material));
-        let host_material = match (hosts.next(), hosts.next()) {
-            (Some(host), None) => host.material,
-            (None, _) => {
-                let help = "give the object a material such as \"ice\", or remove `bubbles`";
-                return Err(BuildError::new("only a dielectric can hold bubbles", help));
-            }
-            (Some(_), Some(_)) => {
-                let problem = "this mesh has several dielectrics that could hold the bubbles";
-                let help = "give it one with `material`, or export each solid to its own file";
-                return Err(BuildError::new(problem, help));
-            }
-        };
+    /// Sorts the populations by the part that holds them.
+    pub fn of(specs: &[BubbleSpec], parts: &[Part], table: &mut MaterialTable) -> Built<Vec<Self>> {
         let recipes: Vec<Recipe> = specs.iter().map(|spec| spec.recipe).collect();
         bubbles::check(&recipes).map_err(|why| BuildError::caused_by(why, "change the recipe"))?;
-        let material =
-            |(index, spec)| material(spec, table).at("material").under(|| KeyStep::Index(index));
-        let materials = specs.iter().enumerate().map(material).collect::<Built<_>>()?;
-        Ok(Some(Self { host_material, recipes, materials }))
+        let mut fillings: BTreeMap<usize, Self> = BTreeMap::new();
+        for (index, spec) in specs.iter().enumerate() {
+            let here = || KeyStep::Index(index);
+            let part = host(spec, parts, table).under(here)?;
+            let empty = Self { part, recipes: Vec::new(), materials: Vec::new() };
+            let filling = fillings.entry(part).or_insert(empty);
+            filling.recipes.push(spec.recipe);
+            filling.materials.push(material(spec, table).at("material").under(here)?);
+        }
+        Ok(fillings.into_values().collect())
     }
 
     /// The contents of one copy, which is object number `index` of the scene.
@@ -99,6 +86,26 @@ impl Filling {
 /// The first copy keeps the seed, and so has the bubbles that the generator gives on its own.
 fn seed_of_copy(seed: u64, copy: usize) -> u64 {
     if copy == 0 { seed } else { xxh3_64_with_seed(&(copy as u64).to_le_bytes(), seed) }
+}
+
+/// The index of the one dielectric part that is to hold a population.
+fn host(spec: &BubbleSpec, parts: &[Part], table: &MaterialTable) -> Built<usize> {
+    let is_host = |part: &Part| {
+        table.is_dielectric(part.material) && (spec.object.is_none() || part.group == spec.object)
+    };
+    let mut hosts = (0..parts.len()).filter(|&index| is_host(&parts[index]));
+    match (hosts.next(), hosts.next()) {
+        (Some(host), None) => Ok(host),
+        (None, _) => {
+            let help = "give the object a material such as \"ice\", or remove `bubbles`";
+            Err(BuildError::new("only a dielectric solid can hold bubbles", help))
+        }
+        (Some(_), Some(_)) => {
+            let problem = "this mesh has several dielectrics that could hold the bubbles";
+            let help = "name one of the file's objects with `object`, or give the mesh one `material`";
+            Err(BuildError::new(problem, help))
+        }
+    }
 }
 
 fn material(spec: &BubbleSpec, table: &mut MaterialTable) -> Built<usize> {

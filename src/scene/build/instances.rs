@@ -5,17 +5,19 @@ use super::local::LocalShape;
 use super::parts::Part;
 use super::placement::Placement;
 use super::prepare::{PreparedObject, PreparedShapes};
-use super::solids::{self, FinishedPart};
+use super::solids::{FinishedPart, Finisher};
+use super::bubbles::Filling;
+use super::materials::MaterialTable;
 use crate::geometry::MAX_COORDINATE;
 use crate::math::Bounds;
-use crate::optics::{Material, MaterialKind};
+use crate::optics::MaterialKind;
 use crate::progress::Progress;
 use crate::scene::{Object, Shape};
 use std::iter::repeat_n;
 
 /// The objects placed so far.
 pub struct Instances<'a> {
-    materials: &'a [Material],
+    materials: &'a mut MaterialTable,
     progress: &'a dyn Progress,
     pub objects: Vec<Object>,
     pub warnings: Vec<String>,
@@ -28,7 +30,7 @@ pub struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    pub fn new(materials: &'a [Material], progress: &'a dyn Progress) -> Self {
+    pub fn new(materials: &'a mut MaterialTable, progress: &'a dyn Progress) -> Self {
         let (objects, warnings, planes) = Default::default();
         let (bounds, subject) = (Bounds::EMPTY, Bounds::EMPTY);
         Self { materials, progress, objects, warnings, planes, bounds, subject }
@@ -39,26 +41,34 @@ impl<'a> Instances<'a> {
         let PreparedShapes { whole, parts } = shapes;
         // From here the parts alone hold the geometry, so it can be moved without a copy.
         drop(whole);
-        let divided = parts.len() > 1;
-        for part in parts {
-            let material = part.material;
-            let suffix =
-                if divided { format!("/{}", self.materials[material].name) } else { String::new() };
-            let finished = self.finish(part, &suffix, prepared)?;
-            for (copy, finished) in repeat_n(finished, prepared.placements.len()).enumerate() {
-                let mut object = self.place(finished.shape, material, copy, prepared)?;
-                object.name += &suffix;
-                if let (Shape::Mesh { mesh, shells: slot }, Some(mut shells)) =
-                    (&mut object.shape, finished.shells)
-                {
-                    // A stretched sphere has only now become a mesh, of one shell.
-                    shells.resize(mesh.triangles.len(), 0);
-                    *slot = shells;
-                }
-                let contents = self.contents(&object, copy, prepared)?;
-                self.objects.push(object);
-                self.objects.extend(contents);
+        for (index, part) in parts.into_iter().enumerate() {
+            let filling = prepared.fillings.iter().find(|filling| filling.part == index);
+            for (piece, finished) in self.finish(part, prepared)?.into_iter().enumerate() {
+                self.add_copies(finished, filling.filter(|_| piece == 0), prepared)?;
             }
+        }
+        Ok(())
+    }
+
+    fn add_copies(
+        &mut self,
+        part: FinishedPart,
+        filling: Option<&Filling>,
+        of: &PreparedObject,
+    ) -> Built<()> {
+        for (copy, part) in repeat_n(part, of.placements.len()).enumerate() {
+            let mut object = self.place(part.shape, part.material, copy, of)?;
+            object.name += &part.name_suffix;
+            if let (Shape::Mesh { mesh, shells: slot }, Some(mut shells)) =
+                (&mut object.shape, part.shells)
+            {
+                // A stretched sphere has only now become a mesh, of one shell.
+                shells.resize(mesh.triangles.len(), 0);
+                *slot = shells;
+            }
+            let contents = filling.map(|filling| self.fill(filling, &object, copy)).transpose()?;
+            self.objects.push(object);
+            self.objects.extend(contents.into_iter().flatten());
         }
         Ok(())
     }
@@ -66,16 +76,18 @@ impl<'a> Instances<'a> {
     /// Adds each copy whole and as it was given, followed by the bubbles that a render has.
     pub fn add_as_given(&mut self, prepared: &PreparedObject, shapes: PreparedShapes) -> Built<()> {
         let PreparedShapes { whole, parts } = shapes;
-        let host_material = prepared.filling.as_ref().map(|filling| filling.host_material);
-        let material = host_material.unwrap_or(parts[0].material);
-        let host = parts.into_iter().find(|part| Some(part.material) == host_material);
-        let host = host.map(|part| self.finish(part, "", prepared)).transpose()?;
+        let mut hosts = Vec::new();
+        for filling in &prepared.fillings {
+            hosts.push((filling, self.finish(parts[filling.part].clone(), prepared)?.remove(0)));
+        }
+        let material = hosts.first().map_or(parts[0].material, |host| host.1.material);
+        drop(parts);
 
         for (copy, shape) in repeat_n(whole, prepared.placements.len()).enumerate() {
             let mut contents = Vec::new();
-            if let Some(solid) = &host {
-                let solid = self.place(solid.shape.clone(), material, copy, prepared)?;
-                contents = self.contents(&solid, copy, prepared)?;
+            for (filling, host) in &hosts {
+                let host = self.place(host.shape.clone(), host.material, copy, prepared)?;
+                contents.extend(self.fill(filling, &host, copy)?);
             }
             let object = self.place(shape, material, copy, prepared)?;
             self.objects.push(object);
@@ -84,10 +96,9 @@ impl<'a> Instances<'a> {
         Ok(())
     }
 
-    fn finish(&mut self, part: Part, suffix: &str, of: &PreparedObject) -> Built<FinishedPart> {
-        self.progress.go_on()?;
-        let (material, name) = (&self.materials[part.material], format!("{}{suffix}", of.name));
-        solids::finish(part.shape, material, &name, of.smooth, &mut self.warnings, self.progress)
+    fn finish(&mut self, part: Part, object: &PreparedObject) -> Built<Vec<FinishedPart>> {
+        let Self { materials, warnings, progress, .. } = self;
+        Finisher { object, materials, warnings, progress: *progress }.finish(part)
     }
 
     /// One copy in its place, to be the next object.
@@ -114,17 +125,18 @@ impl<'a> Instances<'a> {
             return Err(BuildError::new(problem, "make it smaller, or move it nearer the origin"));
         }
         self.bounds = self.bounds.join(bounds);
-        if !matches!(self.materials[material].kind, MaterialKind::Emissive { .. }) {
+        if !matches!(self.materials.used[material].kind, MaterialKind::Emissive { .. }) {
             self.subject = self.subject.join(bounds);
         }
         Ok(Object { name, shape, material, host: None, frame: placement.frame, is_plane })
     }
 
     /// The bubbles and pockets of what is to be the next object.
-    fn contents(&self, host: &Object, copy: usize, of: &PreparedObject) -> Built<Vec<Object>> {
-        let filling = of.filling.as_ref().filter(|filling| filling.host_material == host.material);
-        filling.map_or(Ok(Vec::new()), |filling| {
-            filling.fill(host, self.objects.len(), copy, self.progress).at("bubbles")
-        })
+    fn fill(&self, filling: &Filling, host: &Object, copy: usize) -> Built<Vec<Object>> {
+        if !self.materials.is_dielectric(host.material) {
+            let problem = format!("`{}` is an open sheet, so it cannot hold bubbles", host.name);
+            return Err(BuildError::new(problem, "give it a `depth`").at("bubbles"));
+        }
+        filling.fill(host, self.objects.len(), copy, self.progress).at("bubbles")
     }
 }

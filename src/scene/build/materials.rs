@@ -2,7 +2,8 @@
 
 use super::check;
 use super::error::{At, BuildError, Built};
-use crate::optics::{Dielectric, Material, MaterialKind};
+use crate::optics::{Dielectric, Material, MaterialKind, Texture};
+use crate::scene::assets::SheetLook;
 use crate::scene::spelling;
 use std::collections::BTreeMap;
 
@@ -19,6 +20,8 @@ pub enum MaterialKey {
     Named(String),
     /// The built-in air, in a scene that defines an `air` of its own.
     ShadowedAir,
+    /// The thin form of the solid dielectric with this number.
+    Thin(usize),
     /// A model's own material. Its absorption depends on the model's `size`, the bits of an f64.
     Imported {
         name: String,
@@ -30,6 +33,8 @@ pub struct MaterialTable {
     defined: BTreeMap<String, Material>,
     /// Indices into `used`.
     numbers: BTreeMap<MaterialKey, usize>,
+    /// How the sheets of imported dielectrics look, by index into `used`.
+    sheets: BTreeMap<usize, SheetLook>,
     /// In order of first use.
     pub used: Vec<Material>,
 }
@@ -40,7 +45,7 @@ impl MaterialTable {
         for (name, optics) in BUILT_IN {
             defined.entry(name.into()).or_insert_with(|| dielectric(name, optics));
         }
-        Ok(Self { defined, numbers: BTreeMap::new(), used: Vec::new() })
+        Ok(Self { defined, numbers: BTreeMap::new(), sheets: BTreeMap::new(), used: Vec::new() })
     }
 
     /// The number of the material of this name.
@@ -62,8 +67,40 @@ impl MaterialTable {
         }
     }
 
+    /// The number of a model's own material, which is made if it is new.
+    pub fn imported(
+        &mut self,
+        key: MaterialKey,
+        make: impl FnOnce() -> (Material, Option<SheetLook>),
+    ) -> usize {
+        let mut look = None;
+        let number = self.number(key, || {
+            let material;
+            (material, look) = make();
+            material
+        });
+        self.sheets.extend(look.map(|look| (number, look)));
+        number
+    }
+
+    /// The number of the material that the open sheets of a solid dielectric get.
+    pub fn thin(&mut self, solid: usize) -> usize {
+        let mut material = self.used[solid].clone();
+        if let Some(&Dielectric { ior, roughness, frost, .. }) = material.dielectric() {
+            let colour = self.sheets.get(&solid).map(|look| look.colour.clone());
+            let colour = colour.unwrap_or(Texture::Plain([1.0; 3]));
+            material.kind = MaterialKind::Thin { ior, colour, roughness, frost };
+        }
+        self.number(MaterialKey::Thin(solid), || material)
+    }
+
+    /// Whether a dielectric's file means it to be thin wherever it is open.
+    pub fn expects_sheets(&self, solid: usize) -> bool {
+        self.sheets.get(&solid).is_some_and(|look| look.is_expected)
+    }
+
     /// The number of the material with this key, which is made if it is new.
-    pub fn number(&mut self, key: MaterialKey, make: impl FnOnce() -> Material) -> usize {
+    fn number(&mut self, key: MaterialKey, make: impl FnOnce() -> Material) -> usize {
         *self.numbers.entry(key).or_insert_with(|| {
             self.used.push(make());
             self.used.len() - 1
@@ -77,4 +114,9 @@ impl MaterialTable {
 
 fn dielectric(name: &str, optics: Dielectric) -> Material {
     Material::new(name, MaterialKind::Dielectric(optics))
+}
+
+/// Whether it is a lamp.
+pub fn emits(material: &Material) -> bool {
+    matches!(material.kind, MaterialKind::Emissive { .. })
 }

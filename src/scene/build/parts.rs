@@ -12,10 +12,17 @@ use crate::tools::obj::Tiling;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// All of an object that has one material.
+/// All of an object that has one material, but for the groups that are filled on their own.
+#[derive(Clone)]
 pub struct Part {
     pub shape: LocalShape,
     pub material: usize,
+    /// The model's group that it is, if bubbles are asked for in that group.
+    pub group: Option<String>,
+    /// Added to the object's name. It is empty for an object's only part.
+    pub name_suffix: String,
+    /// Whether the object's `depth` applies to it.
+    pub is_extruded: bool,
 }
 
 /// What the faces of one of a model's materials get. Only a file's own material has a tiling, so
@@ -35,33 +42,70 @@ pub fn divide(
     assets: &mut Assets,
     progress: &dyn Progress,
 ) -> Built<Vec<Part>> {
-    let undivided = |material| Ok(vec![Part { shape: whole.clone(), material }]);
+    let undivided = |material| Part {
+        shape: whole.clone(),
+        material,
+        group: None,
+        name_suffix: String::new(),
+        is_extruded: true,
+    };
     let Geometry::Model(model) = &spec.geometry else {
+        filled_groups(spec, &[])?;
         let missing =
             || BuildError::new("missing key `material`", "add one such as `material = \"ice\"`");
         let name = spec.material.as_ref().ok_or_else(missing)?;
-        return undivided(materials.find(name).at("material")?);
+        return Ok(vec![undivided(materials.find(name).at("material")?)]);
     };
+    let is_filled = filled_groups(spec, &model.groups)?;
     let assignments = assign(spec, model, placement, materials, assets, progress)?;
+    let key = |triangle: usize| {
+        let group = model.group_of[triangle] as usize;
+        let material = assignments[model.material_of[triangle] as usize].material;
+        (material, is_filled[group].then_some(group))
+    };
+    let starts = (0..model.material_of.len()).filter(|&t| t == 0 || key(t) != key(t - 1));
+    let keys: Vec<_> = starts.map(key).collect::<BTreeSet<_>>().into_iter().collect();
     let tilings: BTreeMap<usize, Tiling> =
         assignments.iter().map(|it| (it.material, it.tiling)).collect();
-    if let (1, Some((&only, &tiling))) = (tilings.len(), tilings.first_key_value())
-        && tiling == Tiling::default()
+    if let [(only, None)] = keys[..]
+        && tilings[&only] == Tiling::default()
     {
-        return undivided(only);
+        return Ok(vec![undivided(only)]);
     }
 
-    let numbers: Vec<usize> = tilings.keys().copied().collect();
-    let part_of: Vec<usize> =
-        assignments.iter().map(|it| numbers.partition_point(|&n| n < it.material)).collect();
-    let meshes = model.mesh.split(numbers.len(), |t| part_of[model.material_of[t] as usize]);
-    let part = |((material, tiling), mut mesh): ((usize, Tiling), Mesh)| {
+    let meshes = model.mesh.split(keys.len(), |t| keys.partition_point(|&other| other < key(t)));
+    let any_solid = keys.iter().any(|key| materials.is_dielectric(key.0));
+    let part = |(&(material, group), mut mesh): (&(usize, Option<usize>), Mesh)| {
         for uv in mesh.uvs.iter_mut().flat_map(|uvs| &mut uvs.values) {
-            *uv = tiling.apply(*uv);
+            *uv = tilings[&material].apply(*uv);
         }
-        Part { shape: LocalShape::Mesh(Arc::new(mesh)), material }
+        let group = group.map(|group| model.groups[group].clone());
+        let name = group.as_ref().unwrap_or(&materials.used[material].name);
+        Part {
+            shape: LocalShape::Mesh(Arc::new(mesh)),
+            material,
+            name_suffix: if keys.len() > 1 { format!("/{name}") } else { String::new() },
+            group,
+            is_extruded: materials.is_dielectric(material) == any_solid,
+        }
     };
-    Ok(tilings.into_iter().zip(meshes).map(part).collect())
+    Ok(keys.iter().zip(meshes).map(part).collect())
+}
+
+/// For each of a model's groups, whether some bubbles name it as their `object`.
+fn filled_groups(spec: &ObjectSpec, groups: &[String]) -> Built<Vec<bool>> {
+    let mut is_filled = vec![false; groups.len()];
+    for (index, population) in spec.bubbles.iter().enumerate() {
+        let Some(name) = &population.object else { continue };
+        let Some(group) = groups.iter().position(|group| group == name) else {
+            let names = groups.iter().map(String::as_str).filter(|name| !name.is_empty());
+            let problem = format!("the mesh has no object `{name}`");
+            let error = BuildError::new(problem, spelling::advice(name, names));
+            return Err(error.at("object").at_item("bubbles", index));
+        };
+        is_filled[group] = true;
+    }
+    Ok(is_filled)
 }
 
 /// For each of the model's materials: its replacement, the object's material, or else its own.
@@ -88,7 +132,7 @@ fn assign(
             None => {
                 let name = format!("{file}:{}", own.name);
                 let key = MaterialKey::Imported { name: name.clone(), size: thickness.to_bits() };
-                let material = materials.number(key, || own.instantiate(name, thickness, assets));
+                let material = materials.imported(key, || own.instantiate(name, thickness, assets));
                 Assignment { material, tiling: own.tiling() }
             }
         });

@@ -6,8 +6,9 @@ use super::local::LocalShape;
 use super::materials::MaterialTable;
 use super::parts::{self, Part};
 use super::placement::{Placement, placements};
-use super::ranges::ANGLE;
+use super::ranges::{ANGLE, POSITIVE};
 use super::shapes;
+use ultraviolet::DVec3;
 use crate::progress::Progress;
 use crate::scene::ObjectSpec;
 use crate::scene::assets::Assets;
@@ -21,7 +22,12 @@ pub struct PreparedObject {
     pub has_copies: bool,
     /// The crease angle, in degrees, for faces without normals.
     pub smooth: Option<f64>,
-    pub filling: Option<Filling>,
+    /// How far its open sheets are extruded, in the scene's units.
+    pub depth: Option<f64>,
+    /// Its own scale, without that of a copy.
+    pub scale: DVec3,
+    /// At most one for each part.
+    pub fillings: Vec<Filling>,
 }
 
 /// An object's geometry. It is kept apart so that the last copy can take it without cloning.
@@ -39,11 +45,13 @@ pub fn prepare(
     progress: &dyn Progress,
 ) -> Built<(PreparedObject, PreparedShapes)> {
     ANGLE.check("smooth", spec.smooth)?;
+    POSITIVE.check("depth", spec.depth)?;
     let placements = placements(&spec)?;
     let whole = shapes::tessellate(&spec.geometry)?;
     let parts = parts::divide(&spec, &whole, &placements[0], materials, assets, progress)?;
-    let filling = Filling::new(&spec.bubbles, &parts, materials).at("bubbles")?;
+    let fillings = Filling::of(&spec.bubbles, &parts, materials).at("bubbles")?;
+    let (depth, scale) = (spec.depth, spec.transform.scale);
     let (has_copies, smooth) = (spec.copies.is_some(), spec.smooth);
-    let object = PreparedObject { name, placements, has_copies, smooth, filling };
+    let object = PreparedObject { name, placements, has_copies, smooth, depth, scale, fillings };
     Ok((object, PreparedShapes { whole, parts }))
 }

@@ -73,7 +73,7 @@ pub fn not_allowed(value: f64, wanted: &str) -> BuildError {
 }
 
 /// The number with commas between its thousands.
-fn grouped(number: u64) -> String {
+pub fn grouped(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),

@@ -68,8 +68,9 @@ impl RawGeometry {
                 Self { shapes, inputs, warnings }
             }
             Input::Spheres(path) => {
-                let shapes = vec![Shape::Spheres(tables::read_spheres(path, progress)?)];
-                Self { shapes, inputs: vec![path.into()], warnings: Vec::new() }
+                let mut warnings = Vec::new();
+                let list = tables::read_spheres(path, &mut warnings, progress)?;
+                Self { shapes: vec![Shape::Spheres(list)], inputs: vec![path.into()], warnings }
             }
             input => {
                 let scene = input.load(&Request::for_ray_casting(), progress)?;

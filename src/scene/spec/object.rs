@@ -19,6 +19,7 @@ pub struct ObjectSpec {
     pub(crate) copies: Option<Vec<Transform>>,
     pub(crate) bubbles: Vec<BubbleSpec>,
     pub(crate) smooth: Option<f64>,
+    pub(crate) depth: Option<f64>,
     /// The file that the geometry came from, as the user wrote it. Default names derive from it.
     pub(crate) file: Option<String>,
     /// Decides the order in which unnamed objects of one kind are numbered.
@@ -42,6 +43,7 @@ impl ObjectSpec {
             copies: None,
             bubbles: Vec::new(),
             smooth: None,
+            depth: None,
             file,
             sort_key: None,
         }
@@ -103,6 +105,11 @@ impl ObjectSpec {
         self
     }
 
+    /// Makes a solid of a rectangle or an open mesh, reaching this far behind its front.
+    pub fn depth(self, depth: f64) -> Self {
+        Self { depth: Some(depth), ..self }
+    }
+
     /// Shades faces without normals smoothly across edges that bend by less than this angle.
     pub fn smooth(self, degrees: f64) -> Self {
         Self { smooth: Some(degrees), ..self }
@@ -151,10 +158,12 @@ pub struct BubbleSpec {
     pub recipe: Recipe,
     /// The name of the dielectric that fills them. Default: the built-in air.
     pub material: Option<String>,
+    /// The object or group of a model that holds them. Default: its only dielectric.
+    pub object: Option<String>,
 }
 
 impl From<Recipe> for BubbleSpec {
     fn from(recipe: Recipe) -> Self {
-        Self { recipe, material: None }
+        Self { recipe, material: None, object: None }
     }
 }

@@ -69,11 +69,17 @@ fn bubbles_and_their_hosts_are_dielectrics() {
 }
 
 #[test]
-fn a_dielectric_that_encloses_nothing_is_named() {
-    for shape in ["'plane'", "'rectangle'\nsize = 1"] {
-        let text = format!("[[objects]]\nname = 'pane'\nmaterial = 'glass'\nshape = {shape}");
-        assert_refused(&text, 4, &["`pane` encloses nothing"]);
-    }
+fn a_sheet_holds_no_bubbles_and_a_thin_material_does_not_absorb() {
+    let pane = "[[objects]]\nmaterial = 'glass'\nshape = 'rectangle'\nsize = 1\n";
+    assert_refused(&format!("{pane}bubbles = {{ count = 1 }}"), 5, &["open sheet", "`depth`"]);
+    let thin = "[materials.glass]\ntype = 'dielectric'\nthin = true\n";
+    assert_refused(&format!("{thin}absorption = 1\n{pane}"), 4, &["does not belong", "`color`"]);
+}
+
+#[test]
+fn a_bad_colour_or_backslash_says_how_to_write_it() {
+    assert_refused(&format!("{MATT}color = '#12345'\n{BALL}"), 3, &["#rrggbb"]);
+    assert_refused("[[objects]]\nfile = \"My\\Cup.obj\"", 2, &["single quotes"]);
 }
 
 #[test]

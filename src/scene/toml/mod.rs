@@ -19,6 +19,7 @@ use super::assets::Assets;
 use super::load::Request;
 use super::{Scene, SceneBuilder};
 use crate::error::Result;
+use crate::scene::assets::paths;
 use crate::optics::Picture;
 use crate::progress::Progress;
 use document::{Document, Node};
@@ -93,7 +94,7 @@ impl NamedFiles<'_> {
         read: impl FnOnce(&mut Assets, &Path, &dyn Progress) -> Result<T>,
     ) -> Result<T> {
         self.progress.go_on()?;
-        let path = self.folder.join(file);
+        let path = paths::resolve(self.folder, file);
         let path = self.request.of_frame(&path);
         read(&mut self.assets, &path, self.progress).map_err(|why| {
             let missing = "correct the path, which counts from the scene file's folder";

@@ -23,8 +23,9 @@ pub fn object(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result
         transform: transform(entry.placement(), node)?,
         copies: Option::transpose(copies)?,
         bubbles: populations.enumerate().map(population).collect::<Result<_>>()?,
+        depth: entry.depth.map(f64::from),
         smooth: entry.smooth.map(f64::from),
-        file: entry.file.as_ref().map(|file| file.to_string_lossy().into()),
+        file: entry.file.as_ref().map(|file| file.to_string_lossy().replace('\\', "/")),
         sort_key: entry.name.is_none().then(|| format!("{entry:?}")),
         geometry: geometry(entry, node, files)?,
     })
@@ -104,5 +105,5 @@ fn bubbles(entry: &BubblesEntry, node: Node) -> Result<BubbleSpec> {
         pockets: entry.pockets.map_or(0, |pockets| pockets.0 as usize),
         seed: entry.seed.unwrap_or(0),
     };
-    Ok(BubbleSpec { recipe, material: entry.material.clone() })
+    Ok(BubbleSpec { recipe, material: entry.material.clone(), object: entry.object.clone() })
 }

@@ -2,7 +2,7 @@
 
 use super::NamedFiles;
 use super::document::Node;
-use super::keys::{CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry, Triple};
+use super::keys::{CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry, Rgb};
 use crate::error::Result;
 use crate::scene::{CameraSpec, Environment, Light, Projection, SceneBuilder};
 use ultraviolet::DVec3;
@@ -45,7 +45,7 @@ pub fn environment(
         entry.image.as_ref().map(|file| files.picture(file, node.key("image"))).transpose()?;
     let unstated = [if picture.is_some() { 1.0 } else { 0.0 }; 3];
     Ok(Environment {
-        radiance: entry.radiance.map_or(unstated, Triple::colour),
+        radiance: entry.radiance.map_or(unstated, Rgb::colour),
         picture,
         rotation: entry.rotate.map_or(0.0, f64::from),
     })

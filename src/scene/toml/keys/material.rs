@@ -1,6 +1,6 @@
 //! The keys of a material.
 
-use super::values::{Exactly, Fraction, Ior, NonNegative, Positive, Triple, Whole};
+use super::values::{Exactly, Fraction, Ior, NonNegative, Positive, Rgb, Whole};
 use crate::scene::build::ranges::MAX_PRIORITY;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -16,11 +16,13 @@ pub struct MaterialEntry {
     pub ior: Option<Ior>,
     /// dielectric: the lowest number wins where solids overlap. Default 0, which is no priority.
     pub priority: Option<Whole<0, MAX_PRIORITY>>,
+    /// dielectric: a sheet with no inside, such as a window. `color` is what one crossing leaves.
+    pub thin: Option<bool>,
     /// dielectric: absorption per unit length, in place of `color`.
-    pub absorption: Option<Triple<NonNegative>>,
+    pub absorption: Option<Rgb<NonNegative>>,
     /// The reflectance, or a factor on `image`. For a dielectric, what is left of white light
     /// after `color_distance`.
-    pub color: Option<Triple<Fraction>>,
+    pub color: Option<Rgb<Fraction>>,
     /// dielectric: the thickness that shows `color`. Default 1.
     pub color_distance: Option<Positive>,
     /// dielectric, glossy, metal: the GGX alpha. Default 0, and 0.1 for glossy.
@@ -34,7 +36,7 @@ pub struct MaterialEntry {
     /// diffuse, glossy, metal: a picture laid over the texture coordinates.
     pub image: Option<PathBuf>,
     /// emissive: the radiance of the front side.
-    pub radiance: Option<Triple<NonNegative>>,
+    pub radiance: Option<Rgb<NonNegative>>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -52,12 +54,25 @@ pub enum MaterialType {
     Emissive,
 }
 
+impl MaterialEntry {
+    /// The keys that its kind takes, beside `type`.
+    pub fn keys(&self) -> &'static [&'static str] {
+        match (self.kind, self.thin) {
+            (MaterialType::Dielectric, Some(true)) => {
+                &["thin", "ior", "priority", "color", "checker", "image", "roughness", "frost", "bump"]
+            }
+            (kind, _) => kind.keys(),
+        }
+    }
+}
+
 impl MaterialType {
-    pub fn keys(self) -> &'static [&'static str] {
+    fn keys(self) -> &'static [&'static str] {
         match self {
             Self::Dielectric => &[
                 "ior",
                 "priority",
+                "thin",
                 "absorption",
                 "color",
                 "color_distance",
@@ -98,7 +113,7 @@ pub enum BumpType {
 #[serde(deny_unknown_fields, expecting = "a table with `colors` and `size`")]
 pub struct CheckerEntry {
     /// The two colours. Default [0.8, 0.2].
-    pub colors: Option<Exactly<Triple<Fraction>, 2>>,
+    pub colors: Option<Exactly<Rgb<Fraction>, 2>>,
     /// The edge of a square. Default 1.
     pub size: Option<Positive>,
 }

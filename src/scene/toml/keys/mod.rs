@@ -11,7 +11,7 @@ mod values;
 pub use material::{BumpType, MaterialEntry, MaterialType};
 pub use object::{BubblesEntry, CopyEntry, ObjectEntry, ProfileName, ShapeName};
 pub use stage::{CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry};
-pub use values::{Positive, Triple};
+pub use values::{Positive, Rgb};
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -49,6 +49,8 @@ pub struct ObjectEntry {
     pub materials: Option<BTreeMap<String, String>>,
     /// mesh: shades smoothly across edges that bend by less than this many degrees.
     pub smooth: Option<Angle>,
+    /// rectangle, open mesh: makes a solid that reaches this far behind the front.
+    pub depth: Option<Positive>,
 }
 
 impl ObjectEntry {
@@ -88,11 +90,11 @@ impl ShapeName {
         match self {
             Self::Box => &["size", "rounding", "waves", "bubbles"],
             Self::Sphere => &["radius", "bubbles"],
-            Self::Rectangle => &["size"],
+            Self::Rectangle => &["size", "depth", "bubbles"],
             Self::Plane => &[],
             Self::Cylinder => &["radius", "height", "rounding", "bubbles"],
             Self::Lathe => &["profile", "rounding", "bubbles"],
-            Self::Mesh => &["file", "materials", "smooth", "bubbles"],
+            Self::Mesh => &["file", "materials", "smooth", "depth", "bubbles"],
             Self::Spheres => &["file"],
         }
     }
@@ -140,6 +142,8 @@ pub struct BubblesEntry {
     pub seed: Option<u64>,
     /// The name of a dielectric. Default: the built-in air.
     pub material: Option<String>,
+    /// The name of the object in a mesh's file that holds them. Default: its only dielectric.
+    pub object: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]

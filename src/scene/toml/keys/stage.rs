@@ -1,6 +1,6 @@
 //! The keys of the image, the camera and the lighting.
 
-use super::values::{Angle, Exactly, Fov, NonNegative, Positive, Real, Triple, Vector, Whole};
+use super::values::{Angle, Exactly, Fov, NonNegative, Positive, Real, Rgb, Vector, Whole};
 use crate::scene::build::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -42,7 +42,7 @@ pub struct CameraEntry {
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct EnvironmentEntry {
     /// The radiance of the sky, or a factor on `image`.
-    pub radiance: Option<Triple<NonNegative>>,
+    pub radiance: Option<Rgb<NonNegative>>,
     /// A latitude-longitude map: .hdr, .exr, .png or .jpg.
     pub image: Option<PathBuf>,
     /// Turns the map about +y, in degrees.
@@ -58,11 +58,11 @@ pub struct LightEntry {
     /// point: where it is.
     pub position: Option<Vector>,
     /// point: its power per steradian.
-    pub intensity: Option<Triple<NonNegative>>,
+    pub intensity: Option<Rgb<NonNegative>>,
     /// sun: the way that its light travels; [0, -1, 0] shines straight down.
     pub direction: Option<Vector>,
     /// sun: the power per unit area on a surface that faces it.
-    pub irradiance: Option<Triple<NonNegative>>,
+    pub irradiance: Option<Rgb<NonNegative>>,
     /// sun: the width of its disc in degrees. Default 0.53.
     pub angle: Option<Angle>,
 }

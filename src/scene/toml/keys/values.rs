@@ -2,6 +2,7 @@
 
 use crate::optics::Colour;
 use crate::scene::build::ranges;
+use crate::scene::pictures::srgb_to_linear;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::value::{F64Deserializer, MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
@@ -189,8 +190,62 @@ inline_schema!([T: JsonSchema] Triple<T>, |generator| {
     "anyOf": [generator.subschema_for::<T>(), generator.subschema_for::<Exactly<T, 3>>()]
 });
 
-impl<T: Into<f64>> Triple<T> {
+/// A colour: three linear numbers, one for grey, or sRGB text such as "#ff8800".
+#[derive(Clone, Copy, Debug)]
+pub struct Rgb<T>([T; 3]);
+
+impl<'de, T: Deserialize<'de> + Copy> Deserialize<'de> for Rgb<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let list = OneOrMore(input.deserialize_any(Channels(List(PhantomData)))?);
+        let wrong = || D::Error::invalid_length(list.0.len(), &"one number or a list of three");
+        list.spread().map(Self).ok_or_else(wrong)
+    }
+}
+
+inline_schema!([T: JsonSchema] Rgb<T>, |generator| {
+    "anyOf": [
+        generator.subschema_for::<Triple<T>>(),
+        { "type": "string", "pattern": "^#([0-9a-fA-F]{3}){1,2}$" }
+    ]
+});
+
+impl<T: Into<f64>> Rgb<T> {
     pub fn colour(self) -> Colour {
         self.0.map(|channel| channel.into() as f32)
+    }
+}
+
+struct Channels<T>(List<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Channels<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("a colour: [r, g, b], one number for grey, or \"#rrggbb\"")
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Vec<T>, E> {
+        self.0.visit_i64(number)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Vec<T>, E> {
+        self.0.visit_f64(number)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Vec<T>, A::Error> {
+        self.0.visit_seq(list)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Vec<T>, E> {
+        let digits = text.trim().strip_prefix('#').unwrap_or_default().chars();
+        let levels = match digits.map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>() {
+            Some(digits) if digits.len() == 3 => digits.iter().map(|digit| digit * 17).collect(),
+            Some(digits) if digits.len() == 6 => {
+                digits.chunks(2).map(|pair| pair[0] * 16 + pair[1]).collect::<Vec<_>>()
+            }
+            _ => return Err(E::invalid_value(Unexpected::Str(text), &self)),
+        };
+        let linear = |level| f64::from(srgb_to_linear(level as u16 * 257).min(1.0));
+        levels.into_iter().map(|level| T::deserialize(F64Deserializer::new(linear(level)))).collect()
     }
 }

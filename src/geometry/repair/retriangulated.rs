@@ -1,0 +1,127 @@
+//! Finding a face that is present twice but was cut into triangles in two different ways.
+//!
+//! The two copies share no triangle, only their outline. So the mesh is cut into patches at every
+//! edge where more than two faces meet or two fold back on each other, and patches with the same
+//! outline are compared.
+
+use super::topology::{HalfEdge, Topology};
+use super::union_find::UnionFind;
+use crate::geometry::area_normal;
+use std::collections::BTreeMap;
+use ultraviolet::DVec3;
+
+/// Two faces are folded if the cosine of the angle between them is above this: under 45 degrees.
+const FOLD_COSINE: f64 = 0.7;
+/// Patches coincide if the mean gap between them is under this share of their width.
+const GAP: f64 = 1e-5;
+/// A polygon is nearly flat if its outline encloses this share of its area, seen from the front.
+const FLATNESS: f64 = 0.7;
+
+/// A patch that repeats an earlier one.
+pub struct Repeat {
+    pub original: Vec<usize>,
+    pub copy: Vec<usize>,
+    /// Whether the two are wound opposite ways.
+    pub opposed: bool,
+}
+
+#[derive(Default)]
+struct Patch {
+    triangles: Vec<usize>,
+    /// In the order of the edges.
+    outline: Vec<HalfEdge>,
+    /// Whether a third face meets it at some edge of its outline.
+    is_attached: bool,
+}
+
+/// A patch's size, with its faces wound so that the first edge of its outline ascends.
+struct Measure {
+    area: f64,
+    vector_area: DVec3,
+    /// Of the cone from a corner of the outline.
+    volume: f64,
+}
+
+/// Only triangles that `is_single` accepts are considered.
+pub fn repeats(surface: &Topology, is_single: impl Fn(usize) -> bool) -> Vec<Repeat> {
+    let is_cut = |edge: &[HalfEdge]| match edge {
+        [a, b] => is_folded(surface, a, b),
+        _ => edge.len() > 2,
+    };
+    let cuts: Vec<bool> = surface.edges().map(is_cut).collect();
+    if !cuts.contains(&true) {
+        return Vec::new();
+    }
+    let mut groups = UnionFind::new(surface.triangles.len());
+    for (edge, &is_cut) in surface.edges().zip(&cuts) {
+        if let ([a, b], false) = (edge, is_cut) {
+            groups.join(a.triangle(), b.triangle(), surface.ascends(a) == surface.ascends(b));
+        }
+    }
+    let mut patches: BTreeMap<usize, Patch> = BTreeMap::new();
+    for (edge, _) in surface.edges().zip(cuts).filter(|(edge, is_cut)| *is_cut || edge.len() == 1) {
+        for half_edge in edge.iter().filter(|half_edge| is_single(half_edge.triangle())) {
+            let patch = patches.entry(groups.root(half_edge.triangle())).or_default();
+            patch.outline.push(*half_edge);
+            patch.is_attached |= edge.len() > 2;
+        }
+    }
+    for triangle in 0..surface.triangles.len() {
+        if let Some(patch) = patches.get_mut(&groups.root(triangle)) {
+            patch.triangles.push(triangle);
+        }
+    }
+
+    let mut originals: BTreeMap<Vec<[u32; 2]>, &Patch> = BTreeMap::new();
+    let mut found = Vec::new();
+    for copy in patches.values() {
+        let outline = copy.outline.iter().map(|half_edge| half_edge.ends).collect();
+        let original = *originals.entry(outline).or_insert(copy);
+        if !std::ptr::eq(original, copy) && coincide(surface, &mut groups, original, copy) {
+            let [first, second] = [original, copy].map(|patch| surface.ascends(&patch.outline[0]));
+            let (original, copy) = (original.triangles.clone(), copy.triangles.clone());
+            found.push(Repeat { original, copy, opposed: first != second });
+        }
+    }
+    found
+}
+
+fn is_folded(surface: &Topology, a: &HalfEdge, b: &HalfEdge) -> bool {
+    let [from, to] = a.ends.map(|vertex| surface.point(vertex));
+    let [a, b] =
+        [a, b].map(|face| (to - from).cross(surface.point(surface.opposite_vertex(face)) - from));
+    a.dot(b) > 0.0 && a.dot(b).powi(2) > FOLD_COSINE * FOLD_COSINE * a.mag_sq() * b.mag_sq()
+}
+
+/// Whether two patches with one outline are one surface. Two triangulations of a polygon that is
+/// not quite flat do enclose a sliver, so it is enough that they use no other vertex. But alone
+/// they could be a thin tetrahedron, and so they must also be attached to something.
+fn coincide(surface: &Topology, groups: &mut UnionFind, one: &Patch, other: &Patch) -> bool {
+    let [a, b] = [one, other].map(|patch| patch.measure(surface, groups));
+    let is_polygon = |patch: &Patch, measure: &Measure| {
+        patch.is_attached
+            && patch.triangles.len() + 2 == patch.outline.len()
+            && measure.vector_area.mag() >= FLATNESS * measure.area
+    };
+    let same_area = (a.area - b.area).abs() <= 1e-3 * a.area;
+    let no_gap = (a.volume - b.volume).abs() <= GAP * a.area * a.area.sqrt();
+    (is_polygon(one, &a) && is_polygon(other, &b)) || (same_area && no_gap)
+}
+
+impl Patch {
+    fn measure(&self, surface: &Topology, groups: &mut UnionFind) -> Measure {
+        let first = &self.outline[0];
+        let apex = surface.point(first.ends[0]);
+        let reference = groups.find(first.triangle()).1 == surface.ascends(first);
+        let mut measure = Measure { area: 0.0, vector_area: DVec3::zero(), volume: 0.0 };
+        for &triangle in &self.triangles {
+            let corners = surface.corners(triangle);
+            let sign = if groups.find(triangle).1 == reference { 1.0 } else { -1.0 };
+            let normal = area_normal(corners) * (sign / 2.0);
+            measure.area += normal.mag();
+            measure.vector_area += normal;
+            measure.volume += normal.dot(corners[0] - apex) / 3.0;
+        }
+        measure
+    }
+}
