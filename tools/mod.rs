@@ -1,7 +1,11 @@
 //! Readers of mesh files and sphere lists, and the bubble generator.
 
 pub mod bubbles;
+pub mod labels;
 pub mod limits;
 pub mod obj;
+pub mod ply;
+mod polygon;
+pub mod stl;
 pub mod tables;
 pub mod text;

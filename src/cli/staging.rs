@@ -12,7 +12,7 @@ use clap::Args;
 /// A scene, and the options that override its `[render]` table.
 #[derive(Args)]
 pub struct Staging {
-    /// A TOML file, the name of a built-in scene, or an OBJ file or sphere list to show as ice
+    /// A TOML or glTF file, a built-in scene, or an OBJ, PLY, STL or sphere list to show as ice
     pub scene: String,
     /// The image's width and height
     #[arg(long, value_name = "WxH", value_parser = values::size, help_heading = "Scene")]

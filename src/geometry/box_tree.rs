@@ -30,7 +30,21 @@ impl BoxTree {
 
     /// Visits every item whose box overlaps `region`, and a few beside them.
     pub fn near(&self, region: Bounds, mut visit: impl FnMut(u32)) {
-        self.root().near(region, &mut visit);
+        self.root().visit(&|bounds: Bounds| bounds.overlaps(region), &mut visit);
+    }
+
+    /// Visits every item whose box comes within `margin` of a line segment, and a few beside them.
+    pub fn along(&self, [from, to]: [DVec3; 2], margin: f64, mut visit: impl FnMut(u32)) {
+        let (region, span) = (Bounds::of([from, to]).grown(margin), (to - from).abs());
+        // The separating axes of a box and a segment are the box's, and their cross products.
+        let is_near = |bounds: Bounds| {
+            let half = bounds.size() / 2.0 + DVec3::broadcast(2.0 * margin);
+            let offset = (bounds.centre() - from).cross(to - from).abs();
+            let reach = |[u, v]: [usize; 2]| half[u] * span[v] + half[v] * span[u];
+            let reaches = [[1, 2], [2, 0], [0, 1]].map(reach);
+            bounds.overlaps(region) && (0..3).all(|axis| offset[axis] <= reaches[axis])
+        };
+        self.root().visit(&is_near, &mut visit);
     }
 
     /// The least `cost` of any item, or `limit` if that is less. Branch and bound:
@@ -51,6 +65,7 @@ impl BoxTree {
 }
 
 impl Subtree<'_> {
+    #[inline(always)]
     fn children(self) -> Option<[Self; 2]> {
         (self.nodes.len() > 1).then(|| {
             let nodes = self.nodes[1..].split_at(self.nodes.len() / 2);
@@ -59,10 +74,10 @@ impl Subtree<'_> {
         })
     }
 
-    fn near(self, region: Bounds, visit: &mut impl FnMut(u32)) {
-        if self.nodes[0].overlaps(region) {
+    fn visit(self, enters: &impl Fn(Bounds) -> bool, visit: &mut impl FnMut(u32)) {
+        if enters(self.nodes[0]) {
             match self.children() {
-                Some(children) => children.iter().for_each(|child| child.near(region, visit)),
+                Some(children) => children.iter().for_each(|child| child.visit(enters, visit)),
                 None => self.items.iter().for_each(|&item| visit(item)),
             }
         }

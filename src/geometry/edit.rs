@@ -28,6 +28,25 @@ impl Mesh {
         }
     }
 
+    /// Values that belong to the vertices, as values of the corners. None if there are none.
+    pub(crate) fn per_vertex<T>(&self, values: Vec<T>) -> Option<Corners<T>> {
+        (!values.is_empty()).then(|| Corners { values, indices: self.triangles.clone() })
+    }
+
+    /// Adds the triangles of another mesh. Where only one has normals or texture coordinates, the
+    /// other's are zero.
+    pub(crate) fn append(&mut self, other: Mesh) {
+        if self.triangles.is_empty() {
+            *self = other;
+            return;
+        }
+        let counts = [self.triangles.len(), other.triangles.len()];
+        append_corners(&mut self.normals, other.normals, counts);
+        append_corners(&mut self.uvs, other.uvs, counts);
+        let vertices = Corners { values: other.positions, indices: other.triangles };
+        extend(&mut self.positions, &mut self.triangles, vertices);
+    }
+
     /// Reverses each triangle whose shading normals point out of its back.
     pub(crate) fn wind_like_normals(&mut self) {
         for triangle in 0..self.triangles.len() {
@@ -98,6 +117,28 @@ fn pick<T: Copy>(
         used.iter().for_each(|&old| numbers[old] = 0);
         Corners { values: used.iter().map(|&old| values[old]).collect(), indices }
     })
+}
+
+/// `counts` are the triangles of the two meshes.
+fn append_corners<T: Copy + Default>(
+    own: &mut Option<Corners<T>>,
+    more: Option<Corners<T>>,
+    counts: [usize; 2],
+) {
+    if own.is_some() || more.is_some() {
+        let own = own.get_or_insert_with(|| Corners::zeros(counts[0]));
+        extend(
+            &mut own.values,
+            &mut own.indices,
+            more.unwrap_or_else(|| Corners::zeros(counts[1])),
+        );
+    }
+}
+
+fn extend<T>(values: &mut Vec<T>, indices: &mut Vec<[u32; 3]>, more: Corners<T>) {
+    let first = values.len() as u32;
+    indices.extend(more.indices.iter().map(|corners| corners.map(|index| first + index)));
+    values.extend(more.values);
 }
 
 /// A key that equal positions share. Adding zero turns -0 into +0.

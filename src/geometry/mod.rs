@@ -17,6 +17,8 @@ pub mod shapes;
 #[cfg(feature = "render")]
 mod smooth;
 mod spheres;
+#[cfg(feature = "render")]
+mod triangulate;
 
 #[cfg(feature = "render")]
 pub use mesh::{Corners, Mesh};
@@ -27,6 +29,8 @@ pub(crate) use query::MeshQuery;
 #[cfg(feature = "render")]
 pub use repair::{Repaired, Repairs, Solid, extrude, repair, repair_watched, repair_with_sheets};
 pub use spheres::{Sphere, SphereList};
+#[cfg(feature = "render")]
+pub(crate) use triangulate::triangulate;
 
 /// The most spheres, and the most triangles, that a scene may hold.
 pub const MAX_PRIMITIVES: usize = 200_000_000;

@@ -1,5 +1,6 @@
 //! Materials as a scene states them.
 
+use super::maps::Maps;
 use std::sync::Arc;
 
 /// Linear RGB.
@@ -15,6 +16,10 @@ pub struct Material {
     pub kind: MaterialKind,
     /// Tilts its shading normals.
     pub bump: Option<Bump>,
+    /// The chance that a ray meets the surface at all, and a factor on its opacity map. It must be
+    /// 1 for a solid dielectric or a lamp.
+    pub opacity: f32,
+    pub(crate) maps: Maps,
 }
 
 /// How a surface scatters or emits light.
@@ -136,7 +141,7 @@ pub enum BumpKind {
 impl Material {
     /// A material with no bumps.
     pub fn new(name: impl Into<String>, kind: MaterialKind) -> Self {
-        Self { name: name.into(), kind, bump: None }
+        Self { name: name.into(), kind, bump: None, opacity: 1.0, maps: Maps::default() }
     }
 
     /// A Lambertian material of one colour.

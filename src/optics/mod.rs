@@ -7,6 +7,7 @@ mod dielectric;
 mod fresnel;
 mod fresnel_blend;
 mod lambert;
+mod maps;
 mod material;
 mod media;
 mod microfacet;

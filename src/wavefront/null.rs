@@ -1,4 +1,5 @@
-//! Null scattering: surfaces that a ray may go straight through, such as a clear thin sheet.
+//! Null scattering: surfaces that a ray may go straight through, such as a clear thin sheet or a
+//! label whose opacity is under 1.
 //!
 //! Such a passage costs no bounce and leaves the ray unchanged, so next-event estimation reaches
 //! lights through it. A path passes or scatters at random, and a shadow ray is dimmed.
@@ -8,7 +9,7 @@ use crate::accel::Crossing;
 use crate::math::Rgb;
 use crate::optics::sheet_reflectance;
 use crate::sampling::Dimension;
-use crate::simd::{Lanes, Mask, kernel};
+use crate::simd::{Float, Lanes, Mask, kernel};
 use crate::world::{Shading, SurfacePoint, World};
 
 /// The lanes that go straight through, and the factor on their throughput. `always` makes paths pass
@@ -20,21 +21,40 @@ pub fn null_scattering<L: Lanes, P>(
     always: bool,
 ) -> (Mask<L>, Rgb<L>) {
     kernel!(L, {
-        let is_thin = world.surface(at.object).shading.eq(Shading::Thin as u32);
-        if !is_thin.any() {
-            return (is_thin, 1.0.into());
+        let (mut passing, mut colour) = sheet_transmission(world, path, at);
+        if world.material_table.has_cut_outs() {
+            let opacity = world.material_table.opacity(at);
+            let (through_sheet, through_hole) = (opacity * passing, 1.0 - opacity);
+            passing = through_sheet + through_hole;
+            let mixed = colour.mul_add(through_sheet, through_hole.into()) * (1.0 / passing);
+            colour = through_hole.gt(0.0).select(mixed, colour);
         }
-        let material = world.material_table.of(at);
-        let is_clear = is_thin & material.roughness.eq(0.0) & material.frost.eq(0.0);
-        let cos = world.material_table.normal(at).dot(path.ray.direction).abs();
-        let eta = material.ior / world.media.get(path.media.winner).ior;
-        let (passing, colour) =
-            (1.0 - sheet_reflectance(cos, eta), world.material_table.colour(at));
-        if always {
-            return (is_clear & passing.gt(0.0), colour * passing);
+        let may_pass = passing.gt(0.0);
+        if always || !may_pass.any() {
+            return (may_pass, colour * passing);
         }
         let number =
             path.sampler.branch(crossing.bits()).number(path.bounces, Dimension::NullScattering);
-        (is_clear & number.lt(passing), colour)
+        (number.lt(passing), colour)
     })
+}
+
+/// The chance of going straight through a clear thin sheet, which is 0 for any other surface, and
+/// the colour that the sheet leaves.
+#[inline(always)]
+fn sheet_transmission<L: Lanes, P>(
+    world: &World,
+    path: &Path<L, P>,
+    at: &SurfacePoint<L>,
+) -> (Float<L>, Rgb<L>) {
+    let is_thin = world.surface(at.object).shading.eq(Shading::Thin as u32);
+    if !is_thin.any() {
+        return (0.0.into(), 1.0.into());
+    }
+    let material = world.material_table.of(at);
+    let is_clear = is_thin & material.roughness.eq(0.0) & material.frost.eq(0.0);
+    let cos = world.material_table.normal(at).dot(path.ray.direction).abs();
+    let eta = material.ior / world.media.get(path.media.winner).ior;
+    let passing = is_clear.select(1.0 - sheet_reflectance(cos, eta), 0.0.into());
+    (passing, world.material_table.colour(at))
 }

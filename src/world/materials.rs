@@ -1,6 +1,7 @@
 //! The material of each object, evaluated at a surface point: its shading normal, its textured
 //! colour and its roughness.
 
+use super::maps::{self, MaterialMaps, Tangents};
 use super::textures::{TextureId, TexturePool};
 use crate::accel::PrimitiveId;
 use crate::accel::WideTriangle;
@@ -51,14 +52,36 @@ pub struct MaterialTable {
     /// For every triangle or for none. Zero normals mean a flat triangle.
     normals: Vec<[[f32; 3]; 3]>,
     uvs: Vec<[[f32; 3]; 3]>,
+    /// The [`MaterialMaps`] of every object, or of none.
+    maps: Table,
+    /// For every triangle if there is a normal map, or else for none.
+    tangents: Vec<[[f32; 3]; 2]>,
+    has_cut_outs: bool,
+    has_finish_maps: bool,
+    has_normal_maps: bool,
+    has_radiance_maps: bool,
     has_bumps: bool,
     has_checks: bool,
 }
 
 impl MaterialTable {
     pub(super) fn new(objects: &[Object], materials: &[Material], origin: DVec3) -> Self {
-        let mut material_table = Self::default();
+        let any =
+            |has: fn(&Material) -> bool| objects.iter().any(|it| has(&materials[it.material]));
+        let mut material_table = Self {
+            has_cut_outs: any(Material::is_cut_out),
+            has_finish_maps: any(|it| it.maps.roughness.is_some() || it.maps.frost.is_some()),
+            has_normal_maps: any(|it| it.maps.normal.is_some()),
+            has_radiance_maps: any(|it| it.maps.radiance.is_some()),
+            ..Self::default()
+        };
+        let Self { has_cut_outs, has_finish_maps, has_normal_maps, .. } = material_table;
         for object in objects {
+            if has_cut_outs || has_finish_maps || has_normal_maps {
+                let maps =
+                    MaterialMaps::new(&materials[object.material], &mut material_table.pictures);
+                material_table.maps.push(maps);
+            }
             let parameters = material_table.parameters(object, &materials[object.material], origin);
             material_table.rows.push(parameters);
         }
@@ -79,6 +102,9 @@ impl MaterialTable {
                         .clone()
                         .map(|t| smooth(t).unwrap_or_default().map(Into::<[f32; 3]>::into)),
                 );
+            }
+            if has_normal_maps {
+                material_table.tangents.extend(triangles.clone().map(|t| maps::tangents(mesh, t)));
             }
             if !material_table.pictures.words().is_empty() {
                 let uvs =
@@ -131,6 +157,11 @@ impl MaterialTable {
                     ((*tint).into(), self.pictures.add(picture));
             }
         }
+        if let (MaterialKind::Emissive { .. }, Some(map)) =
+            (&material.kind, &material.maps.radiance)
+        {
+            (parameters.colour, parameters.texture_id) = (1.0.into(), self.pictures.add(map));
+        }
         MaterialParameters {
             roughness: roughness.into(),
             frost: frost.into(),
@@ -141,7 +172,85 @@ impl MaterialTable {
 
     #[inline(always)]
     pub fn of<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> MaterialParameters<L> {
+        let mut parameters = self.row(surface_point);
+        if self.has_finish_maps {
+            (parameters.roughness, parameters.frost) = self.mapped_finish(&{ *surface_point });
+        }
+        parameters
+    }
+
+    /// An object's parameters, without its textures.
+    #[inline(always)]
+    fn row<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> MaterialParameters<L> {
         self.rows.get(surface_point.object)
+    }
+
+    /// The roughness and the frost, from their maps where there are any.
+    fn mapped_finish<L: Lanes>(&self, at: &SurfacePoint<L>) -> (Float<L>, Float<L>) {
+        kernel!(L, {
+            let (plain, maps) = (self.row(at), self.maps.get::<L, MaterialMaps<L>>(at.object));
+            let roughness = self.texel(maps.roughness_map, at, plain.roughness.into()).x;
+            (roughness.min(1.0), self.texel(maps.frost_map, at, plain.frost.into()).x.min(1.0))
+        })
+    }
+
+    pub fn has_cut_outs(&self) -> bool {
+        self.has_cut_outs
+    }
+
+    /// The chance that a ray meets the surface here at all. Only for a scene that has cut-outs.
+    pub fn opacity<L: Lanes>(&self, at: &SurfacePoint<L>) -> Float<L> {
+        kernel!(L, {
+            let maps: MaterialMaps<L> = self.maps.get(at.object);
+            let opacity = maps.opacity * self.texel(maps.opacity_map, at, 1.0.into()).x;
+            // The four weights of a bilinear blend need not add up to exactly 1.
+            opacity.gt(0.99999).select(1.0.into(), opacity)
+        })
+    }
+
+    /// The factor on a lamp's radiance here.
+    #[allow(dead_code)]
+    #[inline(always)]
+    pub fn emission<L: Lanes>(&self, at: &SurfacePoint<L>) -> Rgb<L> {
+        if !self.has_radiance_maps {
+            return 1.0.into();
+        }
+        self.texel(self.row(at).texture_id, &{ *at }, 1.0.into())
+    }
+
+    /// A picture's value here, or `otherwise` in the lanes that have no picture.
+    fn texel<L: Lanes>(&self, id: TextureId<L>, at: &SurfacePoint<L>, otherwise: Rgb<L>) -> Rgb<L> {
+        kernel!(L, {
+            let has_picture = id.width.gt(0);
+            if !has_picture.any() || self.pictures.words().is_empty() {
+                return otherwise;
+            }
+            // A sphere is seen from outside, where the sky's mapping would be mirrored.
+            let [around, mut down] = self.row(at).axes.to_local(at.outward).to_map();
+            let mut across = 1.0 - around;
+            if !self.uvs.is_empty() {
+                let (uv, is_triangle) =
+                    (at.blend(&self.uvs), at.primitive.index().lt(self.triangles));
+                (across, down) =
+                    (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
+            }
+            has_picture.select(self.pictures.read(id, across, down), otherwise)
+        })
+    }
+
+    /// The unit vector `normal`, tilted in the lanes that have a normal map.
+    fn mapped_normal<L: Lanes>(&self, at: &SurfacePoint<L>, normal: Vector<L>) -> Vector<L> {
+        kernel!(L, {
+            let map = self.maps.get::<L, MaterialMaps<L>>(at.object).normal_map;
+            let mut tangents = Tangents::on_sphere(at, self.row(at).axes.y);
+            if !self.tangents.is_empty() {
+                let of_triangle = at.primitive.index().row_of(bytemuck::cast_slice(&self.tangents));
+                tangents = at.primitive.index().lt(self.triangles).select(of_triangle, tangents);
+            }
+            map.width
+                .gt(0)
+                .select(tangents.perturb(normal, self.texel(map, at, 0.5.into())), normal)
+        })
     }
 
     /// The normal to shade with, on the front of the surface.
@@ -155,8 +264,11 @@ impl MaterialTable {
                 normal =
                     is_smooth.select(blended.normalized().times_sign(blended.dot(normal)), normal);
             }
+            if self.has_normal_maps {
+                normal = self.mapped_normal(surface_point, normal);
+            }
             if self.has_bumps {
-                let parameters = self.of(surface_point);
+                let parameters = self.row(surface_point);
                 let is_bumped = !parameters.bump.steepness.eq(0.0);
                 if is_bumped.any() {
                     let slope = parameters
@@ -199,41 +311,31 @@ impl MaterialTable {
 
     pub fn colour<L: Lanes>(&self, surface_point: &SurfacePoint<L>) -> Rgb<L> {
         kernel!(L, {
-            let mut colour = self.of(surface_point).colour;
+            let mut colour = self.row(surface_point).colour;
             if self.has_checks {
-                let parameters = self.of(surface_point);
+                let parameters = self.row(surface_point);
                 // The nudge keeps a face that lies between two layers of cubes in one of them.
                 let cube = parameters.local(surface_point).mul_add(parameters.checks, 0.004.into());
                 let is_odd = (cube.x.floor() + cube.y.floor() + cube.z.floor()).has(1);
                 colour = is_odd.select(parameters.other_colour, colour);
             }
             if !self.pictures.words().is_empty() {
-                let parameters = self.of(surface_point);
-                // A sphere is seen from outside, where the sky's mapping would be mirrored.
-                let [around, mut down] = parameters.axes.to_local(surface_point.outward).to_map();
-                let mut across = 1.0 - around;
-                if !self.uvs.is_empty() {
-                    let (uv, is_triangle) = (
-                        surface_point.blend(&self.uvs),
-                        surface_point.primitive.index().lt(self.triangles),
-                    );
-                    (across, down) =
-                        (is_triangle.select(uv.x, across), is_triangle.select(1.0 - uv.y, down));
-                }
-                let texel = self.pictures.read(parameters.texture_id, across, down);
-                colour = parameters.texture_id.width.gt(0).select(colour * texel, colour);
+                let id = self.row(surface_point).texture_id;
+                colour = colour * self.texel(id, surface_point, 1.0.into());
             }
             colour
         })
     }
 
-    pub(super) fn words(&self) -> [&[u32]; 4] {
-        [
+    /// The table of maps is left out when it is empty, as files stored by 0.1.0 hash none.
+    pub(super) fn words(&self) -> impl Iterator<Item = &[u32]> {
+        let always = [
             self.rows.words(),
             self.pictures.words(),
             bytemuck::cast_slice(&self.normals),
             bytemuck::cast_slice(&self.uvs),
-        ]
+        ];
+        always.into_iter().chain(Some(self.maps.words()).filter(|maps| !maps.is_empty()))
     }
 }
 

@@ -6,6 +6,7 @@ mod environment;
 mod flatten;
 mod light_sampling;
 mod lights;
+mod maps;
 mod materials;
 mod nesting;
 mod object_tree;
@@ -90,7 +91,8 @@ impl World {
                 > 15,
             has_null_surfaces: objects
                 .iter()
-                .any(|object| Shading::of(&materials[object.material]) == Shading::Thin),
+                .any(|object| Shading::of(&materials[object.material]) == Shading::Thin)
+                || material_table.has_cut_outs(),
             origin,
             bvh,
             primitives,

@@ -80,7 +80,7 @@ pub(super) fn place(
             }
         };
         let dielectric = materials[material].dielectric();
-        let is_polished = materials[material].bump.is_none()
+        let is_polished = !materials[material].is_bumpy()
             && dielectric
                 .is_some_and(|dielectric| dielectric.roughness == 0.0 && dielectric.frost == 0.0);
         let object = WorldObject {

@@ -3,6 +3,7 @@
 mod energy;
 mod immersion;
 mod lighting;
+mod maps;
 mod media;
 mod photons;
 mod sameness;

@@ -124,7 +124,8 @@ fn candidate(
     let depth = if estimated { estimate.depth } else { host.depth_near(centre, least, &estimate) };
     let radius = distribution.radius(depth);
     let needed = host.depth_needed(radius);
-    let fits = || !estimated || surely >= needed || host.depth_near(centre, needed, &estimate) >= needed;
+    let fits =
+        || !estimated || surely >= needed || host.depth_near(centre, needed, &estimate) >= needed;
     (depth >= least.max(needed) && fits())
         .then(|| Sphere { centre: single(centre), radius: radius as f32 })
 }

@@ -7,7 +7,7 @@ use super::distribution::{Distribution, advice};
 use super::random::Random;
 use crate::error::{Error, Result};
 use crate::geometry::shapes::turned;
-use crate::geometry::{Corners, Mesh, Solid, Sphere, repair_watched};
+use crate::geometry::{Mesh, Solid, Sphere, repair_watched};
 use crate::math::{Affine, double, single};
 use crate::progress::Progress;
 use ultraviolet::{DMat3, DVec3};
@@ -67,7 +67,7 @@ pub fn grow(
             let (cell, _) = grid.locate(double(bead.centre)).expect("cells cover the host");
             cloud.add(cell, &[bead]);
         }
-        append(&mut mesh, pocket.mesh(grid.host.origin));
+        mesh.append(Mesh { uvs: None, ..pocket.mesh(grid.host.origin) });
         progress.report("growing pockets", placed as u64 + 1, count as u64);
     }
     repair_watched(mesh, progress).map(Some)
@@ -118,17 +118,4 @@ impl Pocket {
         turned(&[&[[0.0; 2]], &dome[..]].concat(), 0.0, SEGMENTS)
             .transformed(&Affine { linear, translation: origin + self.tip })
     }
-}
-
-/// Adds a piece's triangles and normals to a mesh.
-fn append(mesh: &mut Mesh, piece: Mesh) {
-    fn extend<T>(values: &mut Vec<T>, indices: &mut Vec<[u32; 3]>, more: Corners<T>) {
-        let first = values.len() as u32;
-        indices.extend(more.indices.iter().map(|corners| corners.map(|index| first + index)));
-        values.extend(more.values);
-    }
-    let normals = mesh.normals.get_or_insert_default();
-    extend(&mut normals.values, &mut normals.indices, piece.normals.unwrap_or_default());
-    let vertices = Corners { values: piece.positions, indices: piece.triangles };
-    extend(&mut mesh.positions, &mut mesh.triangles, vertices);
 }

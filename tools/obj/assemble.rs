@@ -1,13 +1,14 @@
 //! Joining the parsed blocks of an OBJ file, in order, into one mesh.
 
-use super::labels::Labels;
 use super::parse::{Directive, Face, KINDS, ParsedBlock};
 use super::skipped::Skipped;
-use super::{Obj, ObjMaterial, libraries, polygon, smoothing};
+use super::{Obj, ObjMaterial, libraries, smoothing};
 use crate::error::{Error, Result};
 use crate::geometry::Corners;
 use crate::progress::Progress;
+use crate::tools::labels::Labels;
 use crate::tools::limits::check_growth;
+use crate::tools::polygon;
 use std::ops::Range;
 use std::path::Path;
 use ultraviolet::{Vec2, Vec3};

@@ -4,18 +4,17 @@
 //! polygons are cut into triangles, smoothing groups become normals and materials are looked up.
 
 mod assemble;
-mod labels;
 mod libraries;
 mod model;
 mod mtl;
 mod parse;
-mod polygon;
 mod skipped;
 mod smoothing;
 mod statement;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use libraries::locate;
 pub use model::{MtlRecord, Obj, ObjMaterial, Tiling};
 
 use super::text::{Block, Blocks};

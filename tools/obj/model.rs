@@ -40,7 +40,8 @@ pub struct MtlRecord {
     pub diffuse: Option<[f32; 3]>,
     /// `map_Kd`: a file that exists, by a path that is ready to open.
     pub diffuse_map: Option<PathBuf>,
-    /// The `-s` and `-o` options of `map_Kd`. They are not applied to [`Obj::mesh`].
+    /// The `-s` and `-o` options of `map_Kd`, or else of its last other map. They are not applied
+    /// to [`Obj::mesh`].
     pub diffuse_tiling: Tiling,
     /// `Ks`.
     pub specular: Option<[f32; 3]>,
@@ -52,10 +53,29 @@ pub struct MtlRecord {
     pub filter: Option<[f32; 3]>,
     /// `Ni`, the index of refraction.
     pub ior: Option<f32>,
-    /// `d`, or else one minus `Tr`: from 0 for clear to 1 for opaque.
+    /// `d`, or else one minus `Tr`: from 0 for clear to 1 for opaque. MeshLab writes `Tr 1` for
+    /// opaque, so that alone gives none.
     pub opacity: Option<f32>,
     /// `illum`.
     pub illumination: Option<u32>,
+    /// `Ka`.
+    pub ambient: Option<[f32; 3]>,
+    /// `Pr`, a perceptual roughness.
+    pub roughness: Option<f32>,
+    /// `Pm`.
+    pub metallic: Option<f32>,
+    /// `map_d`.
+    pub opacity_map: Option<PathBuf>,
+    /// `map_Pr`, or Blender's `map_Ns`.
+    pub roughness_map: Option<PathBuf>,
+    /// `map_Ke`.
+    pub emission_map: Option<PathBuf>,
+    /// `bump`, `map_Bump` or `norm`: a height map or a normal map.
+    pub bump_map: Option<PathBuf>,
+    /// The `-bm` option of the bump map.
+    pub bump_strength: Option<f32>,
+    /// Whether a comment at the top of its file says that Blender wrote it.
+    pub from_blender: bool,
 }
 
 /// How a texture lies on a mesh: it is looked up at `uv * scale + offset`.

@@ -21,16 +21,23 @@ pub struct Definition {
 /// The named blocks of a file, in order.
 pub fn read(path: &Path) -> Result<Vec<(String, Definition)>> {
     let mut definitions = Vec::new();
-    for statement in statements(&text::read(path)?, 1) {
+    let text = text::read(path)?;
+    let mut comments = text::lines(&text).take_while(|line| line.starts_with('#'));
+    let from_blender = comments.any(|line| line.contains("Blender"));
+    for statement in statements(&text, 1) {
         let (keyword, arguments) = statement.split();
         let keyword = keyword.to_ascii_lowercase();
         let here = |why| Error::at_line(path, statement.line, why);
         if keyword == "newmtl" {
-            definitions.push((name(arguments).to_owned(), Definition::default()));
+            let record = MtlRecord { from_blender, ..MtlRecord::default() };
+            definitions
+                .push((name(arguments).to_owned(), Definition { record, warnings: Vec::new() }));
         } else if let Some((_, Definition { record, warnings })) = definitions.last_mut() {
             let warning = match keyword.as_str() {
                 _ if words(arguments).next().is_none() => None,
-                "map_kd" => set_texture(record, name(arguments), path).map_err(here)?,
+                "map_ns" if !from_blender => None,
+                "map_kd" | "map_d" | "map_ke" | "map_pr" | "map_ns" | "map_bump" | "bump"
+                | "norm" => set_texture(record, &keyword, name(arguments), path).map_err(here)?,
                 "kd" | "ks" | "ke" | "tf" if first_word(arguments).0 == "spectral" => {
                     Some("skipped a spectral colour; give it as r g b".into())
                 }
@@ -59,10 +66,15 @@ fn set(record: &mut MtlRecord, keyword: &str, arguments: &str) -> Result<(), Str
         "ks" => record.specular = Some(colour()?),
         "ke" => record.emission = Some(colour()?),
         "tf" => record.filter = Some(colour()?),
+        // These only refine a material, so a fault in one is no error.
+        "ka" => record.ambient = colour().ok(),
+        "pr" => record.roughness = scalar().ok(),
+        "pm" => record.metallic = scalar().ok(),
         "ns" => record.exponent = Some(scalar()?),
         "ni" => record.ior = Some(scalar()?),
         "d" => record.opacity = Some(scalar()?.clamp(0.0, 1.0)),
         // Exporters disagree on which way `Tr` runs, so `d` wins wherever it stands.
+        "tr" if scalar()? >= 1.0 => {}
         "tr" => _ = record.opacity.get_or_insert(1.0 - scalar()?.clamp(0.0, 1.0)),
         "illum" => record.illumination = Some(scalar()? as u32),
         _ => {}
@@ -74,20 +86,34 @@ fn finite(word: &str) -> Result<f32, String> {
     Ok(text::within_limit("value", number(word)?)? as f32)
 }
 
-/// `map_Kd [options] file`. Returns a warning if one is due.
+/// `KEYWORD [options] file`. Returns a warning if one is due.
 fn set_texture(
     record: &mut MtlRecord,
+    keyword: &str,
     arguments: &str,
     library: &Path,
 ) -> Result<Option<String>, String> {
-    let (tiling, file) = texture_options(arguments)?;
-    (record.diffuse_map, record.diffuse_tiling) = (locate(library, file), tiling);
-    Ok(record.diffuse_map.is_none().then(|| format!("the texture {} is missing", quoted(file))))
+    let (tiling, strength, file) = texture_options(arguments)?;
+    if keyword == "map_kd" || record.diffuse_map.is_none() {
+        record.diffuse_tiling = tiling;
+    }
+    let map = match keyword {
+        "map_kd" => &mut record.diffuse_map,
+        "map_d" => &mut record.opacity_map,
+        "map_ke" => &mut record.emission_map,
+        "map_pr" | "map_ns" => &mut record.roughness_map,
+        _ => {
+            record.bump_strength = strength;
+            &mut record.bump_map
+        }
+    };
+    *map = locate(library, file);
+    Ok(map.is_none().then(|| format!("the texture {} is missing", quoted(file))))
 }
 
-/// What `-s` and `-o` say, and the name that follows all the options.
-fn texture_options(mut arguments: &str) -> Result<(Tiling, &str), String> {
-    let mut tiling = Tiling::default();
+/// What `-s` and `-o` say, what `-bm` says, and the name that follows all the options.
+fn texture_options(mut arguments: &str) -> Result<(Tiling, Option<f32>, &str), String> {
+    let (mut tiling, mut strength) = (Tiling::default(), None);
     loop {
         let (option, rest) = first_word(arguments);
         let most = match option {
@@ -95,7 +121,7 @@ fn texture_options(mut arguments: &str) -> Result<(Tiling, &str), String> {
             "-mm" => 2,
             "-blendu" | "-blendv" | "-bm" | "-boost" | "-cc" | "-clamp" | "-colorspace"
             | "-imfchan" | "-texres" | "-type" => 1,
-            _ => return Ok((tiling, arguments.trim())),
+            _ => return Ok((tiling, strength, arguments.trim())),
         };
         arguments = rest;
         for taken in 0..most {
@@ -106,6 +132,7 @@ fn texture_options(mut arguments: &str) -> Result<(Tiling, &str), String> {
             match (option, taken) {
                 ("-o", 0 | 1) => tiling.offset[taken] = finite(value)?,
                 ("-s", 0 | 1) => tiling.scale[taken] = finite(value)?,
+                ("-bm", _) => strength = finite(value).ok(),
                 _ => {}
             }
             arguments = rest;

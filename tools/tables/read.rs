@@ -7,12 +7,17 @@ use crate::geometry::{MAX_PRIMITIVES, Sphere, SphereList};
 use crate::math::{Bounds, single};
 use crate::progress::Progress;
 use crate::tools::limits::check_growth;
+use crate::tools::ply;
 use crate::tools::text::within_limit;
 use std::path::Path;
 use ultraviolet::DVec3;
 
-/// Reads x, y, z and radius from a `.npy` file, or from CSV under any other name.
-pub fn read_spheres(path: &Path, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<SphereList> {
+/// Reads x, y, z and radius from a `.npy` or `.ply` file, or from CSV under any other name.
+pub fn read_spheres(
+    path: &Path,
+    warnings: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<SphereList> {
     // The f64 rows would take twice the memory of the list, so they are not kept: the rare list
     // that turns out to lie far from zero is read again.
     let mut list = SphereList::default();
@@ -29,7 +34,12 @@ pub fn read_spheres(path: &Path, warnings: &mut Vec<String>, progress: &dyn Prog
 }
 
 /// Appends the spheres of a file, and returns their true bounds.
-fn fill(list: &mut SphereList, path: &Path, warnings: &mut Vec<String>, progress: &dyn Progress) -> Result<Bounds> {
+fn fill(
+    list: &mut SphereList,
+    path: &Path,
+    warnings: &mut Vec<String>,
+    progress: &dyn Progress,
+) -> Result<Bounds> {
     let mut bounds = Bounds::EMPTY;
     let mut append = |rows: &[[f64; 4]]| {
         let before = list.spheres.len();
@@ -43,6 +53,10 @@ fn fill(list: &mut SphereList, path: &Path, warnings: &mut Vec<String>, progress
     };
     match SphereFormat::of(path) {
         Some(SphereFormat::Npy) => read_npy(path, progress, &mut append)?,
+        _ if ply::has_extension(path) => ply::read_spheres(path, progress, |row| {
+            check(&row)?;
+            append(&[row]).map_err(|why| why.to_string())
+        })?,
         _ => warnings.extend(rows::read(path, progress, &mut append)?),
     }
     Ok(bounds)

@@ -43,7 +43,8 @@ pub fn read(
             0 => String::new(),
             others => format!(" and {others} more like it"),
         };
-        let why = format!("skipped the row {label}{more} as a summary; if it is a sphere, rename it");
+        let why =
+            format!("skipped the row {label}{more} as a summary; if it is a sphere, rename it");
         Error::at_line(path, *line, why).to_string()
     }))
 }

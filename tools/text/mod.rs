@@ -5,11 +5,11 @@
 
 mod blocks;
 #[cfg(test)]
-pub(super) mod mutants;
+pub(crate) mod mutants;
 mod words;
 
 pub(super) use blocks::{Block, Blocks};
-pub(super) use words::{number, quoted, within_limit};
+pub(crate) use words::{number, quoted, within_limit};
 
 use crate::error::{Error, Result};
 use std::fmt::Display;

@@ -23,8 +23,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The solid to fill [default: the box from -1 to 1]
-    #[arg(value_name = "HOST.obj")]
+    /// The solid to fill: .obj, .ply, .stl, .gltf or .glb [default: the box from -1 to 1]
+    #[arg(value_name = "HOST")]
     host: Option<PathBuf>,
     /// The number of bubbles
     #[arg(long, value_name = "N")]

@@ -1,4 +1,4 @@
-//! `frazil import`: a report on an OBJ file, and a scene for it.
+//! `frazil import`: a report on a mesh file, and a scene for it.
 
 use crate::cli::console::units::{Count, measure};
 use crate::cli::console::{Console, Report, Table};
@@ -13,7 +13,8 @@ use std::path::PathBuf;
 const EXAMPLES: &str = "\
 Examples:
   frazil import statue.obj                     Is it closed, and what would be repaired?
-  frazil import statue.obj -o statue.toml      Write a scene to render and edit";
+  frazil import statue.obj -o statue.toml      Write a scene to render and edit
+  frazil import shot.glb -o shot.toml          The same, with the file's camera and lights";
 
 /// The most groups, and the most materials, that the table lists.
 const LISTED: usize = 20;
@@ -21,8 +22,8 @@ const LISTED: usize = 20;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The mesh
-    #[arg(value_name = "FILE.obj")]
+    /// The mesh: .obj, .ply, .stl, .gltf or .glb
+    #[arg(value_name = "MESH")]
     file: PathBuf,
     /// Write a scene that shows the mesh, framed and lit
     #[arg(short, long, value_name = "SCENE.toml")]
@@ -66,7 +67,7 @@ impl Report for import::ModelReport {
             table.row("group", format!("{name:?}: {} triangles, {state}", surface.triangles));
         }
         for material in self.materials.iter().filter(|m| !m.name.is_empty()).take(LISTED) {
-            let (name, kind) = (&material.name, material.kind.unwrap_or("no MTL record"));
+            let (name, kind) = (&material.name, material.kind.unwrap_or("not defined"));
             table.row("material", format!("{name:?}: {} triangles, {kind}", material.triangles));
         }
         if self.groups.len().max(self.materials.len()) > LISTED {

@@ -26,7 +26,7 @@ pub enum Command {
     New(new::Args),
     /// Validate and describe a scene without rendering it
     Check(check::Args),
-    /// Report on an OBJ file, and write a scene for it
+    /// Report on a mesh file, and write a scene for it
     Import(import::Args),
     /// Fill a solid with bubbles, and save them as a sphere list
     Bubbles(bubbles::Args),

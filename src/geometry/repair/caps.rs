@@ -1,8 +1,7 @@
-//! Hole filling: each boundary loop of a shell is triangulated by ear clipping (Meisters 1975).
+//! Hole filling: each boundary loop of a shell is triangulated.
 
 use super::topology::Topology;
-use crate::geometry::area_normal;
-use earcut::Earcut;
+use crate::geometry::{area_normal, triangulate};
 use std::collections::HashMap;
 use ultraviolet::DVec3;
 
@@ -10,10 +9,10 @@ use ultraviolet::DVec3;
 /// Returns the shell of each hole.
 pub fn close(surface: &mut Topology, shells: &mut Vec<u32>) -> Vec<u32> {
     let wanted = unmatched_edges(surface, shells);
-    let (mut holes, mut cutter) = (Vec::new(), Earcut::new());
+    let mut holes = Vec::new();
     for boundary in wanted.chunk_by(|a, b| a.0 == b.0) {
         for hole in loops(boundary.iter().map(|&(_, ends)| ends).collect()) {
-            cap(surface, &hole, &mut cutter).into_iter().for_each(|triangle| surface.add(triangle));
+            cap(surface, &hole).into_iter().for_each(|triangle| surface.add(triangle));
             holes.push(boundary[0].0);
         }
         shells.resize(surface.triangles.len(), boundary[0].0);
@@ -72,8 +71,8 @@ fn loops(edges: Vec<[u32; 2]>) -> Vec<Vec<u32>> {
 }
 
 /// Triangles whose boundary is exactly the loop.
-fn cap(surface: &Topology, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
-    let mut triangles = ears(surface, hole, cutter);
+fn cap(surface: &Topology, hole: &[u32]) -> Vec<[u32; 3]> {
+    let mut triangles = ears(surface, hole);
     // Ear cutting skips vertices in a straight line, and gives up on a loop whose outline crosses
     // itself. Fans close whatever it leaves.
     let backward = hole.iter().cycle().skip(1).zip(hole).map(|(&to, &from)| [to, from]);
@@ -92,7 +91,7 @@ fn fan(ring: &[u32]) -> impl Iterator<Item = [u32; 3]> {
 }
 
 /// Cuts the loop into triangles as it appears from the direction in which it looks largest.
-fn ears(surface: &Topology, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32; 3]> {
+fn ears(surface: &Topology, hole: &[u32]) -> Vec<[u32; 3]> {
     let normal_of = |triangle: [u32; 3]| area_normal(triangle.map(|v| surface.point(v)));
     let normal: DVec3 = fan(hole).map(normal_of).sum();
     if normal.mag_sq() == 0.0 {
@@ -102,10 +101,8 @@ fn ears(surface: &Topology, hole: &[u32], cutter: &mut Earcut<f64>) -> Vec<[u32;
     let right = normal.cross(aside).normalized();
     let axes = [right, normal.normalized().cross(right)];
     let flatten = |&v: &u32| axes.map(|axis| axis.dot(surface.point(v) - surface.point(hole[0])));
-    let mut corners: Vec<u32> = Vec::new();
-    cutter.earcut(hole.iter().map(flatten), &[], &mut corners);
-    let mut triangles: Vec<[u32; 3]> =
-        corners.as_chunks().0.iter().map(|ear| ear.map(|i| hole[i as usize])).collect();
+    let ears = triangulate(&hole.iter().map(flatten).collect::<Vec<_>>());
+    let mut triangles: Vec<[u32; 3]> = ears.iter().map(|ear| ear.map(|at| hole[at])).collect();
     if triangles.iter().map(|&ear| normal_of(ear).dot(normal)).sum::<f64>() < 0.0 {
         triangles.iter_mut().for_each(|ear| ear.swap(1, 2));
     }

@@ -60,7 +60,7 @@ impl Boundary {
     fn within(&self, surface: &Topology, ends: [u32; 2]) -> Vec<u32> {
         let ([a, b], tolerance) = (ends.map(|v| surface.point(v)), self.tolerance(surface, ends));
         let mut found = Vec::new();
-        self.vertices.near(Bounds::of([a, b]).grown(tolerance), |vertex| {
+        self.vertices.along([a, b], tolerance, |vertex| {
             let offset = surface.point(vertex) - a;
             let along = offset.dot(b - a) / (b - a).mag_sq();
             let beside = (offset - (b - a) * along).mag();

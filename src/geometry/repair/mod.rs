@@ -9,9 +9,9 @@ mod cracks;
 mod duplicates;
 mod extrude;
 mod nesting;
+mod report;
 mod retriangulated;
 mod sheets;
-mod report;
 mod shells;
 #[cfg(test)]
 mod tests;

@@ -74,11 +74,7 @@ pub fn face_outward(
     Ok((volume.max(0.0), shells.len() - solid as usize))
 }
 
-fn find_roles(
-    surface: &Topology,
-    shells: &[Shell],
-    progress: &dyn Progress,
-) -> Result<Vec<Role>> {
+fn find_roles(surface: &Topology, shells: &[Shell], progress: &dyn Progress) -> Result<Vec<Role>> {
     let role = |shell: &Shell| if shell.volume == 0.0 { Role::Nothing } else { Role::Matter };
     let mut roles: Vec<Role> = shells.iter().map(role).collect();
     if shells.iter().all(|shell| shell.volume >= 0.0) {

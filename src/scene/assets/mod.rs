@@ -1,22 +1,26 @@
 //! The files that a scene names: models, sphere lists and pictures. Each is read once, however
 //! often it is used.
 
+mod gltf;
 mod kept;
+mod maps;
 mod material;
 mod model;
 mod mtl;
 pub mod paths;
 pub mod pictures;
+mod priorities;
 
 pub use kept::{KeptFiles, Stamp, stamp};
-pub use material::{GREY, SheetLook, absorption};
+pub use maps::{Channel, ImageSource, channel};
+pub use material::{GREY, ModelSize, SheetLook, absorption};
 pub use model::Model;
 
 use crate::error::Result;
 use crate::geometry::SphereList;
-use crate::optics::Picture;
 use crate::progress::Progress;
 use crate::tools::tables;
+use pictures::{Image, Transfer};
 use std::any::Any;
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -29,10 +33,15 @@ pub struct Assets {
     pub warnings: Vec<String>,
     models: Cache<Model>,
     sphere_lists: Cache<SphereList>,
-    pictures: Cache<Picture>,
+    colour_images: Cache<Image>,
+    data_images: Cache<DataImage>,
     /// What earlier loads of the scene read, if there is to be more than one.
     kept: Option<KeptFiles>,
 }
+
+/// An image whose values were not decoded from sRGB. Caches tell it from the same file in colour.
+#[derive(Clone, Debug)]
+struct DataImage(Image);
 
 impl Assets {
     pub fn keeping(kept: Option<KeptFiles>) -> Self {
@@ -53,11 +62,29 @@ impl Assets {
         })
     }
 
-    pub fn picture(&mut self, path: &Path) -> Result<Arc<Picture>> {
-        self.pictures.get(path, || {
-            self.inputs.push(path.to_owned());
-            read_unless_kept(&self.kept, path, || pictures::read(path), |_| &[])
-        })
+    pub fn image(&mut self, source: &ImageSource, transfer: Transfer) -> Result<Image> {
+        let (path, kept) = match source {
+            ImageSource::File(path) => (path, &self.kept),
+            ImageSource::Embedded { name, .. } => (name, &None),
+        };
+        let mut note_input =
+            || self.inputs.extend(matches!(source, ImageSource::File(_)).then(|| path.clone()));
+        let read = || match source {
+            ImageSource::File(path) => pictures::read(path, transfer),
+            ImageSource::Embedded { name, bytes } => pictures::from_bytes(bytes, name, transfer),
+        };
+        if transfer == Transfer::Srgb {
+            let image = self.colour_images.get(path, || {
+                note_input();
+                read_unless_kept(kept, path, read, |_| &[])
+            });
+            return image.map(Arc::unwrap_or_clone);
+        }
+        let image = self.data_images.get(path, || {
+            note_input();
+            read_unless_kept(kept, path, || read().map(DataImage), |_| &[])
+        });
+        image.map(|data| data.0.clone())
     }
 
     /// Takes over the inputs and warnings of the scene's models, once for each.

@@ -11,9 +11,9 @@ const ESCAPES: [(char, &str); 6] =
 pub fn resolve(folder: &Path, written: &Path) -> PathBuf {
     let literal = folder.join(written);
     let Some(text) = written.to_str().filter(|_| !literal.exists()) else { return literal };
-    let text = ESCAPES.iter().fold(text.replace('\\', "/"), |text, (escape, letter)| {
-        text.replace(*escape, letter)
-    });
+    let text = ESCAPES
+        .iter()
+        .fold(text.replace('\\', "/"), |text, (escape, letter)| text.replace(*escape, letter));
     match (Path::new(&text).strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => folder.join(text),

@@ -102,7 +102,8 @@ fn host(spec: &BubbleSpec, parts: &[Part], table: &MaterialTable) -> Built<usize
         }
         (Some(_), Some(_)) => {
             let problem = "this mesh has several dielectrics that could hold the bubbles";
-            let help = "name one of the file's objects with `object`, or give the mesh one `material`";
+            let help =
+                "name one of the file's objects with `object`, or give the mesh one `material`";
             Err(BuildError::new(problem, help))
         }
     }

@@ -4,8 +4,8 @@
 use super::error::{At, BuildError, Built};
 use super::local::LocalShape;
 use super::prepare::PreparedObject;
-use crate::geometry::{MAX_PRIMITIVES, shapes};
 use super::ranges::grouped;
+use crate::geometry::{MAX_PRIMITIVES, shapes};
 use crate::memory;
 use std::sync::LazyLock;
 

@@ -22,6 +22,16 @@ pub fn material(material: &Material) -> Built<()> {
     if let MaterialKind::Emissive { radiance } = material.kind {
         NON_NEGATIVE.check_f32("radiance", radiance)?;
     }
+    FRACTION.check_f32("opacity", [material.opacity])?;
+    if material.is_cut_out() && material.kind.colour().is_none() {
+        let problem = "a solid dielectric or a lamp cannot have an opacity";
+        return Err(
+            BuildError::new(problem, "remove it, or make the dielectric thin").at("opacity")
+        );
+    }
+    for (key, map) in material.maps.named() {
+        map.as_deref().map_or(Ok(()), picture).at(key)?;
+    }
     IOR.check_f32("ior", material.kind.ior())?;
     FRACTION.check_f32("roughness", material.kind.roughness())?;
     material.kind.colour().map_or(Ok(()), texture)

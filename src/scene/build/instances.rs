@@ -1,13 +1,13 @@
 //! Placing each copy of each prepared object, followed by its bubbles.
 
+use super::bubbles::Filling;
 use super::error::{At, BuildError, Built};
 use super::local::LocalShape;
+use super::materials::MaterialTable;
 use super::parts::Part;
 use super::placement::Placement;
 use super::prepare::{PreparedObject, PreparedShapes};
 use super::solids::{FinishedPart, Finisher};
-use super::bubbles::Filling;
-use super::materials::MaterialTable;
 use crate::geometry::MAX_COORDINATE;
 use crate::math::Bounds;
 use crate::optics::MaterialKind;

@@ -6,7 +6,7 @@ use super::materials::{MaterialKey, MaterialTable};
 use super::placement::Placement;
 use crate::geometry::Mesh;
 use crate::progress::Progress;
-use crate::scene::assets::{Assets, Model};
+use crate::scene::assets::{Assets, Model, ModelSize};
 use crate::scene::{Geometry, ObjectSpec, spelling};
 use crate::tools::obj::Tiling;
 use std::collections::{BTreeMap, BTreeSet};
@@ -122,9 +122,11 @@ fn assign(
         spec.material.as_ref().map(|name| materials.find(name)).transpose().at("material")?;
     let size = model.mesh.bounds().size() * placement.stretch();
     let thickness = ((size.x + size.y + size.z) / 3.0).max(1e-12);
+    let stretch = placement.stretch();
+    let size = ModelSize { thickness, scale: (stretch.x + stretch.y + stretch.z) / 3.0 };
     let file = spec.file.as_deref().unwrap_or_default();
 
-    let mut assignments = Vec::new();
+    let (mut assignments, mut uses_own_solid) = (Vec::new(), false);
     for own in &model.materials {
         progress.go_on()?;
         assignments.push(match replacements.get(own.name.as_str()).copied().or(rest) {
@@ -132,10 +134,16 @@ fn assign(
             None => {
                 let name = format!("{file}:{}", own.name);
                 let key = MaterialKey::Imported { name: name.clone(), size: thickness.to_bits() };
-                let material = materials.imported(key, || own.instantiate(name, thickness, assets));
+                let material = materials.imported(key, || own.instantiate(name, size, assets));
+                uses_own_solid |= materials.is_dielectric(material);
                 Assignment { material, tiling: own.tiling() }
             }
         });
+    }
+    if let Some(note) = model.priority_note.as_ref().filter(|_| uses_own_solid)
+        && !assets.warnings.contains(note)
+    {
+        assets.warnings.push(note.clone());
     }
     Ok(assignments)
 }

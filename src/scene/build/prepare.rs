@@ -8,10 +8,10 @@ use super::parts::{self, Part};
 use super::placement::{Placement, placements};
 use super::ranges::{ANGLE, POSITIVE};
 use super::shapes;
-use ultraviolet::DVec3;
 use crate::progress::Progress;
 use crate::scene::ObjectSpec;
 use crate::scene::assets::Assets;
+use ultraviolet::DVec3;
 
 /// All of an object but its geometry.
 pub struct PreparedObject {

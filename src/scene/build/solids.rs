@@ -101,7 +101,8 @@ impl Finisher<'_> {
     /// The material for the sheets of a solid dielectric, which are the `whole` part or some of it.
     fn thin(&mut self, solid: usize, name: &str, whole: bool) -> usize {
         if !self.materials.expects_sheets(solid) {
-            let (verb, it) = if whole { ("is an open sheet", "it") } else { ("has sheets", "each") };
+            let (verb, it) =
+                if whole { ("is an open sheet", "it") } else { ("has sheets", "each") };
             self.warnings.push(format!(
                 "`{name}` {verb} that cannot be closed, so {it} is rendered as thin: set \
                  `thin = true` on its material, or give the object a `depth` to make it solid"

@@ -13,12 +13,13 @@ use super::{Model, Scene, SceneBuilder, Shape, spelling};
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::tools::tables::{self, SphereFormat};
-use crate::tools::text;
+use crate::tools::{ply, text};
 use std::path::{Path, PathBuf};
 
 impl Scene {
-    /// Loads a TOML file or a built-in scene. An OBJ file is shown as ice on a studio floor, and
-    /// a sphere list as the bubbles in a block of ice there.
+    /// Loads a TOML file or a built-in scene. An OBJ, PLY or STL file is shown as ice on a studio
+    /// floor, and a sphere list as the bubbles in a block of ice there. A glTF file is shown as it
+    /// is, and in that studio if it has no light.
     pub fn load(source: &str, progress: &dyn Progress) -> Result<Self> {
         Self::load_at_size(source, None, progress)
     }
@@ -48,7 +49,7 @@ impl Scene {
 /// Geometry in its place, with nothing repaired, divided or reordered.
 #[derive(Debug)]
 pub struct RawGeometry {
-    /// The one shape of an OBJ file or a sphere list. For a scene, each copy of each object in
+    /// The one shape of a mesh file or a sphere list. For a scene, each copy of each object in
     /// the order of the file, followed by its bubbles. Primitive numbers run through them all.
     pub shapes: Vec<Shape>,
     /// Every file that was read.
@@ -58,7 +59,7 @@ pub struct RawGeometry {
 }
 
 impl RawGeometry {
-    /// Loads a TOML file, a built-in scene, an OBJ file or a sphere list.
+    /// Loads a TOML file, a built-in scene, a mesh file or a sphere list.
     pub fn load(source: &str, progress: &dyn Progress) -> Result<Self> {
         Ok(match Input::of(source)? {
             Input::Mesh(path) => {
@@ -94,11 +95,14 @@ impl<'a> Input<'a> {
         let path = Path::new(source);
         let extension = path.extension().map(|extension| extension.to_ascii_lowercase());
         Ok(match extension.as_ref().and_then(|extension| extension.to_str()) {
-            Some("obj") => Self::Mesh(path),
-            _ if SphereFormat::of(path).is_some() => Self::Spheres(path),
+            _ if SphereFormat::of(path).is_some() || ply::is_sphere_list(path) => {
+                Self::Spheres(path)
+            }
+            _ if Model::has_extension(path) => Self::Mesh(path),
             Some("toml") => Self::Toml(path),
             Some(other) if path.is_file() => {
-                let help = "give a .toml scene, an .obj mesh, or a .csv or .npy sphere list";
+                let help = "give a .toml scene, an .obj, .ply, .stl, .gltf or .glb mesh, \
+                            or a .csv or .npy sphere list";
                 return Err(Error::in_file(
                     path,
                     format!("frazil does not read .{other} files: {help}"),

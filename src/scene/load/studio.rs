@@ -3,12 +3,11 @@
 use crate::geometry::SphereList;
 use crate::math::Bounds;
 use crate::optics::{Colour, Material, MaterialKind};
-use crate::scene::toml::VERSION;
 use crate::scene::{Environment, Geometry, Model, ObjectSpec, SceneBuilder};
 use std::sync::Arc;
 use ultraviolet::DVec3;
 
-const SKY_RADIANCE: f32 = 0.12;
+pub const SKY_RADIANCE: f32 = 0.12;
 const LAMP_RADIANCE: f32 = 7.5;
 const FLOOR_COLOUR: Colour = [0.02, 0.035, 0.06];
 /// The crease angle, in degrees, for a model without normals.
@@ -22,13 +21,40 @@ pub struct Studio {
     size: f64,
 }
 
-/// A scene that shows a model as ice.
+/// A scene that shows a mesh as ice, or a whole scene through its own camera.
 pub fn with_model(model: Arc<Model>) -> SceneBuilder {
-    let mut builder = Studio::around(model.mesh.bounds()).builder();
+    let mut builder = if is_lit(&model) {
+        let mut builder = SceneBuilder::new();
+        builder.environment(Environment::uniform([SKY_RADIANCE; 3]));
+        builder
+    } else {
+        Studio::around(model.mesh.bounds()).builder()
+    };
+    for &light in &model.lights {
+        builder.light(light);
+    }
+    builder.size(image_size(&model)).camera(model.camera.map(|it| it.spec).unwrap_or_default());
     let smooth = model.mesh.normals.is_none().then_some(CREASE);
+    let object = ObjectSpec::new(Geometry::Model(model.clone()));
+    builder.object(if model.is_whole_scene {
+        object
+    } else {
+        ObjectSpec { smooth, ..object.material("ice") }
+    });
     builder
-        .object(ObjectSpec { smooth, ..ObjectSpec::new(Geometry::Model(model)).material("ice") });
-    builder
+}
+
+/// Whether a model is a scene with lights or lamps of its own, which needs no studio.
+pub fn is_lit(model: &Model) -> bool {
+    let mut definitions = model.materials.iter().filter_map(|it| it.definition.as_ref());
+    let has_lamp = definitions.any(|it| matches!(it.kind, MaterialKind::Emissive { .. }));
+    model.is_whole_scene && (has_lamp || !model.lights.is_empty())
+}
+
+/// 800 pixels on the longer side, in the shape of the model's camera.
+pub fn image_size(model: &Model) -> [u32; 2] {
+    let aspect = model.camera.and_then(|camera| camera.aspect).unwrap_or(4.0 / 3.0);
+    [aspect.min(1.0), aspect.recip().min(1.0)].map(|share| (800.0 * share).round() as u32)
 }
 
 /// A scene that shows the spheres of `file` as the bubbles in a block of ice.
@@ -67,29 +93,17 @@ impl Studio {
         builder
     }
 
-    /// The same as the start of a scene file, for the user to edit.
+    /// A view of the subject, from and to.
+    pub fn view(&self) -> [DVec3; 2] {
+        [DVec3::new(1.8, 1.4, 2.9), DVec3::zero()].map(|by| self.offset(by))
+    }
+
+    /// The floor and the lamp as tables of a scene file, for the user to edit.
     pub fn to_toml(&self) -> String {
-        let [centre, eye] = [DVec3::zero(), DVec3::new(1.8, 1.4, 2.9)].map(|by| self.offset(by));
-        let [centre, eye, floor, lamp] = [centre, eye, self.floor(), self.lamp()].map(list);
+        let [centre, floor, lamp] = [self.view()[1], self.floor(), self.lamp()].map(list);
         let lamp_size = self.lamp_size();
         format!(
-            r#"# A model on a dark studio floor, under one large soft light.
-version = {VERSION}
-
-[render]
-size = [800, 600]
-spp = 64
-
-# Without a camera, the view frames the model.
-# [camera]
-# position = {eye}
-# look_at = {centre}
-# fov = 30
-
-[environment]
-radiance = {SKY_RADIANCE}
-
-[materials.floor]
+            r#"[materials.floor]
 type = "diffuse"
 color = {FLOOR_COLOUR:?}  # on a pale floor, ice is hard to see
 

@@ -2,25 +2,10 @@ use super::*;
 use crate::optics::{MaterialKind, Texture};
 use crate::scene::RawGeometry;
 use crate::scene::import::Import;
-use std::fs;
-use tempfile::TempDir;
 
 const CORNERS: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
 const THREE_FACES: &str = "f 1 3 2\nf 1 2 4\nf 1 4 3\n";
 const LAST_FACE: &str = "f 2 3 4\n";
-const MESH: &str = "[[objects]]\nshape = 'mesh'\nfile = 'm.obj'\n";
-
-fn folder_with(files: &[(&str, &str)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    folder
-}
-
-fn path(folder: &TempDir, name: &str) -> String {
-    folder.path().join(name).to_str().unwrap().into()
-}
 
 fn finish_of(record: &str) -> MaterialKind {
     let obj = format!("mtllib m.mtl\nusemtl a\n{CORNERS}{THREE_FACES}{LAST_FACE}");

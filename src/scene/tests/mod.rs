@@ -2,17 +2,35 @@ mod assembly;
 mod builder;
 mod errors;
 mod files;
+mod formats;
+mod gltf;
 mod overrides;
+mod sheets;
 mod shipped;
 
 use super::{Object, Scene, Shape};
 use crate::geometry::{Mesh, SphereList};
+use std::fs;
 use std::path::Path;
+use tempfile::TempDir;
 use ultraviolet::DVec3;
 
 const BALL: &str = "[[objects]]\nshape = 'sphere'\nradius = 1\nmaterial = 'ice'\n";
 const CUBE: &str = "[[objects]]\nshape = 'box'\nsize = 2\nmaterial = 'ice'\n";
 const MATT: &str = "[materials.matt]\ntype = 'diffuse'\n";
+const MESH: &str = "[[objects]]\nshape = 'mesh'\nfile = 'm.obj'\n";
+
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    for (name, text) in files {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+fn path(folder: &TempDir, name: &str) -> String {
+    folder.path().join(name).to_str().unwrap().into()
+}
 
 fn load(text: &str) -> Scene {
     load_in(Path::new(""), text)

@@ -40,10 +40,16 @@ impl<'a> SceneText<'a> {
     }
 
     pub fn parse(self) -> Result<Document<'a>> {
-        let help =
-            "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5";
-        let table = DeTable::parse(self.text)
-            .map_err(|why| self.error(why.span().unwrap_or_default(), why.message(), help))?;
+        let table = DeTable::parse(self.text).map_err(|why| {
+            let span = why.span().unwrap_or_default();
+            let before = &self.text[..self.text.floor_char_boundary(span.start)];
+            let help = if before.rsplit('\n').next().is_some_and(|line| line.contains('\\')) {
+                "write a path with / or in 'single quotes': in double quotes a backslash is an escape"
+            } else {
+                "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5"
+            };
+            self.error(span, why.message(), help)
+        })?;
         let mut root = Spanned::new(table.span(), DeValue::Table(table.into_inner()));
         self.apply_overrides(&mut root)?;
         Ok(Document { source: self, root })

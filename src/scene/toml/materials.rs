@@ -2,10 +2,12 @@
 
 use super::NamedFiles;
 use super::document::Node;
-use super::keys::{BumpType, MaterialEntry, MaterialType, Rgb};
+use super::keys::{BumpType, Fraction, Mappable, MaterialEntry, MaterialType, Rgb};
 use crate::error::Result;
 use crate::optics::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Texture};
-use crate::scene::assets::{GREY, absorption};
+use crate::scene::assets::{Channel, GREY, absorption, channel};
+use crate::scene::pictures::Transfer;
+use std::sync::Arc;
 
 pub fn material(
     name: &str,
@@ -15,8 +17,8 @@ pub fn material(
 ) -> Result<Material> {
     node.takes_only("type", entry.keys())?;
     let ior = entry.ior.map_or(Dielectric::GLASS.ior, |ior| ior.0 as f32);
-    let roughness = |default| entry.roughness.map_or(default, |alpha| alpha.0 as f32);
-    let frost = entry.frost.map_or(0.0, |frost| frost.0 as f32);
+    let roughness = |default| number(&entry.roughness, default);
+    let frost = number(&entry.frost, 0.0);
     let mut texture = |default| texture(entry, default, node, files);
     let kind = match entry.kind {
         MaterialType::Dielectric if entry.thin == Some(true) => {
@@ -37,7 +39,10 @@ pub fn material(
             MaterialKind::Metal { colour: texture([0.9; 3])?, roughness: roughness(0.0) }
         }
         MaterialType::Emissive => MaterialKind::Emissive {
-            radiance: node.needs(entry.radiance, "radiance", "5")?.colour(),
+            radiance: match node.needs(entry.radiance.as_ref(), "radiance", "5")? {
+                Mappable::Value(radiance) => radiance.colour(),
+                Mappable::Map(map) => [map.scale(); 3],
+            },
         },
     };
     let bump = entry.bump.map(|bump| Bump {
@@ -48,7 +53,50 @@ pub fn material(
         height: bump.height.0 as f32,
         size: bump.size.0 as f32,
     });
-    Ok(Material { bump, ..Material::new(name, kind) })
+    let mut material =
+        Material { bump, opacity: number(&entry.opacity, 1.0), ..Material::new(name, kind) };
+    add_maps(&mut material, entry, node, files)?;
+    Ok(material)
+}
+
+/// The number, or `default` if it is left out or a picture.
+fn number(value: &Option<Mappable<Fraction>>, default: f32) -> f32 {
+    match value {
+        Some(Mappable::Value(number)) => number.0 as f32,
+        _ => default,
+    }
+}
+
+fn add_maps(
+    material: &mut Material,
+    entry: &MaterialEntry,
+    node: Node,
+    files: &mut NamedFiles,
+) -> Result<()> {
+    if let Some(file) = &entry.image
+        && let Some(alpha) = files.image(file, node.key("image"), Transfer::Srgb)?.alpha
+    {
+        material.set_opacity_map(alpha);
+    }
+    let numbers: [(_, _, _, fn(&mut Material, _)); 3] = [
+        ("opacity", &entry.opacity, Channel::Mask, Material::set_opacity_map),
+        ("roughness", &entry.roughness, Channel::Grey, Material::set_roughness_map),
+        ("frost", &entry.frost, Channel::Grey, Material::set_frost_map),
+    ];
+    for (key, value, which, set) in numbers {
+        if let Some(Mappable::Map(map)) = value {
+            let image = files.image(&map.image, node.key(key).key("image"), Transfer::Linear)?;
+            set(material, Arc::new(channel(&image, which).grey(|[it, ..]| it * map.scale())));
+        }
+    }
+    if let Some(Mappable::Map(map)) = &entry.radiance {
+        material.set_radiance_map(files.picture(&map.image, node.key("radiance").key("image"))?);
+    }
+    if let Some(file) = &entry.normal_map {
+        material
+            .set_normal_map(files.image(file, node.key("normal_map"), Transfer::Linear)?.picture);
+    }
+    Ok(())
 }
 
 fn stated_absorption(entry: &MaterialEntry, node: Node) -> Result<Colour> {

@@ -19,9 +19,10 @@ use super::assets::Assets;
 use super::load::Request;
 use super::{Scene, SceneBuilder};
 use crate::error::Result;
-use crate::scene::assets::paths;
 use crate::optics::Picture;
 use crate::progress::Progress;
+use crate::scene::assets::pictures::{Image, Transfer};
+use crate::scene::assets::{ImageSource, paths};
 use document::{Document, Node};
 use overrides::Override;
 use std::path::Path;
@@ -104,6 +105,12 @@ impl NamedFiles<'_> {
     }
 
     fn picture(&mut self, file: &Path, node: Node) -> Result<Arc<Picture>> {
-        self.read(file, node, |assets, path, _| assets.picture(path))
+        Ok(self.image(file, node, Transfer::Srgb)?.picture)
+    }
+
+    fn image(&mut self, file: &Path, node: Node, transfer: Transfer) -> Result<Image> {
+        self.read(file, node, |assets, path, _| {
+            assets.image(&ImageSource::File(path.into()), transfer)
+        })
     }
 }

@@ -88,7 +88,13 @@ impl ModelReport {
             members(&model.material_of).into_par_iter().map(material).collect::<Result<_>>()?;
         let bounds = model.mesh.bounds();
         let bounds = [bounds.min.into(), bounds.max.into()];
-        Ok(Self { whole, bounds, groups, materials, warnings: model.warnings.clone() })
+        Ok(Self {
+            whole,
+            bounds,
+            groups,
+            materials,
+            warnings: model.warnings.iter().chain(&model.priority_note).cloned().collect(),
+        })
     }
 }
 

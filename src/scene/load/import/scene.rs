@@ -2,7 +2,10 @@
 
 use super::{Import, ModelReport};
 use crate::error::{Error, Result};
-use crate::scene::load::studio::{CREASE, Studio};
+use crate::optics::MaterialKind;
+use crate::scene::load::studio::{CREASE, SKY_RADIANCE, Studio, image_size, is_lit, list};
+use crate::scene::toml::VERSION;
+use crate::scene::{CameraSpec, Light, Projection};
 use std::path::{Path, PathBuf};
 
 impl Import {
@@ -13,9 +16,9 @@ impl Import {
         let file = path.to_str().ok_or_else(|| {
             Error::in_file(&self.path, "a scene cannot name a path that is not Unicode: rename it")
         })?;
-        let mut text = Studio::around(self.model.mesh.bounds()).to_toml();
+        let mut text = self.stage();
         text += &format!("[[objects]]\nshape = \"mesh\"\n{}", assignment("file", file));
-        if self.model.mesh.normals.is_none() {
+        if self.model.mesh.normals.is_none() && !self.model.is_whole_scene {
             text += &format!(
                 "smooth = {CREASE}  # the file has no normals: \
                  shade across edges that bend less than this\n"
@@ -24,29 +27,96 @@ impl Import {
         Ok(text + &self.material_keys())
     }
 
+    /// Everything but the model: the image, the camera and the lighting.
+    fn stage(&self) -> String {
+        let (model, studio) = (&self.model, Studio::around(self.model.mesh.bounds()));
+        let title = if is_lit(model) {
+            "A model with its own lights, under a dim sky."
+        } else {
+            "A model on a dark studio floor, under one large soft light."
+        };
+        let camera = model.camera.map(|camera| camera_table(&camera.spec)).unwrap_or_else(|| {
+            let [position, look_at] = studio.view().map(list);
+            format!(
+                "# Without a camera, the view frames the model.\n# [camera]\n\
+                 # position = {position}\n# look_at = {look_at}\n# fov = 30\n"
+            )
+        });
+        let lighting: String = if is_lit(model) {
+            model.lights.iter().map(light_table).collect()
+        } else {
+            studio.to_toml()
+        };
+        format!(
+            "# {title}\nversion = {VERSION}\n\n[render]\nsize = {:?}\nspp = 64\n\n{camera}\n\
+             [environment]\nradiance = {SKY_RADIANCE}\n\n{lighting}",
+            image_size(model)
+        )
+    }
+
+    /// The rest of the model's table, and the materials that it needs.
     fn material_keys(&self) -> String {
-        const CLAY: &str = "\n[materials.clay]\ntype = \"diffuse\"\ncolor = 0.5\n";
-        let ModelReport { whole, materials, .. } = &self.report;
-        let has_records = materials.iter().any(|material| material.kind.is_some());
-        let mut keys = String::from(match (has_records, whole.volume > 0.0) {
+        let ModelReport { whole, materials, groups, .. } = &self.report;
+        let has_own = self.model.is_whole_scene || materials.iter().any(|it| it.kind.is_some());
+        let mut tables = String::new();
+        let mut keys = String::from(match (has_own, whole.volume > 0.0) {
             (true, _) => {
-                "# The materials come from the MTL file.\n\
-                 # material = \"ice\"  # would replace them\n"
+                "# The materials come from the file.\n# material = \"ice\"  # would replace them\n"
             }
             (false, true) => "material = \"ice\"\n# bubbles = { count = 100000 }\n",
-            (false, false) => "material = \"clay\"  # it encloses nothing, so it cannot be ice\n",
+            (false, false) => {
+                tables += "\n[materials.pane]\ntype = \"dielectric\"\nthin = true\n";
+                "material = \"pane\"  # it is an open sheet; as \"water\", give it a `depth`\n"
+            }
         });
+        if let Some(group) = groups.iter().rfind(|it| has_own && !it.name.is_empty()) {
+            let name = toml::Value::from(group.name.escape_debug().to_string());
+            keys += &format!(
+                "# bubbles = {{ count = 10000, object = {name} }}  # in one dielectric object\n"
+            );
+        }
         if materials.iter().any(|material| !material.name.is_empty()) {
-            keys += "\n# The scene's own material for a usemtl name. \
-                     Flat faces cannot be a dielectric.\n";
-            keys += "[objects.materials]\n";
-            for material in materials.iter().filter(|material| !material.name.is_empty()) {
-                let (lead, name) = if material.flat { ("", "clay") } else { ("# ", "glass") };
-                keys += &format!("{lead}{}", assignment(&material.name, name));
+            keys += "\n# The scene's own material in place of one of the file's.\n[objects.materials]\n";
+        }
+        let named = materials.iter().zip(&self.model.materials).filter(|it| !it.0.name.is_empty());
+        for (number, (report, own)) in (1..).zip(named) {
+            match own.definition.as_ref().filter(|it| report.flat && !it.expects_sheets) {
+                Some(definition) if let MaterialKind::Dielectric(optics) = definition.kind => {
+                    keys += &assignment(&own.name, &format!("pane-{number}"));
+                    tables += &format!(
+                        "\n[materials.pane-{number}]\ntype = \"dielectric\"\nthin = true\nior = {}\ncolor = {:?}\n",
+                        optics.ior, definition.sheet_colour
+                    );
+                }
+                _ => keys
+                    .extend(assignment(&own.name, "glass").lines().map(|it| format!("# {it}\n"))),
             }
         }
-        keys + CLAY
+        keys + &tables
     }
+}
+
+fn camera_table(camera: &CameraSpec) -> String {
+    let [position, look_at, up] =
+        [camera.position, camera.look_at, camera.up].map(|vector| list(vector.unwrap_or_default()));
+    let projection = match camera.projection {
+        Some(Projection::Perspective { fov }) => format!("fov = {fov}\n"),
+        Some(Projection::Orthographic { height }) => format!("orthographic = {height}\n"),
+        None => String::new(),
+    };
+    format!("[camera]\nposition = {position}\nlook_at = {look_at}\nup = {up}\n{projection}")
+}
+
+fn light_table(light: &Light) -> String {
+    let keys = match *light {
+        Light::Point { position, intensity } => {
+            format!("\"point\"\nposition = {}\nintensity = {intensity:?}", list(position))
+        }
+        Light::Sun { direction, irradiance, .. } => {
+            format!("\"sun\"\ndirection = {}\nirradiance = {irradiance:?}", list(direction))
+        }
+    };
+    format!("[[lights]]\ntype = {keys}\n\n")
 }
 
 /// The line `key = "value"`, with whatever quoting either needs.

@@ -1,5 +1,6 @@
 //! The keys of a material.
 
+use super::mappable::Mappable;
 use super::values::{Exactly, Fraction, Ior, NonNegative, Positive, Rgb, Whole};
 use crate::scene::build::ranges::MAX_PRIORITY;
 use schemars::JsonSchema;
@@ -26,9 +27,9 @@ pub struct MaterialEntry {
     /// dielectric: the thickness that shows `color`. Default 1.
     pub color_distance: Option<Positive>,
     /// dielectric, glossy, metal: the GGX alpha. Default 0, and 0.1 for glossy.
-    pub roughness: Option<Fraction>,
+    pub roughness: Option<Mappable<Fraction>>,
     /// dielectric: the share of a diffuse layer under the specular one. Default 0.
-    pub frost: Option<Fraction>,
+    pub frost: Option<Mappable<Fraction>>,
     /// Tilts the shading normals.
     pub bump: Option<BumpEntry>,
     /// diffuse, glossy, metal: two alternating colours, in place of `color`.
@@ -36,7 +37,12 @@ pub struct MaterialEntry {
     /// diffuse, glossy, metal: a picture laid over the texture coordinates.
     pub image: Option<PathBuf>,
     /// emissive: the radiance of the front side.
-    pub radiance: Option<Rgb<NonNegative>>,
+    pub radiance: Option<Mappable<Rgb<NonNegative>>>,
+    /// diffuse, glossy, metal, thin: the share of rays that meet the surface. Default: the alpha
+    /// of `image`, or 1.
+    pub opacity: Option<Mappable<Fraction>>,
+    /// Any but emissive: a picture of tangent-space normals.
+    pub normal_map: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -58,9 +64,19 @@ impl MaterialEntry {
     /// The keys that its kind takes, beside `type`.
     pub fn keys(&self) -> &'static [&'static str] {
         match (self.kind, self.thin) {
-            (MaterialType::Dielectric, Some(true)) => {
-                &["thin", "ior", "priority", "color", "checker", "image", "roughness", "frost", "bump"]
-            }
+            (MaterialType::Dielectric, Some(true)) => &[
+                "thin",
+                "ior",
+                "priority",
+                "color",
+                "checker",
+                "image",
+                "roughness",
+                "frost",
+                "bump",
+                "normal_map",
+                "opacity",
+            ],
             (kind, _) => kind.keys(),
         }
     }
@@ -79,10 +95,15 @@ impl MaterialType {
                 "roughness",
                 "frost",
                 "bump",
+                "normal_map",
             ],
-            Self::Diffuse => &["color", "checker", "image", "bump"],
-            Self::Glossy => &["color", "checker", "image", "roughness", "ior", "bump"],
-            Self::Metal => &["color", "checker", "image", "roughness", "bump"],
+            Self::Diffuse => &["color", "checker", "image", "bump", "normal_map", "opacity"],
+            Self::Glossy => {
+                &["color", "checker", "image", "roughness", "ior", "bump", "normal_map", "opacity"]
+            }
+            Self::Metal => {
+                &["color", "checker", "image", "roughness", "bump", "normal_map", "opacity"]
+            }
             Self::Emissive => &["radiance"],
         }
     }

@@ -17,7 +17,7 @@ pub struct ObjectEntry {
     pub name: Option<String>,
     /// The kind of shape.
     pub shape: ShapeName,
-    /// The name of its material. A mesh without one takes those of its MTL file.
+    /// The name of its material. A mesh without one takes those of its file.
     pub material: Option<String>,
     /// One factor or three, applied first. A negative one mirrors.
     pub scale: Option<Triple<Real>>,
@@ -43,9 +43,10 @@ pub struct ObjectEntry {
     pub height: Option<Positive>,
     /// lathe: the outline to turn about y, as [radius, y] points.
     pub profile: Option<Vec<Exactly<Real, 2>>>,
-    /// mesh: an OBJ file. spheres: a .csv or .npy list of x, y, z and radius.
+    /// mesh: an .obj, .ply, .stl, .gltf or .glb file. spheres: a .csv, .npy or .ply list of
+    /// x, y, z and radius.
     pub file: Option<PathBuf>,
-    /// mesh: the scene's material for each `usemtl` name.
+    /// mesh: the scene's material for each material that the file names.
     pub materials: Option<BTreeMap<String, String>>,
     /// mesh: shades smoothly across edges that bend by less than this many degrees.
     pub smooth: Option<Angle>,
@@ -79,7 +80,7 @@ pub enum ShapeName {
     Cylinder,
     /// An outline turned about y, for glassware.
     Lathe,
-    /// The triangles of an OBJ file.
+    /// The triangles of a file.
     Mesh,
     /// The spheres of a list.
     Spheres,

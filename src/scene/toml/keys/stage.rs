@@ -43,7 +43,7 @@ pub struct CameraEntry {
 pub struct EnvironmentEntry {
     /// The radiance of the sky, or a factor on `image`.
     pub radiance: Option<Rgb<NonNegative>>,
-    /// A latitude-longitude map: .hdr, .exr, .png or .jpg.
+    /// A latitude-longitude map: .hdr, .exr, .png, .jpg, .tga, .tif or .bmp.
     pub image: Option<PathBuf>,
     /// Turns the map about +y, in degrees.
     pub rotate: Option<Real>,

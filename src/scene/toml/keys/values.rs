@@ -246,6 +246,9 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Channels<T> {
             _ => return Err(E::invalid_value(Unexpected::Str(text), &self)),
         };
         let linear = |level| f64::from(srgb_to_linear(level as u16 * 257).min(1.0));
-        levels.into_iter().map(|level| T::deserialize(F64Deserializer::new(linear(level)))).collect()
+        levels
+            .into_iter()
+            .map(|level| T::deserialize(F64Deserializer::new(linear(level))))
+            .collect()
     }
 }

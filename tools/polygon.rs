@@ -1,10 +1,9 @@
-//! Triangulating a face of n corners by ear clipping (Meisters 1975), into exactly n - 2 triangles
-//! that keep its winding and its edges.
+//! Triangulating a face of n corners into exactly n - 2 triangles that keep its winding and
+//! its edges.
 
 use crate::error::Result;
-use crate::geometry::{Mesh, area_normal};
+use crate::geometry::{Mesh, area_normal, triangulate};
 use crate::progress::Progress;
-use earcut::Earcut;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -50,9 +49,7 @@ fn better_than_fan(points: &[DVec3]) -> Option<Vec<Triangle>> {
         return None;
     }
     let flat = flatten(points, normal);
-    let mut ears = Vec::new();
-    Earcut::new().earcut(flat.iter().copied(), &[], &mut ears);
-    let mut triangles = complete(points.len(), &ears);
+    let mut triangles = complete(points.len(), &triangulate(&flat));
     flip_slivers(&mut triangles, &flat);
     Some(triangles)
 }
@@ -64,10 +61,10 @@ fn flatten(points: &[DVec3], normal: DVec3) -> Vec<[f64; 2]> {
     points.iter().map(|point| [1, 2].map(|step| point[(axis + step) % 3])).collect()
 }
 
-/// Earcut leaves out repeated and collinear corners, which would crack the mesh where another face
+/// `triangulate` leaves out repeated and collinear corners, which would crack the mesh where another face
 /// uses them. This keeps its diagonals and adds more until the polygon is all triangles.
-fn complete(corners: usize, ears: &[usize]) -> Vec<Triangle> {
-    let sides = ears.as_chunks().0.iter().flat_map(|&ear| edges(ear));
+fn complete(corners: usize, ears: &[Triangle]) -> Vec<Triangle> {
+    let sides = ears.iter().flat_map(|&ear| edges(ear));
     let diagonals: BTreeSet<_> = sides.map(|(a, b)| (a.min(b), a.max(b))).collect();
     let mut triangles = Vec::with_capacity(corners - 2);
     let mut spans = vec![(0, corners - 1)];

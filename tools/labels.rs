@@ -1,4 +1,4 @@
-//! The names that an OBJ file gives to runs of faces: groups and materials.
+//! The names that a mesh file gives to runs of faces: groups and materials.
 
 use std::collections::HashMap;
 
