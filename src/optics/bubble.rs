@@ -59,7 +59,7 @@ pub struct Glints<L: Lanes> {
     /// The reflection off the outside and the passage straight through, each with its distance from
     /// the sphere's axis, in radii toward the side to which the rays turn.
     pub spots: [(Rgb<L>, Float<L>); 2],
-    /// The few per cent that are reflected inside, which are taken as spread evenly.
+    /// The few per cent that are reflected inside, as a random estimate over the whole sphere.
     pub rest: Rgb<L>,
 }
 
@@ -69,6 +69,7 @@ pub struct Glints<L: Lanes> {
 pub fn sphere_glints<L: Lanes>(
     cos: Float<L>,
     eta: Float<L>,
+    number: Float<L>,
     absorbed: impl Fn(Float<L>) -> Rgb<L>,
 ) -> Glints<L> {
     let half_cos = cos.mul_add(0.5, 0.5).clamp(0.0, 1.0).sqrt();
@@ -80,19 +81,49 @@ pub fn sphere_glints<L: Lanes>(
     let focusing = eta.squared() * (outer * inner).max(0.0) / (half_cos * squared.squared());
     let through = ((1.0 - fresnel.reflectance).squared() * focusing).max(0.0);
 
-    // Gauss-Legendre quadrature over the cosine on the side of the lower index.
-    let mut inside = Float::splat(0.0);
-    for (cos, weight) in
-        [(0.069_43, 0.173_93), (0.330_01, 0.326_07), (0.669_99, 0.326_07), (0.930_57, 0.173_93)]
-    {
-        let reflectance = Fresnel::new(cos.into(), eta.max(1.0 / eta)).reflectance;
-        inside = (reflectance * (1.0 - reflectance)).mul_add(2.0 * cos * weight, inside);
-    }
-    let inside = absorbed(3.0.into()) * (inside * eta.min(1.0).squared());
+    let inside = absorbed(3.0.into()) * reflected_inside(cos, eta, number);
     let (through, per_steradian) = (absorbed(fresnel.cos_refracted * 2.0) * through, 0.25 / PI);
     let offset = (1.0 - fresnel.cos_incident.squared()).max(0.0).sqrt().times_sign(1.0 - eta);
     Glints {
         spots: [((reflected * per_steradian).into(), half_cos), (through * per_steradian, offset)],
         rest: inside * per_steradian,
     }
+}
+
+/// An estimate of 4 pi times the phase function of the rays that are reflected inside a sphere. One
+/// random ray is followed, and counts wherever it leaves into the same band of angles as `cos`.
+#[inline(always)]
+fn reflected_inside<L: Lanes>(cos: Float<L>, eta: Float<L>, number: Float<L>) -> Float<L> {
+    const BANDS: f32 = 16.0;
+    let band = (cos * (BANDS / 2.0)).min(BANDS / 2.0 - 0.5).floor();
+    // `number` is the cosine on the side of the lower index.
+    let Fresnel { reflectance, cos_refracted, .. } = Fresnel::new(number, eta.max(1.0 / eta));
+    let (outside, inside) =
+        (eta.gt(1.0).select(number, cos_refracted), eta.gt(1.0).select(cos_refracted, number));
+    // Angles add as complex numbers multiply. Entering and leaving turn a ray by twice the angle outside,
+    // less a half turn, and each chord by a half turn less twice the angle inside.
+    let ([x, y], [u, v]) = (twice(outside), twice(inside));
+    let mut turn = times([-x, -y], [-u, v]);
+    let (mut left, mut sum) = ((1.0 - reflectance) * reflectance, Float::splat(0.0));
+    for leaving in [1.0 - reflectance, 1.0 - reflectance, 1.0.into()] {
+        turn = times(turn, [-u, v]);
+        sum = (turn[0] * (BANDS / 2.0))
+            .min(BANDS / 2.0 - 0.5)
+            .floor()
+            .eq(band)
+            .select(left.mul_add(leaving, sum), sum);
+        left = left * reflectance;
+    }
+    sum * number * eta.min(1.0).squared() * (2.0 * BANDS)
+}
+
+/// The unit complex number of twice the angle that has this cosine.
+#[inline(always)]
+fn twice<L: Lanes>(cos: Float<L>) -> [Float<L>; 2] {
+    [(cos * 2.0).mul_add(cos, -1.0), cos * 2.0 * (1.0 - cos.squared()).max(0.0).sqrt()]
+}
+
+#[inline(always)]
+fn times<L: Lanes>([a, b]: [Float<L>; 2], [c, d]: [Float<L>; 2]) -> [Float<L>; 2] {
+    [a.mul_add(c, -(b * d)), a.mul_add(d, b * c)]
 }

@@ -159,16 +159,15 @@ fn the_phase_function_of_a_sphere_is_where_its_rays_go() {
             );
             traced[band(out.direction.x.get())] += 1.0 / 40_000.0;
         }
-        for cos in (0..4000).map(|step| (step as f32 + 0.5) / 2000.0 - 1.0) {
-            let glints = sphere_glints::<One>(cos.into(), eta.into(), |_| 1.0.into());
-            due[band(cos)] += (glints.spots[0].0 + glints.spots[1].0 + glints.rest).x.get()
-                * 4.0
-                * std::f32::consts::PI
-                / 4000.0;
+        for [cos, number, _] in numbers().take(400_000) {
+            let cos = cos * 2.0 - 1.0;
+            let glints = sphere_glints(cos, eta.into(), number, |_| 1.0.into());
+            let phase = glints.spots[0].0 + glints.spots[1].0 + glints.rest;
+            due[band(cos.get())] += phase.x.get() * 4.0 * std::f32::consts::PI / 400_000.0;
         }
-        assert!((due.iter().sum::<f32>() - 1.0).abs() < 0.005, "{due:?}");
+        assert!((due.iter().sum::<f32>() - 1.0).abs() < 0.02, "{due:?}");
         assert!(
-            traced.iter().zip(due).all(|(traced, due)| (traced - due).abs() < 0.035),
+            traced.iter().zip(due).all(|(traced, due)| (traced - due).abs() < 0.002 + 0.02 * due),
             "{traced:?}, {due:?}"
         );
     }

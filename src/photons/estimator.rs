@@ -2,7 +2,7 @@
 
 use super::cache::{Cells, PixelFootprint, RadianceCache};
 use super::learning::{CameraLog, Merge, Read};
-use super::mis::{Lobe, Weights, hypotenuse, steering_gain};
+use super::mis::{EVEN_DENSITY, Lobe, Weights, glint_density, hypotenuse, steering_gain};
 use super::tree::{Disc, Photon, PhotonTree};
 use super::{EmissionGuide, LightRay};
 use crate::accel::PrimitiveId;
@@ -154,7 +154,7 @@ impl<'a> Estimator<'a> {
             }
             if let Some(cache) = self.lighting.cache.filter(|_| cached.any()) {
                 let density = cache.guide.density(self.world, ray, cached) * cache.weighed_as;
-                left = cached.select(weights.left_by_cache(paths / density), left);
+                left = cached.select(weights.left_by_cache(paths / density, cache.trust), left);
             }
             left
         })
@@ -274,7 +274,7 @@ impl<'a> Estimator<'a> {
     /// their pixels, and the factor on their throughput. `scale` is as in [`Delivery`].
     ///
     /// At its first sphere a path reads only the glints and goes on, so single spheres stay sharp. At
-    /// the next readable one it reads all the light. One that `is_blurred` does that at once.
+    /// the next readable one it reads all the light.
     ///
     /// [`Delivery`]: crate::wavefront::Delivery
     pub fn enter_sphere<L: Lanes, P>(
@@ -282,7 +282,7 @@ impl<'a> Estimator<'a> {
         trail: &mut Trail<L>,
         (path, scale): (&Path<L, P>, Float<L>),
         (primitive, lanes): (PrimitiveId<L>, Mask<L>),
-        [is_polished, is_blurred]: [Mask<L>; 2],
+        [is_polished, _]: [Mask<L>; 2],
     ) -> Option<(Rgb<L>, Float<L>)> {
         let cache = self.lighting.cache?;
         kernel!(L, {
@@ -292,14 +292,19 @@ impl<'a> Estimator<'a> {
                 return None;
             }
             let (readable, has_read) = (served & cell.is_readable, weights.bin.gt(0.0));
-            let reads_all = readable & (has_read | is_blurred | (trail.width * 2.0).gt(cell.width));
+            let reads_all = readable & has_read;
+            let sphere = self.world.primitives.sphere(primitive);
             let may_merge = weights.merges(Mask::splat(false)).gt(0.0) & !readable;
             let reads_glints = served & is_polished & !(reads_all | has_read | may_merge);
 
             let (mut light, mut factor) = (Rgb::from(0.0), Float::splat(1.0));
             if reads_all.any() {
                 light = reads_all.select(
-                    cache.radiance.outgoing(cells.bin(cell.number, -path.ray.direction)),
+                    cache.radiance.outgoing(
+                        &cell,
+                        sphere.centre,
+                        cells.bin(cell.number, -path.ray.direction),
+                    ),
                     light,
                 );
                 let survives =
@@ -311,11 +316,11 @@ impl<'a> Estimator<'a> {
                 light = reads_glints
                     .select(self.glints(cache, path, primitive, [cell.width, trail.width]), light);
             }
-            let blur =
-                reads_all.select(1.0.into(), cells.blur(&self.world.primitives.sphere(primitive)));
+            let even_density =
+                reads_all.select(EVEN_DENSITY.into(), glint_density(cells.in_pixels(&sphere)));
             let read = Weights {
                 bin: cell.bin,
-                trust: blur * cache.trust,
+                even_density,
                 has_read_all: reads_all,
                 ..Weights::zeroed()
             };
@@ -350,7 +355,7 @@ impl<'a> Estimator<'a> {
             let cell = cache
                 .cells
                 .at((Vector::new(x, y, z) - 0.5).mul_add(cell_width * 0.7, sphere.centre));
-            let beam = cache.radiance.beam(cell.number, choice);
+            let beam = cache.radiance.beam(&cell, sphere.centre, choice);
 
             let inside = self.world.surface(self.world.primitives.tag(primitive).object()).medium;
             let (eta, cos) = (
@@ -360,6 +365,7 @@ impl<'a> Estimator<'a> {
             let glints = sphere_glints(
                 cos,
                 eta,
+                sampler.number(bounces, Dimension::Target),
                 inlined!(|radii: Float<L>| media.absorb(1.0.into(), inside, radii * sphere.radius)),
             );
 

@@ -29,10 +29,13 @@ use std::f32::consts::PI;
 const WIDE_LOBE: f32 = 1.0;
 /// At most this share of the caustic photons go on from a rough vertex, which bounds their number.
 const MOST_SURVIVAL: f32 = 0.9;
-/// Photons are this many times denser than paths where a light fills about 0.01 steradians.
-const TINY_LIGHT: f32 = 2e4;
-/// And this many where it fills a few steradians. Paths find the glints of a broader light better.
+/// The cache takes half of the light whose photons are this many times as dense as paths. It is more
+/// than 1 because many paths share the error of one bin.
+pub const EVEN_DENSITY: f32 = 2.0;
+/// Photons are about this many times as dense where a light fills a few steradians, and where it fills
+/// a hundredth of one.
 const BROAD_LIGHT: f32 = 24.0;
+const TINY_LIGHT: f32 = 2e4;
 /// The share of the cache's photons that are steered toward the clouds after a diffuse bounce.
 pub const STEERED: f32 = 0.75;
 
@@ -67,7 +70,8 @@ record! {
         pub latest: Float<L>,
         /// The étendue of the cache's bin that the path has read, or 0.
         pub bin: Float<L>,
-        pub trust: Float<L>,
+        /// The density at which that read took half, as for [`cache_weight`].
+        pub even_density: Float<L>,
         /// Whether it has read all the light there, and not just the glints.
         pub has_read_all: Mask<L>,
     }
@@ -114,8 +118,8 @@ impl<L: Lanes> Weights<L> {
 
     /// The share that the cache leaves to path tracing.
     #[inline(always)]
-    pub fn left_by_cache(&self, spacing: Float<L>) -> Float<L> {
-        let taken = cache_weight(self.bin, spacing, self.trust, self.has_read_all);
+    pub fn left_by_cache(&self, spacing: Float<L>, trust: f32) -> Float<L> {
+        let taken = cache_weight(self.bin, spacing, trust, self.even_density);
         self.bin.gt(0.0).select(1.0 - taken, 1.0.into())
     }
 
@@ -138,21 +142,27 @@ impl<L: Lanes> PhotonWeights<L> {
 
 /// The share of some light that the cache takes.
 ///
-/// With full `trust` it is the power heuristic between a bin's photons and one path, so the cache is
-/// read as far as its own error is the smaller. With none, it takes only the light of emitters that
-/// are far smaller than a bin, which paths would hardly ever find. `is_all` is false for glints.
+/// With full `trust` it is the power heuristic between a bin's photons and `even_density` paths, so the
+/// cache is read as far as its own error is the smaller. With none, it takes only the light of tiny
+/// emitters, which paths would hardly ever find.
 #[inline(always)]
 pub fn cache_weight<L: Lanes>(
     bin: Float<L>,
     spacing: Float<L>,
-    trust: Float<L>,
-    is_all: Mask<L>,
+    trust: f32,
+    even_density: Float<L>,
 ) -> Float<L> {
     let sparsity = (spacing / bin).squared();
-    let trusted =
-        1.0 / is_all.select(sparsity + 1.0, sparsity.mul_add(BROAD_LIGHT * BROAD_LIGHT, 1.0));
+    let trusted = 1.0 / sparsity.mul_add(even_density.squared(), 1.0);
     let tiny = 1.0 / sparsity.mul_add(TINY_LIGHT * TINY_LIGHT, 1.0);
     (trusted - tiny).mul_add(trust, tiny).max(0.0)
+}
+
+/// The even density for the glints of a sphere that is so many pixels in radius. The cache draws a glint
+/// without its shape, so it takes those of lights that are small enough to show none.
+#[inline(always)]
+pub fn glint_density<L: Lanes>(pixels: Float<L>) -> Float<L> {
+    (pixels.squared() * (8.0 * BROAD_LIGHT)).clamp(BROAD_LIGHT, TINY_LIGHT)
 }
 
 /// How many times denser the cache's photons are for being steered at `clouds`, as they leave a

@@ -1,9 +1,12 @@
 //! What a photon does at each vertex: adjoint scattering (Veach 1997, chapter 5), and leaving its
 //! power for a merge or in the radiance cache.
 
-use super::cache::{Cells, Deposits, Layer};
+use super::cache::{Arrivals, Cells, Deposits};
 use super::learning::Deposit;
-use super::mis::{Lobe, PhotonWeights, STEERED, cache_weight, hypotenuse, steering_gain};
+use super::mis::{
+    EVEN_DENSITY, Lobe, PhotonWeights, STEERED, cache_weight, glint_density, hypotenuse,
+    steering_gain,
+};
 use super::tree::{Photon, PhotonWords};
 use crate::accel::PrimitiveId;
 use crate::math::Vector;
@@ -259,26 +262,42 @@ impl PhotonTransport<'_> {
             let cells = goal.deposits.cells;
             let (served, cell) = cells.of(self.world, sphere, enters | leaves);
             let (is_direct, spacing) = (arriving.payload.is_direct, onward.payload.weights.spacing);
-            let (trust, glints) = (Float::splat(goal.trust), Mask::splat(false));
-            let tiny = cache_weight(cell.bin, spacing, 0.0.into(), glints);
+            let shape = self.world.primitives.sphere(sphere);
+            let (cell, centre) = (&cell, shape.centre);
             let incident = served & enters & is_direct;
             if incident.any() {
-                let (toward_light, power) = (-arriving.ray.direction, self.basic_power(arriving));
-                let bin = cells.bin(cell.number, toward_light);
-                let trust = trust * cells.blur(&self.world.primitives.sphere(sphere));
-                let power = power * cache_weight(cell.bin, spacing, trust, glints);
-                goal.deposits.add(Layer::Incident, incident, bin, power);
-                goal.deposits.add(Layer::Directions, incident, bin, toward_light * power.mean());
+                let weight = cache_weight(
+                    cell.bin,
+                    spacing,
+                    goal.trust,
+                    glint_density(cells.in_pixels(&shape)),
+                );
+                let (direction, power) =
+                    (-arriving.ray.direction, self.basic_power(arriving) * weight);
+                goal.deposits.add_incident(Arrivals {
+                    lanes: incident,
+                    cell,
+                    centre,
+                    direction,
+                    power,
+                });
             }
             let (leaves, power) = (served & leaves, self.basic_power(onward));
-            let bin = cells.bin(cell.number, onward.ray.direction);
-            let weight = cache_weight(cell.bin, spacing, trust, !glints);
-            goal.deposits.add(Layer::Outgoing, leaves & cell.is_readable, bin, power * weight);
+            let weight = cache_weight(cell.bin, spacing, goal.trust, EVEN_DENSITY.into());
+            let (lanes, direction) = (leaves & cell.is_readable, onward.ray.direction);
+            goal.deposits.add_outgoing(Arrivals {
+                lanes,
+                cell,
+                centre,
+                direction,
+                power: power * weight,
+            });
             onward.payload.is_direct = is_direct & !(leaves & cell.is_readable);
 
             if goal.is_logged {
                 // The balance heuristic, so that a way which has few photons can still gain them.
                 let radiance = power.mean() / cell.bin;
+                let tiny = cache_weight(cell.bin, spacing, 0.0, EVEN_DENSITY.into());
                 let (useful, needed) = (radiance / (spacing / cell.bin + 1.0), radiance * tiny);
                 for lane in (leaves & useful.gt(0.0) & useful.is_finite()).lanes() {
                     self.harvest.deposits.push(Deposit {

@@ -2,6 +2,7 @@
 //! multiple importance sampling (MIS), a strip of pixels at a time on each thread.
 
 mod camera;
+mod darkness;
 mod emission;
 mod integrator;
 mod options;
@@ -15,6 +16,7 @@ pub use crate::photons::PhotonMap;
 pub use crate::wavefront::Counters;
 pub use crate::world::{Summary, World};
 pub(crate) use camera::ThinLens;
+pub use darkness::why_black;
 pub use integrator::Event;
 pub use options::{Options, Photons};
 pub use renderer::Renderer;

@@ -70,9 +70,9 @@ fn no_light_is_lost_or_counted_twice_in_a_cloud_or_under_it() {
 }
 
 #[test]
-fn a_table_that_is_trusted_in_part_still_counts_each_light_once() {
+fn a_cache_that_is_trusted_in_part_still_counts_each_light_once() {
     let shot = shot(&cloud_on_a_floor("", &lamp([-1.0, 4.0, 0.5], 3.0)));
-    // The table's share falls from all at sample 128 to under a half.
+    // The cache's share falls from all at sample 128 to under a half.
     let (traced, helped) = (pixels(&shot, [8, 8], 16_384), with_photons(&shot, [8, 8], 4096));
     for (traced, helped) in traced.chunks(32).zip(helped.chunks(32)) {
         assert_near(mean(helped), mean(traced), 0.03);
@@ -114,4 +114,46 @@ fn photons_give_the_same_bits_on_any_backend_and_threads_and_in_any_steps() {
     assert!(
         whole == render(Backend::Scalar, 3, &[12]) && whole == render(Backend::Stream, 2, &[5, 12])
     );
+}
+
+const SUN: &str = "[[lights]]\ntype = 'sun'\ndirection = [0, -1, 0]\nirradiance = 3\nangle = 0\n";
+
+#[test]
+fn a_filament_in_a_glass_bulb_lights_the_floor() {
+    let bright = LAMP.replace("radiance = 1", "radiance = 1e6");
+    let stage = [
+        looking_down(1.0, 1.0),
+        bar(),
+        diffuse("dark", 0.1),
+        floor("dark", 0.0, 20.0),
+        bright,
+        ball("lamp", [0.0, 3.0, 0.0], 0.01),
+    ]
+    .concat();
+    let bulb = stage.clone() + &ball("g", [0.0, 3.0, 0.0], 0.3) + &ball("a", [0.0, 3.0, 0.0], 0.29);
+    let through_two_faces = 0.96 / 1.04;
+    let bare = mean(&pixels(&shot(&stage), [16, 16], 64));
+    assert_near(mean(&with_photons(&shot(&bulb), [16, 16], 128)), bare * through_two_faces, 0.05);
+}
+
+#[test]
+fn rough_metal_shows_the_highlight_of_a_sun_behind_a_pane() {
+    let metal = "[materials.m]\ntype = 'metal'\ncolor = 0.1\nroughness = 0.3\n";
+    let stage = [&looking_down(0.9, 1.0), &bar(), metal, &floor("m", 0.0, 6.0), SUN].concat();
+    let glazed = stage.clone() + &block("g", [0.0, 1.0, 0.0], [4.0, 0.02, 4.0], "");
+    let bare = mean(&pixels(&shot(&stage), [16, 16], 16));
+    assert_near(mean(&with_photons(&shot(&glazed), [16, 16], 64)), bare * 0.96 / 1.04, 0.03);
+}
+
+#[test]
+fn no_photon_leaks_through_a_wall_of_no_thickness() {
+    let camera = "[camera]\nposition = [-1.5, 0.8, 0]\nlook_at = [-0.3, 0, 0]\nfov = 60\n";
+    let sealed = block("grey", [-1.0, 0.45, 0.0], [2.0, 1.0, 2.0], "");
+    let pane = block("g", [1.0, 1.0, 0.0], [2.0, 0.02, 2.0], "");
+    let scene =
+        [camera, &bar(), &diffuse("grey", 0.5), &floor("grey", 0.0, 9.0), &sealed, &pane, SUN]
+            .concat();
+    let shot = shot(&scene);
+    let options = Options { photons: Photons::Count(20_000), ..shot.options([16, 16]) };
+    assert_eq!(mean(&pixels_with(&shot, options, 16)), 0.0);
 }

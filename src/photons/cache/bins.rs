@@ -1,6 +1,6 @@
 //! The bins of the cache: summing photons in them, and reading light from them.
 
-use super::Cells;
+use super::{Cell, Cells};
 use crate::math::{Rgb, Vector};
 use crate::sampling::{DistributionId, Distributions};
 use crate::simd::{Float, Int, Lanes, Mask, One, Table, record};
@@ -13,21 +13,52 @@ const USUAL_POWER: f32 = (1 << 20) as f32;
 /// No photon counts for more, so that no sum overflows.
 const MOST_POWER: f32 = (1u64 << 48) as f32;
 
-/// What each bin sums. *Direct* light has left no readable sphere before, and makes the glints.
-#[derive(Clone, Copy)]
-pub enum Layer {
-    /// All the light that leaves the spheres.
-    Outgoing,
-    /// The direct light that arrives at them, and the directions that it comes from.
-    Incident,
-    Directions,
-}
-
 /// A cache in the making. Its sums are whole numbers, so their order does not matter.
 pub struct Deposits<'a> {
     pub cells: &'a Cells,
     unit: f32,
-    layers: [Vec<[AtomicU64; 3]>; 3],
+    /// By bin: all the light that leaves the spheres, the direct light that arrives at them, and the
+    /// directions that this comes from. Direct light has left no readable sphere before.
+    outgoing: Sums,
+    incident: Sums,
+    directions: Sums,
+    /// By cell: the offsets of the first two, weighted by power.
+    moments: [Sums; 2],
+}
+
+struct Sums(Vec<[AtomicU64; 3]>);
+
+impl Sums {
+    fn zeros(count: usize) -> Self {
+        Self((0..count).into_par_iter().map(|_| Default::default()).collect())
+    }
+
+    #[inline(always)]
+    fn add<L: Lanes>(&self, lanes: Mask<L>, at: Int<L>, units: Vector<L>) {
+        let lanes = lanes & units.is_finite() & units.abs().largest().ge(1.0);
+        let (at, channels) =
+            (at.to_array(), units.max((-MOST_POWER).into()).min(MOST_POWER.into()).to_arrays());
+        for lane in lanes.lanes() {
+            for (sum, channel) in self.0.get(at[lane] as usize).into_iter().flatten().zip(&channels)
+            {
+                sum.fetch_add(channel[lane] as i64 as u64, Relaxed);
+            }
+        }
+    }
+
+    fn into_floats(self) -> Vec<[f32; 3]> {
+        self.0.into_par_iter().map(|sums| sums.map(|sum| sum.into_inner() as i64 as f32)).collect()
+    }
+}
+
+/// Photons at the spheres of some cells.
+pub struct Arrivals<'a, L: Lanes> {
+    pub lanes: Mask<L>,
+    pub cell: &'a Cell<L>,
+    pub centre: Vector<L>,
+    /// Away from the sphere.
+    pub direction: Vector<L>,
+    pub power: Rgb<L>,
 }
 
 record! {
@@ -45,6 +76,8 @@ pub struct RadianceCache {
     /// For each cell, its beams by their power.
     by_power: Distributions,
     bins_each: u32,
+    /// By cell, the relative gradients of the outgoing and of the incident light.
+    gradients: [Vec<[f32; 3]>; 2],
 }
 
 impl<'a> Deposits<'a> {
@@ -52,34 +85,53 @@ impl<'a> Deposits<'a> {
     pub const BYTES_PER_BIN: usize = 3 * (size_of::<[u64; 3]>() + size_of::<[f32; 3]>());
 
     pub fn new(cells: &'a Cells, usual_power: f32) -> Self {
-        let zeros =
-            |_| (0..cells.etendues.len()).into_par_iter().map(|_| Default::default()).collect();
-        Self { cells, unit: usual_power / USUAL_POWER, layers: std::array::from_fn(zeros) }
+        let [outgoing, incident, directions] = [cells.etendues.len(); 3].map(Sums::zeros);
+        let moments = [cells.count(); 2].map(Sums::zeros);
+        Self { cells, unit: usual_power / USUAL_POWER, outgoing, incident, directions, moments }
     }
 
     #[inline(always)]
-    pub fn add<L: Lanes>(&self, layer: Layer, lanes: Mask<L>, bin: Int<L>, power: Vector<L>) {
-        let units = (power * (1.0 / self.unit)).max((-MOST_POWER).into()).min(MOST_POWER.into());
-        let (bins, channels) = (bin.to_array(), units.to_arrays());
-        for lane in (lanes & power.is_finite() & units.abs().largest().ge(1.0)).lanes() {
-            let sums = self.layers[layer as usize].get(bins[lane] as usize).into_iter().flatten();
-            for (sum, channel) in sums.zip(&channels) {
-                sum.fetch_add(channel[lane] as i64 as u64, Relaxed);
-            }
-        }
+    pub fn add_outgoing<L: Lanes>(&self, photons: Arrivals<L>) {
+        self.add(&photons, &self.outgoing, &self.moments[0]);
+    }
+
+    #[inline(always)]
+    pub fn add_incident<L: Lanes>(&self, photons: Arrivals<L>) {
+        let (bin, units) = self.add(&photons, &self.incident, &self.moments[1]);
+        self.directions.add(photons.lanes, bin, photons.direction * units);
+    }
+
+    #[inline(always)]
+    fn add<L: Lanes>(
+        &self,
+        photons: &Arrivals<L>,
+        bins: &Sums,
+        moments: &Sums,
+    ) -> (Int<L>, Float<L>) {
+        let &Arrivals { lanes, cell, centre, direction, power } = photons;
+        let (bin, units) = (self.cells.bin(cell.number, direction), power * (1.0 / self.unit));
+        bins.add(lanes, bin, units);
+        moments.add(lanes, cell.number, cell.offset(centre) * units.mean());
+        (bin, units.mean())
     }
 
     pub fn finish(self) -> RadianceCache {
-        let radiance = |(sums, &etendue): ([AtomicU64; 3], &f32)| {
-            let scale = if etendue > 0.0 { self.unit / etendue } else { 0.0 };
-            sums.map(|sum| sum.into_inner() as i64 as f32 * scale)
-        };
-        let [outgoing, incident, directions]: [Vec<_>; 3] = self
-            .layers
-            .map(|sums| sums.into_par_iter().zip(&self.cells.etendues).map(radiance).collect());
+        let Self { cells, unit, .. } = self;
+        let mut layers = [self.outgoing, self.incident, self.directions].map(Sums::into_floats);
+        let [outgoing_moments, incident_moments] = self.moments.map(Sums::into_floats);
+        let gradients = [
+            gradients(cells, &layers[0], &outgoing_moments),
+            gradients(cells, &layers[1], &incident_moments),
+        ];
+        for layer in &mut layers {
+            layer.par_iter_mut().zip(&cells.etendues).for_each(|(sums, &etendue)| {
+                *sums = sums.map(|sum| if etendue > 0.0 { sum * unit / etendue } else { 0.0 });
+            });
+        }
+        let [outgoing, incident, directions] = layers;
 
         let (bins_each, mut beams, mut by_power) =
-            (self.cells.bins_each(), Table::default(), Distributions::default());
+            (cells.bins_each(), Table::default(), Distributions::default());
         let solid_angle = 4.0 * std::f32::consts::PI / bins_each as f32;
         for (incident, directions) in incident.chunks(bins_each).zip(directions.chunks(bins_each)) {
             let powers: Vec<f64> =
@@ -98,21 +150,47 @@ impl<'a> Deposits<'a> {
                 );
             }
         }
-        RadianceCache { outgoing, beams, by_power, bins_each: bins_each as u32 }
+        RadianceCache { outgoing, beams, by_power, bins_each: bins_each as u32, gradients }
     }
 }
 
+/// The least-squares slope of each cell's light along each axis, over its mean.
+fn gradients(cells: &Cells, bins: &[[f32; 3]], moments: &[[f32; 3]]) -> Vec<[f32; 3]> {
+    let of_cell = |((bins, moment), variance): ((&[[f32; 3]], &[f32; 3]), &[f32; 3])| {
+        let power = bins.as_flattened().iter().sum::<f32>() / 3.0;
+        let slope = |axis: usize| moment[axis] / power / (variance[axis] + 1e-3);
+        [0, 1, 2].map(|axis| if slope(axis).is_finite() { slope(axis) } else { 0.0 })
+    };
+    bins.chunks(cells.bins_each()).zip(moments).zip(&cells.variances).map(of_cell).collect()
+}
+
 impl RadianceCache {
+    /// The radiance that leaves the sphere at `centre` in a bin of its cell.
     #[inline(always)]
-    pub fn outgoing<L: Lanes>(&self, bin: Int<L>) -> Rgb<L> {
-        bin.row_of(bytemuck::cast_slice(&self.outgoing))
+    pub fn outgoing<L: Lanes>(&self, cell: &Cell<L>, centre: Vector<L>, bin: Int<L>) -> Rgb<L> {
+        let radiance: Rgb<L> = bin.row_of(bytemuck::cast_slice(&self.outgoing));
+        radiance * relative_light(&self.gradients[0], cell, centre)
     }
 
-    /// Samples the direct light at a cell.
+    /// Samples the direct light at the sphere at `centre`.
     #[inline(always)]
-    pub fn beam<L: Lanes>(&self, cell: Int<L>, number: Float<L>) -> Beam<L> {
-        let beams =
-            DistributionId { first: cell * (self.bins_each + 1), count: self.bins_each.into() };
-        self.beams.get(cell * self.bins_each + self.by_power.pick(beams, number).index)
+    pub fn beam<L: Lanes>(&self, cell: &Cell<L>, centre: Vector<L>, number: Float<L>) -> Beam<L> {
+        let beams = DistributionId {
+            first: cell.number * (self.bins_each + 1),
+            count: self.bins_each.into(),
+        };
+        let beam: Beam<L> =
+            self.beams.get(cell.number * self.bins_each + self.by_power.pick(beams, number).index);
+        Beam {
+            irradiance: beam.irradiance * relative_light(&self.gradients[1], cell, centre),
+            ..beam
+        }
     }
+}
+
+/// The light at a point over its mean in the cell. Both ends are cut off alike, which keeps the mean.
+#[inline(always)]
+fn relative_light<L: Lanes>(gradients: &[[f32; 3]], cell: &Cell<L>, point: Vector<L>) -> Float<L> {
+    let gradient: Vector<L> = cell.number.row_of(bytemuck::cast_slice(gradients));
+    gradient.dot(cell.offset(point)).clamp(-1.0, 1.0) + 1.0
 }

@@ -11,6 +11,7 @@ use crate::world::World;
 use rayon::prelude::*;
 use std::f64::consts::PI;
 use std::sync::Arc;
+use ultraviolet::DVec3;
 
 /// A cell of this many spheres is a fair mean of them, however large they are.
 const CROWD: u32 = 8;
@@ -34,9 +35,19 @@ record! {
         /// The mean étendue of its bins, in empty space.
         pub bin: Float<L>,
         pub width: Float<L>,
+        /// The mean of its spheres' centres, weighted by area.
+        pub centre: Vector<L>,
         /// Whether its mean may stand for all the light that leaves one of its spheres. If not, paths
         /// and caustic photons go through it exactly.
         pub is_readable: Mask<L>,
+    }
+}
+
+impl<L: Lanes> Cell<L> {
+    /// Where a point lies, in widths from the cell's centre.
+    #[inline(always)]
+    pub fn offset(&self, point: Vector<L>) -> Vector<L> {
+        (point - self.centre) / self.width
     }
 }
 
@@ -48,6 +59,8 @@ pub struct Cells {
     bands: u32,
     /// The étendue of each bin.
     pub(super) etendues: Vec<f32>,
+    /// For each cell, the variance of [`Cell::offset`] over its spheres.
+    pub(super) variances: Vec<[f32; 3]>,
 }
 
 /// The spheres in one cell.
@@ -57,6 +70,8 @@ pub(super) struct Contents {
     /// What they would show if none hid another's surface.
     pub area: f64,
     bounds: Bounds,
+    /// The sums of their centres and of the squares of those, each times its area.
+    moments: [DVec3; 2],
     /// That of the weakest of their surfaces.
     precedence: u32,
     /// The area of those that touch something, and their numbers.
@@ -103,6 +118,7 @@ impl Cells {
             cells: Table::default(),
             bands: bands as u32,
             etendues: Vec::new(),
+            variances: Vec::new(),
         };
         cells.measure(world, count as usize);
         cells
@@ -121,18 +137,22 @@ impl Cells {
                 .pixel
                 .is_small::<One>(single(contents.bounds.centre()).into(), (radius as f32).into());
             let is_mean_fair = contents.count >= CROWD || is_small.any();
+            let [centre, squares] = contents.moments.map(|sum| sum / contents.area);
+            let width = contents.bounds.grown(radius).size().component_max();
             let cell = Cell::<One> {
+                centre: single(centre).into(),
                 number: (number as u32).into(),
                 bin: (etendues.iter().sum::<f32>() / etendues.len() as f32).into(),
-                width: (contents.bounds.grown(radius).size().component_max() as f32).into(),
+                width: (width as f32).into(),
                 is_readable: Mask::splat(is_mean_fair && !self.is_cut(world, &contents, radius)),
             };
-            (cell, etendues)
+            (cell, etendues, single((squares - centre * centre) / (width * width)))
         };
         let measured: Vec<_> =
             self.contents(world, count).into_par_iter().enumerate().map(measure).collect();
-        self.cells = measured.iter().map(|(cell, _)| *cell).collect();
-        self.etendues = measured.into_iter().flat_map(|(_, etendues)| etendues).collect();
+        self.cells = measured.iter().map(|(cell, ..)| *cell).collect();
+        self.variances = measured.iter().map(|(.., variance)| *variance).collect();
+        self.etendues = measured.into_iter().flat_map(|(_, etendues, _)| etendues).collect();
     }
 
     fn contents(&self, world: &World, count: usize) -> Vec<Contents> {
@@ -141,6 +161,7 @@ impl Cells {
             count: 0,
             area: 0.0,
             bounds: Bounds::EMPTY,
+            moments: Default::default(),
             precedence: 0,
             touching_area: 0.0,
             touching: Vec::new(),
@@ -157,6 +178,8 @@ impl Cells {
                     (world.primitives.tag_of(number), PI * f64::from(sphere.radius).powi(2));
                 (cell.count, cell.area) = (cell.count + 1, cell.area + area);
                 cell.bounds = cell.bounds.join(Bounds::of([double(sphere.centre)]));
+                let (centre, [sum, squares]) = (double(sphere.centre), cell.moments);
+                cell.moments = [sum + centre * area, squares + centre * centre * area];
                 cell.precedence = cell.precedence.max(world.surface(tag.object()).precedence.get());
                 if !tag.is_lone().any() {
                     cell.touching_area += area;
@@ -171,6 +194,7 @@ impl Cells {
             chunks.iter().map(|chunk| &chunk[cell]).fold(empty.clone(), |mut all, more| {
                 (all.count, all.area) = (all.count + more.count, all.area + more.area);
                 all.bounds = all.bounds.join(more.bounds);
+                all.moments = [0, 1].map(|at| all.moments[at] + more.moments[at]);
                 all.precedence = all.precedence.max(more.precedence);
                 all.touching_area += more.touching_area;
                 all.touching.extend(&more.touching);
@@ -221,10 +245,10 @@ impl Cells {
         })
     }
 
-    /// The factor on the trust in a sphere's glints.
+    /// The radius of a sphere in pixels.
     #[inline(always)]
-    pub fn blur<L: Lanes>(&self, sphere: &WideSphere<L>) -> Float<L> {
-        self.clouds.pixel.blur(sphere.centre, sphere.radius)
+    pub fn in_pixels<L: Lanes>(&self, sphere: &WideSphere<L>) -> Float<L> {
+        sphere.radius / self.clouds.pixel.at(sphere.centre)
     }
 
     pub fn at<L: Lanes>(&self, point: Vector<L>) -> Cell<L> {

@@ -10,8 +10,6 @@ use crate::world::{World, WorldObject};
 const FEWEST_SPHERES: usize = 32;
 /// A sphere up to this many pixels in radius shows no detail, and casts no visible caustic.
 const SMALL: f32 = 2.0;
-/// Up to this radius it does not even show the shapes of the lights in its glints.
-const UNRESOLVED: f32 = 0.75;
 
 /// The width of a pixel at a distance from the camera: `width + spread * distance`.
 #[derive(Clone, Copy)]
@@ -25,13 +23,6 @@ impl PixelFootprint {
     #[inline(always)]
     pub fn at<L: Lanes>(&self, point: Vector<L>) -> Float<L> {
         (point - self.camera).length().mul_add(self.spread, self.width)
-    }
-
-    /// The share of a sphere's glints that may lose their shapes: 1 if it is unresolved, down to 0 if it
-    /// is not small.
-    #[inline(always)]
-    pub fn blur<L: Lanes>(&self, centre: Vector<L>, radius: Float<L>) -> Float<L> {
-        ((SMALL - radius / self.at(centre)) * (1.0 / (SMALL - UNRESOLVED))).clamp(0.0, 1.0)
     }
 
     #[inline(always)]
