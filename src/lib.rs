@@ -148,7 +148,7 @@ pub use output::{Denoiser, Exr, Fingerprint, Identity, Part, write_png};
 pub use parts::Merge;
 pub use progress::Progress;
 #[cfg(feature = "render")]
-pub use render::{Counters, Options, PhotonMap, Photons, Renderer};
+pub use render::{Counters, Options, PhotonMap, Photons, Renderer, why_black};
 #[cfg(feature = "render")]
 pub use scene::{Camera, Projection, Scene, Settings};
 #[cfg(feature = "render")]

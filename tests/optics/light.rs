@@ -41,7 +41,8 @@ fn cube(material: &str, more: &str) -> String {
 /// A heap of ice spheres in air.
 fn snow(dice: &mut Dice) -> String {
     let mut place = |at: usize| {
-        let [x, y, z] = [at % 12, at / 144, at / 12 % 12].map(|step| step as f64 * 0.13 + dice.between(0.0, 0.02));
+        let [x, y, z] = [at % 12, at / 144, at / 12 % 12]
+            .map(|step| step as f64 * 0.13 + dice.between(0.0, 0.02));
         format!("{{ position = [{}, {}, {}] }}", x - 0.75, y + 0.06, z - 0.75)
     };
     let copies: Vec<String> = (0..144 * 6).map(&mut place).collect();
@@ -56,7 +57,9 @@ fn room() -> String {
             + &block("grey", [side * 4.5, 4.0, 0.0], [3.1, 0.1, 12.2], "")
             + &block("grey", [0.0, 4.0, side * 4.5], [6.2, 0.1, 3.1], "")
     });
-    walls.concat() + &block("g", [0.0, 4.07, 0.0], [6.4, 0.02, 6.4], "") + &ball("paint", [0.0, 0.5, 0.0], 0.5)
+    walls.concat()
+        + &block("g", [0.0, 4.07, 0.0], [6.4, 0.02, 6.4], "")
+        + &ball("paint", [0.0, 0.5, 0.0], 0.5)
 }
 
 /// Something of every material that is far away, under the floor or tiny, and lamps sealed in boxes.
@@ -65,11 +68,13 @@ fn distractions(dice: &mut Dice) -> String {
     for material in MATERIALS {
         let ([x, z], distance) = (dice.direction(), dice.between(300.0, 3000.0));
         more += &ball(material, [x * distance, distance / 40.0, z * distance], distance / 50.0);
-        more += &block(material, [dice.between(-3.0, 3.0), -dice.between(3.0, 30.0), z], [2.0; 3], "");
+        more +=
+            &block(material, [dice.between(-3.0, 3.0), -dice.between(3.0, 30.0), z], [2.0; 3], "");
         more += &ball(material, [x * 1.3, dice.between(0.1, 2.0), z * 1.3], 0.002);
     }
     let [x, z] = dice.direction().map(|along| along * 40.0);
-    more += &(block("grey", [x, 0.6, z], [1.0; 3], "") + &block("grey", [-x, 0.6, z], [1.0; 3], ""));
+    more +=
+        &(block("grey", [x, 0.6, z], [1.0; 3], "") + &block("grey", [-x, 0.6, z], [1.0; 3], ""));
     more += &format!("[[lights]]\ntype = 'point'\nposition = [{x}, 0.6, {z}]\nintensity = 3000\n");
     more + LAMP + &ball("lamp", [-x, 0.6, z], 0.3)
 }
@@ -89,14 +94,21 @@ fn quarters(text: &str, photons: Photons, spp: u32) -> [f64; 4] {
 fn holds(seed: u64, subject: impl Fn(&mut Dice) -> String) {
     let dice = &mut Dice(Xoshiro256PlusPlus::seed_from_u64(seed));
     let [x, z] = dice.direction().map(|along| along * dice.between(0.1, 0.3));
-    let scene = [VIEW, &materials(), &object("plane", "grey", [0.0; 3], ""), &subject(dice)].concat();
-    let under = |angle: f64| format!("{scene}[[lights]]\ntype = 'sun'\ndirection = [{x}, -1, {z}]\nirradiance = 3\nangle = {angle}\n");
+    let scene =
+        [VIEW, &materials(), &object("plane", "grey", [0.0; 3], ""), &subject(dice)].concat();
+    let under = |angle: f64| {
+        format!(
+            "{scene}[[lights]]\ntype = 'sun'\ndirection = [{x}, -1, {z}]\nirradiance = 3\nangle = {angle}\n"
+        )
+    };
     let right = quarters(&under(35.0), Photons::Off, 1024);
     let more = distractions(dice);
-    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 192)) {
+    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 192))
+    {
         found.into_iter().zip(right).for_each(|(found, right)| assert_near(found, right, 0.05));
     }
-    let [alone, distracted] = [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 192));
+    let [alone, distracted] =
+        [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 192));
     distracted.into_iter().zip(alone).for_each(|(found, alone)| assert_near(found, alone, 0.07));
     assert_near(alone.iter().sum(), right.iter().sum(), 0.07);
 }
@@ -118,7 +130,10 @@ fn a_room_has_all_the_light_of_its_skylight() {
 
 #[test]
 fn frosted_things_in_ice_have_all_their_light() {
-    holds(4, |_| cube("i", "bubbles = { count = 300, radius = 0.04, material = 'frosted' }") + &ball("frosted", [0.5, 0.3, 0.5], 0.25));
+    holds(4, |_| {
+        cube("i", "bubbles = { count = 300, radius = 0.04, material = 'frosted' }")
+            + &ball("frosted", [0.5, 0.3, 0.5], 0.25)
+    });
 }
 
 #[test]
@@ -127,9 +142,14 @@ fn random_things_under_water_have_all_their_light() {
         holds(seed, |dice| {
             let mut thing = |_| {
                 let material = MATERIALS[dice.between(0.0, 8.0) as usize];
-                ball(material, [dice.between(-0.8, 0.8), 0.31, dice.between(-0.8, 0.8)], dice.between(0.15, 0.3))
+                ball(
+                    material,
+                    [dice.between(-0.8, 0.8), 0.31, dice.between(-0.8, 0.8)],
+                    dice.between(0.15, 0.3),
+                )
             };
-            (0..4).map(&mut thing).collect::<String>() + &block("w", [0.0, 0.3, 0.0], [30.0, 1.0, 30.0], "")
+            (0..4).map(&mut thing).collect::<String>()
+                + &block("w", [0.0, 0.3, 0.0], [30.0, 1.0, 30.0], "")
         });
     }
 }

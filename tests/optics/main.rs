@@ -2,11 +2,13 @@
 
 mod energy;
 mod immersion;
+mod light;
 mod lighting;
 mod maps;
 mod media;
 mod photons;
 mod sameness;
 mod scenes;
+mod sheets;
 mod slabs;
 mod walks;
