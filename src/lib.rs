@@ -143,7 +143,7 @@ pub use math::Bounds;
 #[cfg(feature = "render")]
 pub use optics::Picture;
 #[cfg(feature = "render")]
-pub use output::{Denoiser, Exr, Fingerprint, Identity, Part, write_png};
+pub use output::{Denoised, Denoiser, Exr, Fingerprint, Identity, Part, write_png};
 #[cfg(feature = "render")]
 pub use parts::Merge;
 pub use progress::Progress;

@@ -3,7 +3,7 @@
 use super::values;
 use crate::accel::Backend;
 use crate::error::Result;
-use crate::film::{Look, ToneMap};
+use crate::film::{Channel, Look, ToneMap};
 use crate::output::Denoiser;
 use crate::session::{Outputs, Sequence};
 use crate::simd::Isa;
@@ -27,6 +27,25 @@ impl Tracing {
     /// Puts the instruction set that will run in place of `auto`, or refuses one that cannot.
     pub fn resolved(self) -> Result<Self> {
         Ok(Self { isa: self.isa.resolve()?, ..self })
+    }
+}
+
+/// What an EXR is to hold beside the picture.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Compositing")]
+pub struct Aovs {
+    /// Add the EXR channel Z: the distance to the first surface
+    #[arg(long)]
+    pub depth: bool,
+    /// Add the EXR channel mask.NAME: the share of each pixel that an object covers; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub mask: Vec<String>,
+}
+
+impl Aovs {
+    pub fn channels(&self) -> Vec<Channel> {
+        let masks = self.mask.iter().cloned().map(Channel::Mask);
+        self.depth.then_some(Channel::Depth).into_iter().chain(masks).collect()
     }
 }
 

@@ -6,6 +6,8 @@
 
 use std::ffi::CStr;
 
+const MASK_LAYER: &str = "mask.";
+
 /// A quantity that a film averages over the samples of each pixel.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -16,47 +18,88 @@ pub enum Channel {
     Albedo,
     /// That surface's shading normal, in the scene's axes.
     Normal,
+    /// How much of the background is hidden. Radiance is premultiplied by it.
+    Alpha,
+    /// The distance to the first surface, or 0 if there is none, and then 1 if there is one.
+    /// [`Film::depth`](super::Film::depth) gives their quotient, which is right at edges too.
+    Depth,
+    /// Whether the first surface belongs to the object of this name.
+    Mask(String),
+    /// The radiance that comes from shadow catchers, and then how much of them is seen.
+    Caught,
+    /// The same in a render of the catchers and the lights alone.
+    Plate,
+    /// The background that the catchers hide.
+    Behind,
 }
 
 /// How a channel is stored and used.
 pub struct Layout {
-    /// The name of each component in an EXR file.
-    pub components: &'static [&'static str],
+    /// In an EXR file, each component's name is the layer's followed by its own.
+    layer: &'static str,
+    components: &'static [&'static str],
     /// Whether an EXR holds it as 16-bit floats.
     pub is_half: bool,
-    /// Which input of Open Image Denoise it is, if any.
+    /// Which input of Open Image Denoise it is, if it is a guide.
     pub denoiser_input: Option<&'static CStr>,
 }
 
 impl Channel {
-    /// Every channel, in order.
-    pub(crate) const ALL: [Self; 3] = [Self::Radiance, Self::Albedo, Self::Normal];
+    /// Every channel that has no name of the user's.
+    pub(crate) const FIXED: [Self; 8] = [
+        Self::Radiance,
+        Self::Albedo,
+        Self::Normal,
+        Self::Alpha,
+        Self::Depth,
+        Self::Caught,
+        Self::Plate,
+        Self::Behind,
+    ];
     /// The auxiliary images that guide a denoiser.
     pub const GUIDES: [Self; 2] = [Self::Albedo, Self::Normal];
 
+    #[inline]
     pub(crate) fn layout(&self) -> Layout {
+        const RGB: &[&str] = &["R", "G", "B"];
+        const RGBA: &[&str] = &["R", "G", "B", "A"];
+        let plain =
+            |layer, components| Layout { layer, components, is_half: false, denoiser_input: None };
+        let guide = |layer, components, input| Layout {
+            layer,
+            components,
+            is_half: true,
+            denoiser_input: Some(input),
+        };
         match self {
-            Self::Radiance => Layout {
-                components: &["R", "G", "B"],
-                is_half: false,
-                denoiser_input: Some(c"color"),
-            },
-            Self::Albedo => Layout {
-                components: &["albedo.R", "albedo.G", "albedo.B"],
-                is_half: true,
-                denoiser_input: Some(c"albedo"),
-            },
-            Self::Normal => Layout {
-                components: &["normal.X", "normal.Y", "normal.Z"],
-                is_half: true,
-                denoiser_input: Some(c"normal"),
-            },
+            Self::Radiance => plain("", RGB),
+            Self::Albedo => guide("albedo.", RGB, c"albedo"),
+            Self::Normal => guide("normal.", &["X", "Y", "Z"], c"normal"),
+            Self::Alpha => plain("", &["A"]),
+            Self::Depth => plain("depth.", &["premultiplied", "coverage"]),
+            Self::Mask(_) => plain(MASK_LAYER, &[""]),
+            Self::Caught => plain("caught.", RGBA),
+            Self::Plate => plain("plate.", RGBA),
+            Self::Behind => plain("behind.", RGB),
         }
     }
 
     /// The number of values that it has in each pixel.
+    #[inline]
     pub fn components(&self) -> usize {
         self.layout().components.len()
+    }
+
+    /// The name of each component in an EXR file.
+    pub fn names(&self) -> Vec<String> {
+        let Layout { layer, components, .. } = self.layout();
+        let object = if let Self::Mask(object) = self { object.as_str() } else { "" };
+        components.iter().map(|component| format!("{layer}{object}{component}")).collect()
+    }
+
+    /// The mask that an EXR holds under this name, if it is one.
+    pub(crate) fn mask_named(name: &str) -> Option<Self> {
+        name.strip_prefix(MASK_LAYER).map(|object| Self::Mask(object.into()))
     }
 }
 

@@ -16,6 +16,14 @@ pub trait Rows: Sync {
 
     /// Fills `row`, which is as wide as the image, with the radiance of row `y` from the top.
     fn read_row(&self, y: usize, row: &mut [Colour]);
+
+    /// Whether it has alpha, by which its radiance is then premultiplied.
+    fn has_alpha(&self) -> bool {
+        false
+    }
+
+    /// As [`Self::read_row`], for an image that has alpha.
+    fn read_alpha(&self, _y: usize, _row: &mut [f32]) {}
 }
 
 impl Rows for Picture {
@@ -28,27 +36,42 @@ impl Rows for Picture {
     }
 }
 
-/// The image as red, green and blue bytes, row by row from the top.
+/// The image as red, green and blue bytes, and alpha if it has that, row by row from the top.
 pub fn to_srgb8(image: &dyn Rows, look: Look, progress: &dyn Progress) -> Result<PixelBuffer<u8>> {
     let (curve, levels) = (look.curve(), &LEVELS[..=STEPS]);
     let [width, height] = image.extent().map(|side| side as usize);
-    let mut bytes = PixelBuffer::zeroed(3 * width * height);
-    let rows = bytes.par_chunks_mut(3 * width.max(1)).enumerate();
-    let buffer = || vec![[0.0; 3]; width];
-    rows.try_for_each_init(buffer, |row, (y, bytes)| {
+    let components = if image.has_alpha() { 4 } else { 3 };
+    let mut bytes = PixelBuffer::zeroed(components * width * height);
+    let rows = bytes.par_chunks_mut(components * width.max(1)).enumerate();
+    let buffers = || (vec![[0.0; 3]; width], vec![0.0; width]);
+    rows.try_for_each_init(buffers, |(row, alphas), (y, bytes)| {
         image.read_row(y, row);
+        if image.has_alpha() {
+            image.read_alpha(y, alphas);
+            for ((pixel, &alpha), bytes) in row.iter_mut().zip(&*alphas).zip(bytes.chunks_mut(4)) {
+                (*pixel, bytes[3]) = unpremultiplied(*pixel, alpha, &curve);
+            }
+        }
         row.iter_mut().for_each(|pixel| *pixel = curve(*pixel));
         for value in row.as_flattened_mut() {
             *value = value.sqrt() * STEPS as f32 + ROUNDER;
         }
-        for (x, (bytes, steps)) in bytes.as_chunks_mut().0.iter_mut().zip(&*row).enumerate() {
+        for (x, (bytes, steps)) in bytes.chunks_exact_mut(components).zip(&*row).enumerate() {
             let threshold = dither(x as u32, y as u32);
-            *bytes = steps
-                .map(|step| ((levels[step.to_bits() as usize & STEPS] + threshold) >> 8) as u8);
+            let level =
+                |step: f32| ((levels[step.to_bits() as usize & STEPS] + threshold) >> 8) as u8;
+            bytes[..3].copy_from_slice(&steps.map(level));
         }
         progress.go_on()
     })?;
     Ok(bytes)
+}
+
+/// A PNG's colour is not premultiplied, so it cannot add light without hiding the background.
+/// Alpha is raised as far as it takes to show a glint or a caustic.
+fn unpremultiplied(colour: Colour, alpha: f32, curve: impl Fn(Colour) -> Colour) -> (Colour, u8) {
+    let level = (255.0 * curve(colour).into_iter().fold(alpha, f32::max)).round();
+    (colour.map(|value| if level > 0.0 { value * 255.0 / level } else { 0.0 }), level as u8)
 }
 
 /// A pixel's dither threshold, in 256ths of a level. The thresholds of any patch are evenly spread,

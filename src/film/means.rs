@@ -4,28 +4,23 @@
 //! by its count then divides back to the same bits.
 
 use super::{Channel, Film, Rows};
-use crate::optics::{Colour, Picture};
-use rayon::prelude::*;
+use crate::optics::Picture;
 
 impl Film {
-    /// The mean radiance over the window. It is black while the film is empty.
+    /// The mean radiance over the window, with any shadow catchers resolved. It is black while the
+    /// film is empty.
     pub fn picture(&self) -> Picture {
         let Self { window, .. } = self;
-        let mut pixels = vec![[0.0; 3]; window.area()];
-        let rows = pixels.par_chunks_mut(window.width as usize).enumerate();
-        rows.for_each(|(y, row)| self.read_row(y, row));
+        let pixels =
+            bytemuck::cast_vec(self.gather(3, |y, row| self.read_row(y, row.as_chunks_mut().0)));
         Picture { width: window.width, height: window.height, pixels }
     }
 
     /// The means of a channel, if the film has it: row by row from the top of the window, with the
     /// components of each pixel together.
     pub fn means(&self, channel: &Channel) -> Option<Vec<f32>> {
-        self.has(channel).then(|| {
-            let mut means = vec![0.0; self.window.area() * channel.components()];
-            let rows = means.par_chunks_mut(self.window.width as usize * channel.components());
-            rows.enumerate().for_each(|(y, row)| self.read_means(channel, y, row));
-            means
-        })
+        let read = |y, row: &mut [f32]| self.read_means(channel, y, row);
+        self.has(channel).then(|| self.gather(channel.components(), read))
     }
 
     /// What the sums are divided by. It is exact in f32 too, up to the limit on samples.
@@ -62,15 +57,5 @@ impl Film {
             let places = self.radiance.as_flattened_mut()[first..].iter_mut().step_by(stride);
             places.zip(sums).for_each(|(place, sum)| *place = sum);
         }
-    }
-}
-
-impl Rows for Film {
-    fn extent(&self) -> [u32; 2] {
-        [self.window.width, self.window.height]
-    }
-
-    fn read_row(&self, y: usize, row: &mut [Colour]) {
-        self.read_means(&Channel::Radiance, y, row.as_flattened_mut());
     }
 }

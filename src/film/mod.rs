@@ -2,6 +2,7 @@
 
 mod buffer;
 mod channel;
+mod composite;
 mod encode;
 mod means;
 mod samples;

@@ -4,6 +4,7 @@ use super::channel::Aov;
 use super::{Channel, Strip};
 use crate::math::{Rgb, Vector};
 use crate::simd::{Int, Lanes, MAX_WIDTH, Mask};
+use std::ops::Range;
 
 /// A slot for each sample in flight. Only its own path adds to a slot, bounce after bounce, so
 /// the sum rounds the same however paths are packed into lanes.
@@ -46,10 +47,28 @@ impl SampleBuffer {
         value: [[f32; MAX_WIDTH]; N],
     ) {
         debug_assert_eq!(channel.components(), N);
-        let Some(aov) = self.aovs.iter_mut().find(|aov| aov.channel == *channel) else { return };
-        let (slots, samples) = (slot.to_array(), aov.values.as_chunks_mut::<N>().0);
+        let Some(values) = values_of(&mut self.aovs, channel) else { return };
+        let (slots, samples) = (slot.to_array(), values.as_chunks_mut::<N>().0);
         for lane in chosen.lanes() {
             samples[slots[lane] as usize] = std::array::from_fn(|at| value[at][lane]);
+        }
+    }
+
+    /// Makes new samples opaque, if the film keeps alpha.
+    pub fn start_opaque(&mut self, slots: Range<usize>) {
+        values_of(&mut self.aovs, &Channel::Alpha)
+            .into_iter()
+            .for_each(|alpha| alpha[slots.clone()].fill(1.0));
+    }
+
+    /// A finished sample that saw a shadow catcher has all its light from there.
+    pub(super) fn note_caught_light(&mut self, slots: Range<usize>) {
+        let Some(caught) = values_of(&mut self.aovs, &Channel::Caught) else { return };
+        let caught = &mut caught.as_chunks_mut::<4>().0[slots.clone()];
+        for ([light @ .., coverage], radiance) in caught.iter_mut().zip(&self.radiance[slots]) {
+            if *coverage > 0.0 && radiance.iter().sum::<f32>().is_finite() {
+                *light = *radiance;
+            }
         }
     }
 
@@ -70,4 +89,9 @@ impl SampleBuffer {
         self.set(&Channel::Albedo, chosen, slot, albedo.to_arrays());
         self.set(&Channel::Normal, chosen, slot, normal.to_arrays());
     }
+}
+
+#[inline(always)]
+fn values_of<'a>(aovs: &'a mut [Aov<Vec<f32>>], channel: &Channel) -> Option<&'a mut [f32]> {
+    aovs.iter_mut().find(|aov| aov.channel == *channel).map(|aov| &mut aov.values[..])
 }

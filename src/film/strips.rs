@@ -2,7 +2,7 @@
 //! samples of a pass, so no two threads ever add to the same pixel.
 
 use super::channel::Aov;
-use super::{Film, SampleBuffer};
+use super::{Channel, Film, SampleBuffer};
 use std::mem;
 use std::ops::Range;
 use std::sync::Mutex;
@@ -31,6 +31,12 @@ impl<'a> Strips<'a> {
         let aovs = aovs.map(|aov| Aov { channel: aov.channel.clone(), values: &mut *aov.values });
         let whole = Strip { first_pixel: 0, radiance: &mut film.radiance, aovs: aovs.collect() };
         Self { rest: Mutex::new(whole), pixels_each: STRIP_SAMPLES / samples }
+    }
+
+    /// The film's channels, other than radiance.
+    pub fn aovs(&self) -> Vec<Channel> {
+        let channels = |rest: &Strip| rest.aovs.iter().map(|aov| aov.channel.clone()).collect();
+        self.rest.lock().map_or(Vec::new(), |rest| channels(&rest))
     }
 
     pub fn take(&self) -> Option<Strip<'a>> {
@@ -63,6 +69,7 @@ impl<'a> Strip<'a> {
     /// in order, so the sums do not depend on how a render is cut into passes. Returns the number
     /// of samples whose radiance was not finite; those count as black.
     pub fn develop(self, buffer: &mut SampleBuffer, slots: Range<usize>) -> u64 {
+        buffer.note_caught_light(slots.clone());
         let (spp, mut invalid) = (slots.len() / self.pixels(), 0);
         for (sum, samples) in
             self.radiance.iter_mut().zip(buffer.radiance[slots.clone()].chunks_mut(spp))
@@ -80,8 +87,10 @@ impl<'a> Strip<'a> {
             let samples = &mut samples.values[components * slots.start..components * slots.end];
             match components {
                 1 => accumulate::<1>(sums.values, samples, spp),
+                2 => accumulate::<2>(sums.values, samples, spp),
                 3 => accumulate::<3>(sums.values, samples, spp),
-                _ => unreachable!("a channel is a scalar, a colour or a vector"),
+                4 => accumulate::<4>(sums.values, samples, spp),
+                _ => unreachable!("a channel has at most four components"),
             }
             samples.fill(0.0);
         }

@@ -123,6 +123,11 @@ impl Film {
         [Channel::Radiance].into_iter().chain(aovs).collect()
     }
 
+    /// The same without radiance.
+    pub(crate) fn aov_channels(&self) -> Vec<Channel> {
+        self.channels().split_off(1)
+    }
+
     /// Whether it holds a channel.
     pub fn has(&self, channel: &Channel) -> bool {
         *channel == Channel::Radiance || self.aov(channel).is_some()

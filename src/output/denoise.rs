@@ -4,9 +4,9 @@
 
 use super::library::functions;
 use crate::error::{Error, Result};
-use crate::film::{Film, Window};
+use crate::film::{Film, Rows, Window};
 use crate::memory;
-use crate::optics::Picture;
+use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
@@ -52,6 +52,43 @@ functions! {
     release_filter = "oidnReleaseFilter"(Handle);
 }
 
+/// What a film shows, without its noise.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Denoised {
+    /// Its colour.
+    pub picture: Picture,
+    /// Its alpha, if the film has that.
+    pub alpha: Option<Vec<f32>>,
+}
+
+impl Rows for Denoised {
+    fn extent(&self) -> [u32; 2] {
+        self.picture.extent()
+    }
+
+    fn read_row(&self, y: usize, row: &mut [Colour]) {
+        self.picture.read_row(y, row);
+    }
+
+    fn has_alpha(&self) -> bool {
+        self.alpha.is_some()
+    }
+
+    fn read_alpha(&self, y: usize, row: &mut [f32]) {
+        self.alpha
+            .iter()
+            .for_each(|alpha| row.copy_from_slice(&alpha[y * row.len()..][..row.len()]));
+    }
+}
+
+/// The filter leaves ripples on flat areas, which must not make solid things see-through or put a
+/// haze on the background.
+fn settled(noisy: f32, clean: f32) -> f32 {
+    const RIPPLE: f32 = 0.05;
+    let is_flat = (noisy == 0.0 || noisy == 1.0) && (clean - noisy).abs() < RIPPLE;
+    if is_flat { noisy } else { clean.clamp(0.0, 1.0) }
+}
+
 /// Open Image Denoise, ready to run on as many threads as the current rayon pool has.
 pub struct Denoiser {
     api: Api,
@@ -89,34 +126,57 @@ impl Denoiser {
         (window.area() as u64 * SCRATCH_BYTES_PER_PIXEL).min(SCRATCH_MEGABYTES << 20)
     }
 
-    /// The film's picture without its noise.
+    /// What the film shows, without its noise.
     ///
     /// The film's albedo and normals guide it, if it has them. They are not prefiltered, since that
     /// takes the smallest bubbles for noise.
-    pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Picture> {
+    pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Denoised> {
         let images = film.window.area() as u64 * IMAGE_BYTES_PER_PIXEL;
         memory::check_room("denoising", images + Self::scratch_bytes(film.window))?;
         progress.report("denoising", 0, 0);
-        let mut inputs = Vec::new();
+        let mut guides = Vec::new();
         for channel in film.channels() {
             progress.go_on()?;
             let name = channel.layout().denoiser_input;
-            inputs.extend(name.and_then(|name| Some((name, film.means(&channel)?))));
+            guides.extend(name.and_then(|name| Some((name, film.means(&channel)?))));
         }
+        let mut alpha = film.alpha();
+        if let Some(alpha) = &mut alpha {
+            let mut grey: Vec<Colour> = alpha.iter().map(|&alpha| [alpha; 3]).collect();
+            self.filter(&mut grey, &mut guides, film.window, progress)?;
+            alpha
+                .iter_mut()
+                .zip(grey)
+                .for_each(|(alpha, [_, clean, _])| *alpha = settled(*alpha, clean));
+        }
+        let mut picture = film.picture();
+        self.filter(&mut picture.pixels, &mut guides, film.window, progress)?;
+        Ok(Denoised { picture, alpha })
+    }
+
+    /// Filters the pixels of a window in place. Each guide is three values for each of them.
+    fn filter(
+        &self,
+        pixels: &mut [Colour],
+        guides: &mut [(&CStr, Vec<f32>)],
+        window: Window,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         progress.go_on()?;
-        let (api, Window { width, height, .. }) = (&self.api, film.window);
-        let (columns, rows) = (width as usize, height as usize);
-        let mut images: Vec<_> =
-            inputs.iter_mut().map(|(name, values)| (*name, values.as_mut_ptr())).collect();
-        // Radiance is a film's first channel, and is filtered in place.
-        images.push((c"output", images[0].1));
+        assert!(
+            pixels.len() == window.area()
+                && guides.iter().all(|(_, guide)| guide.len() == 3 * pixels.len())
+        );
+        let (api, width, height) = (&self.api, window.width as usize, window.height as usize);
+        let colour = pixels.as_flattened_mut().as_mut_ptr();
+        let guides = guides.iter_mut().map(|(name, values)| (*name, values.as_mut_ptr()));
         // SAFETY: each image is `width * height` packed triples of f32, and filtering in place is
         // allowed. The images and `progress` outlive the filter, which runs before the call returns.
         unsafe {
             let filter = (api.new_filter)(self.device, c"RT".as_ptr());
-            for (name, pixels) in images {
+            for (name, pixels) in guides.chain([(c"color", colour), (c"output", colour)]) {
                 let (name, pixels) = (name.as_ptr(), pixels.cast());
-                (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, columns, rows, 0, 0, 0);
+                (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, width, height, 0, 0, 0);
             }
             (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
             (api.set_filter_int)(filter, c"maxMemoryMB".as_ptr(), SCRATCH_MEGABYTES as c_int);
@@ -126,8 +186,7 @@ impl Denoiser {
             (api.release_filter)(filter);
         }
         let outcome = self.check();
-        progress.go_on().and(outcome)?;
-        Ok(Picture { width, height, pixels: bytemuck::cast_vec(inputs.swap_remove(0).1) })
+        progress.go_on().and(outcome)
     }
 
     /// Takes the first error since the last call.

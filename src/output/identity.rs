@@ -17,16 +17,18 @@ pub struct Identity {
     pub max_bounces: u32,
     /// The photon setting, as `--photons` spells it.
     pub photons: String,
-    /// Of the saved photon map, if one was used.
+    /// Only in the files of frazil 0.1.0, where a saved map took the place of `photons`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub photon_map: Option<Fingerprint>,
 }
 
 impl Identity {
     /// Says what this identity has where `other` has something else, if they differ.
     pub fn difference(&self, other: &Self) -> Option<String> {
+        let had_map = self.photon_map.is_some() || other.photon_map.is_some();
         let pairs = self.fields().into_iter().zip(other.fields());
         let differences: Vec<String> = pairs
-            .filter(|(ours, theirs)| ours != theirs)
+            .filter(|(ours, theirs)| ours != theirs && !(had_map && ours.0 == "--photons"))
             .map(|((name, ours), (_, theirs))| format!("{name} is {ours}, not {theirs}"))
             .collect();
         (!differences.is_empty()).then(|| differences.join("; "))
@@ -37,7 +39,7 @@ impl Identity {
         self.fields().map(|(_, value)| value).join(" ")
     }
 
-    fn fields(&self) -> [(&'static str, String); 6] {
+    fn fields(&self) -> [(&'static str, String); 5] {
         let [width, height] = self.size;
         [
             ("the scene (a hash of its objects, lights and camera)", self.scene.to_string()),
@@ -45,7 +47,6 @@ impl Identity {
             ("--seed", self.seed.to_string()),
             ("--max-bounces", self.max_bounces.to_string()),
             ("--photons", self.photons.clone()),
-            ("the photon map", self.photon_map.map_or("none".into(), |map| map.to_string())),
         ]
     }
 }

@@ -73,7 +73,7 @@ pub fn write_rows_as_png(
     };
     let bytes = to_srgb8(image, look, progress).map_err(io::Error::other)?;
     let mut encoder = Encoder::new(out, width, height);
-    encoder.set_color(ColorType::Rgb);
+    encoder.set_color(if image.has_alpha() { ColorType::Rgba } else { ColorType::Rgb });
     encoder.set_source_srgb(SrgbRenderingIntent::Perceptual);
     encoder.set_compression(effort);
     encoder.set_filter(filter);

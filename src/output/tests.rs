@@ -37,7 +37,7 @@ pub(crate) fn film(window: Window, samples: Range<u32>) -> Film {
 
 /// The means of every channel.
 pub(crate) fn means(film: &Film) -> Vec<Option<Vec<f32>>> {
-    Channel::ALL.iter().map(|channel| film.means(channel)).collect()
+    Channel::FIXED.iter().map(|channel| film.means(channel)).collect()
 }
 
 pub(crate) fn save(path: &Path, film: &Film, identity: &Identity) {
@@ -67,7 +67,8 @@ fn an_exr_reads_back_to_the_same_means_guides_and_label() {
 fn a_denoised_exr_shows_the_clean_picture_and_resumes_from_the_noisy_one() {
     let folder = tempfile::tempdir().unwrap();
     let (path, film) = (folder.path().join("a.exr"), film(CROP, 0..3));
-    let clean = Picture { width: 4, height: 3, pixels: vec![[1.0, 2.0, 3.0]; 12] };
+    let picture = Picture { width: 4, height: 3, pixels: vec![[1.0, 2.0, 3.0]; 12] };
+    let clean = Denoised { picture, alpha: None };
     let exr = Exr { film: &film, identity: Some(&identity()), denoised: Some(&clean) };
     write_atomically(&path, |out| exr.write(out, &())).unwrap();
     assert_eq!(load(&path).unwrap().picture(), film.picture());
@@ -230,5 +231,5 @@ fn denoising_flattens_noise_and_keeps_its_mean() {
         picture.pixels.as_flattened().iter().map(|value| (value - 0.5).powi(2)).sum()
     };
     let clean = Denoiser::load().unwrap().denoise(&film, &()).unwrap();
-    assert!(error(clean) < error(film.picture()) / 2.0);
+    assert!(error(clean.picture) < error(film.picture()) / 2.0);
 }

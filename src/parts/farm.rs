@@ -55,6 +55,8 @@ pub struct Farm {
     pub scene_bytes: u64,
     /// The width and height of the image.
     pub size: [u32; 2],
+    /// Its channels beside radiance.
+    pub aovs: Vec<Channel>,
     /// Samples a pixel.
     pub spp: u32,
     /// The number of parts.
@@ -120,7 +122,7 @@ impl Farm {
 
     pub(super) fn part_bytes(&self) -> u64 {
         let [width, height] = self.size;
-        let film = |height| Film::working_bytes(Window::whole([width, height]), &Channel::GUIDES);
+        let film = |height| Film::working_bytes(Window::whole([width, height]), &self.aovs);
         let image = match self.unit() {
             Unit::Frames => self.whole_image_bytes(),
             Unit::Samples => film(height),
@@ -132,6 +134,6 @@ impl Farm {
     pub(super) fn whole_image_bytes(&self) -> u64 {
         let whole = Window::whole(self.size);
         let scratch = if self.denoise { Denoiser::scratch_bytes(whole) } else { 0 };
-        Film::working_bytes(whole, &Channel::GUIDES) + scratch
+        Film::working_bytes(whole, &self.aovs) + scratch
     }
 }

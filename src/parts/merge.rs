@@ -2,9 +2,10 @@
 
 use super::coverage::Region;
 use crate::error::{Error, Result};
-use crate::film::{Film, Window};
+use crate::film::{Channel, Film, Window};
 use crate::output::{Identity, Part};
 use crate::progress::Progress;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -50,6 +51,14 @@ impl Merge {
         let held = &self.whole.samples;
         self.whole.samples = held.start.min(samples.start)..held.end.max(samples.end);
         self.gaps = self.whole.gaps(&self.parts.iter().map(Region::of).collect::<Vec<_>>());
+    }
+
+    /// The channels that some of the parts have and others lack, which the result will lack too.
+    pub fn dropped_channels(&self) -> Vec<Channel> {
+        let all: BTreeSet<_> = self.parts.iter().flat_map(|part| &part.channels).collect();
+        let is_lacking =
+            |channel: &&Channel| self.parts.iter().any(|part| !part.channels.contains(channel));
+        all.into_iter().filter(is_lacking).cloned().collect()
     }
 
     /// The pixels of the result.

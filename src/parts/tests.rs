@@ -86,7 +86,6 @@ fn each_mismatch_is_named_by_merge_and_by_resume() {
         ("--seed", Identity { seed: 4, ..identity() }),
         ("--max-bounces", Identity { max_bounces: 1, ..identity() }),
         ("--photons", Identity { photons: "auto".into(), ..identity() }),
-        ("photon map", Identity { photon_map: Some(Fingerprint(2)), ..identity() }),
     ];
     let (_folder, paths) = saved(&[(WHOLE, 0..2), (WHOLE, 2..4)]);
     let first = Part::open(&paths[0]).unwrap();

@@ -111,8 +111,17 @@ impl EmissionGuide {
                 let lift = point.abs().largest().max(emitter.area.sqrt()) * LIFT;
                 ray.point = is_surface.select(normal.mul_add(lift, point), ray.point);
                 ray.normal = is_surface.select(normal, ray.normal);
+                let picture = world.emission_at(ray.primitive, (point, normal), on_light);
+                radiance = is_surface.select(radiance * picture, radiance);
+            }
+            let spots = &world.lights.spots;
+            if !spots.is_empty() {
+                ray.point = ray.point + spots.offset(light, on_light);
             }
             ray.direction = target.direction(ray.point, around);
+            if !spots.is_empty() {
+                radiance = radiance * spots.falloff(light, ray.direction);
+            }
             let cos = ray.direction.dot(ray.normal).max(0.0);
             radiance = is_surface.select(radiance * (emitter.area * cos), radiance);
 

@@ -12,6 +12,8 @@ use ultraviolet::DVec3;
 /// The camera of one image.
 pub struct ThinLens {
     position: [f32; 3],
+    /// How far `position` has been brought forward from the camera's own.
+    advance: f32,
     /// Rightward, downward and forward.
     axes: [[f32; 3]; 3],
     middle: [f32; 2],
@@ -40,10 +42,12 @@ impl ThinLens {
             |axis: DVec3, pixels: u32| axis.abs() * (shift * f64::from(pixels) / 2.0 + aperture);
         let reach = reach(right, width) + reach(down, height);
         let is_parallel = slope == 0.0 && aperture == 0.0;
+        let stated = position;
         let position =
             if is_parallel { brought_near(world, position, forward, reach) } else { position };
         Self {
             position: single(position),
+            advance: (position - stated).mag() as f32,
             axes: [right, down, forward].map(single),
             middle: [width as f32 / 2.0, height as f32 / 2.0],
             shift: shift as f32,
@@ -76,6 +80,38 @@ impl ThinLens {
         let heading = place.mul_add(self.slope, on_lens * (-1.0 / self.focus_distance));
         let origin = frame.to_world(place.mul_add(self.shift, on_lens)) + self.position;
         RaySegment::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
+    }
+
+    /// How far a point is from the camera, or from its plane if it is orthographic.
+    #[inline(always)]
+    pub fn distance_to<L: Lanes>(&self, point: Vector<L>) -> Float<L> {
+        let offset = point - Vector::from(self.position);
+        if self.slope > 0.0 {
+            offset.length()
+        } else {
+            offset.dot(self.axes[2].into()) + self.advance
+        }
+    }
+
+    /// Where a ray lands, from 0 to 1 across and down, on a distant picture that just covers the view.
+    #[inline(always)]
+    pub fn place_on_backplate<L: Lanes>(
+        &self,
+        ray: &RaySegment<L>,
+        size: [u32; 2],
+    ) -> [Float<L>; 2] {
+        let [right, down, forward] = self.axes.map(Vector::<L>::from);
+        let in_pixels = if self.slope > 0.0 {
+            ray.direction / (ray.direction.dot(forward).max(1e-3) * self.slope)
+        } else {
+            (ray.origin - Vector::from(self.position)) * (1.0 / self.shift)
+        };
+        let [width, height] = size.map(|side| side as f32);
+        let texel = 2.0 * (self.middle[0] / width).max(self.middle[1] / height);
+        [
+            in_pixels.dot(right).mul_add(1.0 / (texel * width), 0.5),
+            in_pixels.dot(down).mul_add(1.0 / (texel * height), 0.5),
+        ]
     }
 
     pub fn pixel_footprint(&self) -> PixelFootprint {

@@ -6,7 +6,7 @@ use crate::photons::LightRay;
 use crate::sampling::power_heuristic;
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
 use crate::wavefront::{PathHit, Wave};
-use crate::world::{Shading, SurfacePoint};
+use crate::world::{EmitterKind, Shading, SurfacePoint};
 
 /// The MIS weight of a path that ran into a light, against next-event estimation.
 #[inline(always)]
@@ -27,32 +27,60 @@ impl<L: Lanes> CameraTransport<'_, L> {
             for at in wave.escaped.groups::<L>() {
                 let (live, PathHit { path, .. }) = wave.hits.get(&wave.escaped, at);
                 let (state, mut light) = (path.payload, Rgb::from(0.0));
+                let replaced =
+                    state.sees_through() & Mask::splat(self.world.compositing.hides_sky());
                 for number in 0..self.world.lights.distant {
-                    let (radiance, pdf) = self.world.distant_light(number, path.ray.direction);
-                    let ray = LightRay {
-                        light: Int::splat(number as u32),
-                        point: path.ray.origin,
-                        direction: -path.ray.direction,
-                        ..LightRay::zeroed()
-                    };
-                    let direction_pdf = pdf / self.world.lights.distant_emitter(number).probability;
-                    let own = self.left_by_photons(
-                        &path,
-                        (ray, direction_pdf),
-                        live & radiance.largest().gt(0.0),
-                    );
-                    light = radiance.mul_add(mis_weight(state.pdf, pdf) * own, light);
+                    let (radiance, pdf, own) = self.distant_light(number, &path, live);
+                    // A background takes the place of the sky, and of a sun that is seen directly.
+                    let is_sky =
+                        self.world.lights.distant_emitter::<L>(number).is(EmitterKind::Environment);
+                    let share = (replaced & (is_sky | path.bounces.eq(0)))
+                        .select(0.0.into(), mis_weight(state.pdf, pdf) * own);
+                    light = radiance.mul_add(share, light);
                 }
                 let light = light * state.delivery.weight(self.world, &path);
                 self.samples.add(live, state.delivery.slot, light);
                 self.samples.guide(
-                    live & state.lacks_guides(),
+                    live & state.lacks_guides() & !replaced,
                     state.delivery.slot,
                     light,
                     0.0.into(),
                 );
             }
         })
+    }
+
+    /// The radiance of a distant light along a path that has escaped, the pdf with which light
+    /// sampling finds it, and the share of it that photons leave to the path.
+    #[inline(always)]
+    fn distant_light(
+        &self,
+        number: usize,
+        path: &CameraPath<L>,
+        live: Mask<L>,
+    ) -> (Rgb<L>, Float<L>, Float<L>) {
+        let (radiance, pdf) = self.world.distant_light(number, path.ray.direction);
+        let ray = LightRay {
+            light: Int::splat(number as u32),
+            point: path.ray.origin,
+            direction: -path.ray.direction,
+            ..LightRay::zeroed()
+        };
+        let direction_pdf = pdf / self.world.lights.distant_emitter(number).probability;
+        (
+            radiance,
+            pdf,
+            self.left_by_photons(path, (ray, direction_pdf), live & radiance.largest().gt(0.0)),
+        )
+    }
+
+    /// The share of the sky that an escaped path would bring, and so of a background in its place.
+    #[inline(always)]
+    pub fn share_of_sky(&self, path: &CameraPath<L>, live: Mask<L>) -> Float<L> {
+        match self.world.lights.number_of(EmitterKind::Environment) {
+            Some(number) => self.distant_light(number, path, live).2,
+            None => 1.0.into(),
+        }
     }
 
     fn add_area_lights(&mut self, wave: &Wave<L, CameraState<L>>) {
@@ -76,6 +104,7 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 let emitter = world.lights.emitter(number);
                 let pdf = world.emitter_pdf(&emitter, path.ray.origin, &interaction.at);
                 let light = emitter.radiance
+                    * world.material_table.emission(&interaction.at)
                     * state.delivery.weight(world, &path)
                     * (mis_weight(state.pdf, pdf) * own);
                 self.samples.add(shines, state.delivery.slot, light);

@@ -1,6 +1,7 @@
 //! The integrator's bounce loop: one thread's share of a pass.
 
 use super::camera::ThinLens;
+use super::compositor::Compositor;
 use super::probe::Grid;
 use super::transport::{CameraPath, CameraState, CameraTransport};
 use crate::accel::{Hit, Query, Ray};
@@ -54,6 +55,7 @@ struct Worker<'p, 'a, L: Lanes> {
     pass: &'p Pass<'a>,
     wave: Wave<'a, L, CameraState<L>>,
     transport: CameraTransport<'a, L>,
+    compositor: Option<Compositor<'a>>,
     /// This round's rays, if the pass keeps a journal.
     rays: Option<Vec<JournalEntry>>,
     /// The strip in each bank of the sample buffer. A long path holds up its own bank and no other.
@@ -70,6 +72,7 @@ impl Kernel for &Pass<'_> {
             pass: self,
             wave: Wave::new(self.settings),
             transport: CameraTransport::new(self.settings, self.lighting),
+            compositor: Compositor::new(self.settings.world, self.lens, self.strips.aovs()),
             rays: self.journal.map(|_| Vec::new()),
             banks: Vec::new(),
             unstarted: 0..0,
@@ -92,7 +95,10 @@ impl<L: Lanes> Worker<'_, '_, L> {
             }
             self.stage(Stage::Intersect, Self::intersect);
             self.stage(Stage::Media, |worker| worker.wave.resolve_media(&mut ()));
-            self.stage(Stage::Shade, |Self { wave, transport, .. }| {
+            self.stage(Stage::Shade, |Self { wave, transport, compositor, .. }| {
+                if let Some(compositor) = compositor {
+                    compositor.observe(wave, transport);
+                }
                 transport.add_emission(wave);
                 wave.scatter_at_bubbles(transport);
                 wave.scatter(transport);
@@ -131,6 +137,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
                 .as_ref()
                 .map_or(0, |strip| strip.first_pixel);
             self.transport.photons.iter_mut().for_each(|photons| photons.start(slots.clone()));
+            self.transport.samples.start_opaque(slots.clone());
             self.pass.generate(&mut self.wave, first_pixel, slots);
         }
         let media = &self.wave.world.media;

@@ -159,6 +159,8 @@ impl<'w> Renderer<'w> {
         if end > MAX_SAMPLES {
             return Err(Error::Invalid(format!("a pixel holds at most {MAX_SAMPLES} samples")));
         }
+        self.settings.world.check_channels(&film.channels())?;
+        let start = film.samples.end;
         let total = film.window.area() as u64 * u64::from(end.saturating_sub(film.samples.end));
         let done = AtomicU64::new(0);
         while film.samples.end < end {
@@ -189,6 +191,30 @@ impl<'w> Renderer<'w> {
             self.counters += pass.render().0;
             progress.go_on()?;
         }
-        Ok(())
+        film.render_plate(start, |plate| self.add_to_plate(plate, end, progress))
+    }
+
+    /// Renders the catchers and the lights alone, with the same random numbers, so that a sample
+    /// which meets no other object is the same in both.
+    fn add_to_plate(&mut self, plate: &mut Film, end: u32, progress: &dyn Progress) -> Result<()> {
+        let world = self.settings.world;
+        let bare = world.compositing.plate.as_deref().unwrap_or(world);
+        let mut renderer = Renderer::new(bare, Options { photons: Photons::Off, ..self.options })?;
+        let outcome = renderer.grow(plate, end, &Renamed(progress, "rendering the catchers"), None);
+        self.counters.rays += renderer.counters.rays;
+        outcome
+    }
+}
+
+/// Reports every task under one name.
+struct Renamed<'a>(&'a dyn Progress, &'a str);
+
+impl Progress for Renamed<'_> {
+    fn report(&self, _: &str, done: u64, total: u64) {
+        self.0.report(self.1, done, total);
+    }
+
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
     }
 }

@@ -13,7 +13,7 @@ use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
 use crate::wavefront::{
     Delivery, Interaction, Path, PathHit, RaySegment, ShadowWave, TraceSettings, Transport, Vertex,
 };
-use crate::world::{Shading, World};
+use crate::world::{EmitterKind, Role, Shading, World};
 
 /// A reflection that is rougher than this shows no detail.
 const BLURRING_ALPHA: f32 = 0.08;
@@ -22,6 +22,8 @@ const BLURRING_ALPHA: f32 = 0.08;
 const BLURRED: u32 = 1;
 /// Its guides for the denoiser are written.
 const GUIDED: u32 = 2;
+/// It no longer sees through to the background. This is kept only if compositing is used.
+const TURNED: u32 = 4;
 
 record! {
     pub struct CameraState<L> {
@@ -39,6 +41,12 @@ impl<L: Lanes> CameraState<L> {
     #[inline(always)]
     pub fn new(slot: Int<L>, scale: Float<L>) -> Self {
         Self { delivery: Delivery { slot, scale }, ..Self::zeroed() }
+    }
+
+    /// As the [compositor](super::compositor) defines it.
+    #[inline(always)]
+    pub fn sees_through(&self) -> Mask<L> {
+        !self.flags.has(TURNED)
     }
 
     #[inline(always)]
@@ -69,6 +77,7 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         let mut path = interaction.spawn(sample.direction, sample.transmitted);
         path.throughput = path.throughput * sample.weight;
         path.payload.pdf = 0.0.into();
+        self.note_turn(&mut path.payload, interaction.at.object, sample.transmitted);
         if B::HAS_NON_DELTA {
             path.payload.pdf = sample.is_delta.select(0.0.into(), bsdf.eval(sample.direction).pdf);
             self.write_guides(vertex, &sample, &mut path);
@@ -118,6 +127,9 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         live: Mask<L>,
     ) {
         let (world, state, sphere) = (self.world, &mut onward.payload, entry.crossing.primitive());
+        // The way straight through a sphere is two bounces.
+        let transmitted = onward.bounces.eq(entry.path.bounces + 2);
+        self.note_turn(state, world.primitives.tag(sphere).object(), transmitted);
         // A hollow shows as itself, while a lens shows what lies behind it.
         let inside = world.surface(world.primitives.tag(sphere).object()).medium;
         let is_hollow =
@@ -147,6 +159,23 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
         }
     }
 
+    #[inline(always)]
+    fn note_turn(&self, state: &mut CameraState<L>, object: Int<L>, transmitted: Mask<L>) {
+        if self.world.compositing.is_used() {
+            state.flags =
+                self.shows_through(object, transmitted).select(state.flags, state.flags | TURNED);
+        }
+    }
+
+    /// Whether a path that saw through still does once it has left an object.
+    #[inline(always)]
+    fn shows_through(&self, object: Int<L>, transmitted: Mask<L>) -> Mask<L> {
+        let compositing = &self.world.compositing;
+        transmitted
+            & !compositing.has_role(object, Role::Bubbles)
+            & !compositing.has_role(object, Role::Catcher)
+    }
+
     /// Next-event estimation, for a path that arrives with this throughput.
     fn sample_light<B: Bsdf<L>>(
         &mut self,
@@ -169,9 +198,16 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
             let (eval, lift) = eval_past_terminator(world, vertex, &light);
             let mis = light.is_delta.select(1.0.into(), power_heuristic(light.pdf, eval.pdf));
             let mut throughput = throughput * eval.value * light.radiance * (mis / light.pdf);
-            let counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
+            let mut counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
 
             let below = light.direction.dot(bsdf.geometry().geometric).lt(0.0);
+            if world.compositing.hides_sky() {
+                let is_sky = world.lights.emitter(light.emitter).is(EmitterKind::Environment);
+                let transmitted = below & Mask::splat(!vertex.shading.is_opaque());
+                let sees_through =
+                    payload.sees_through() & self.shows_through(interaction.at.object, transmitted);
+                counts = counts & !(is_sky & sees_through);
+            }
             let path = interaction.spawn(light.direction, below & lift.length_squared().eq(0.0));
             if let Some((photons, trail)) = self.photons.as_ref().zip(trail) {
                 let weights = photons.scattered(trail, vertex, (light.direction, eval.pdf)).weights;

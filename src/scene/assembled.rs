@@ -5,6 +5,7 @@ use super::build::Planes;
 use crate::geometry::{Mesh, SphereList};
 use crate::math::{Affine, Bounds};
 use crate::optics::{Colour, Material, Picture};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use ultraviolet::DVec3;
@@ -19,6 +20,7 @@ pub struct Scene {
     pub(crate) lights: Vec<Light>,
     pub(crate) materials: Vec<Material>,
     pub(crate) objects: Vec<Object>,
+    pub(crate) groups: Vec<Group>,
     /// Every file that was read, so that no output overwrites one.
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
@@ -26,6 +28,22 @@ pub struct Scene {
 }
 
 impl Scene {
+    /// The same lights and materials around other objects.
+    pub(crate) fn with_objects(&self, objects: Vec<Object>, groups: Vec<Group>) -> Self {
+        Self {
+            name: self.name.clone(),
+            settings: self.settings,
+            environment: self.environment.clone(),
+            lights: self.lights.clone(),
+            materials: self.materials.clone(),
+            objects,
+            groups,
+            inputs: Vec::new(),
+            warnings: Vec::new(),
+            planes: Planes { placements: Vec::new(), ..self.planes },
+        }
+    }
+
     /// The size, samples and bounces that the scene asks for.
     pub fn settings(&self) -> Settings {
         self.settings
@@ -94,12 +112,30 @@ pub struct Environment {
     pub picture: Option<Arc<Picture>>,
     /// Degrees about +y.
     pub rotation: f64,
+    /// What the camera sees in its place, directly or through glass.
+    pub background: Background,
+}
+
+/// What is behind the objects. It gives no light, and reflections do not show it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Background {
+    /// The environment itself.
+    #[default]
+    Sky,
+    /// Nothing: the image has alpha.
+    Transparent,
+    /// One radiance.
+    Colour(Colour),
+    /// A latitude-longitude panorama if it is twice as wide as it is high, and otherwise a backplate
+    /// that fills the view.
+    Picture(Arc<Picture>),
 }
 
 impl Environment {
     /// The same radiance from every direction.
     pub fn uniform(radiance: Colour) -> Self {
-        Self { radiance, picture: None, rotation: 0.0 }
+        Self { radiance, picture: None, rotation: 0.0, background: Background::Sky }
     }
 
     /// An environment map.
@@ -119,6 +155,21 @@ pub enum Light {
         /// Its power per steradian.
         intensity: Colour,
     },
+    /// Shines in a cone.
+    Spot {
+        /// Where it is.
+        position: DVec3,
+        /// The cone's axis. In a built scene it is a unit vector.
+        direction: DVec3,
+        /// Its power per steradian, within the cone.
+        intensity: Colour,
+        /// The width of the whole cone in degrees, up to 179.
+        angle: f64,
+        /// The share of the cone's solid angle, from its edge inward, over which it fades.
+        blend: f64,
+        /// The radius of the disc that it shines from, which softens its shadows.
+        radius: f64,
+    },
     /// A disc infinitely far away.
     Sun {
         /// The way that its light travels. In a built scene it is a unit vector.
@@ -133,6 +184,16 @@ pub enum Light {
 impl Light {
     /// The width of the real sun, in degrees.
     pub const SUN_ANGLE: f64 = 0.53;
+}
+
+/// All that one object of the builder became: its copies, their parts and their bubbles.
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: String,
+    /// Indices into the scene's objects.
+    pub objects: Range<usize>,
+    pub visible: bool,
+    pub catcher: bool,
 }
 
 /// One copy of one object in one material, or one population of its bubbles or pockets.

@@ -15,7 +15,7 @@ mod assets;
 mod build;
 mod load;
 mod spec;
-mod spelling;
+pub(crate) mod spelling;
 #[cfg(test)]
 mod tests;
 mod toml;
@@ -23,13 +23,13 @@ mod toml;
 pub use crate::optics::{
     Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Picture, Texture,
 };
-pub use assembled::{Camera, Environment, Light, Projection, Scene, Settings};
+pub use assembled::{Background, Camera, Environment, Light, Projection, Scene, Settings};
 pub use assets::Model;
 pub use build::SceneBuilder;
 pub use load::{LoadOptions, SceneLoader};
 pub use spec::{BubbleSpec, CameraSpec, Geometry, ObjectSpec, Rotation, Transform};
 
 pub(crate) use self::toml::schema;
-pub(crate) use assembled::{Object, Shape};
+pub(crate) use assembled::{Group, Object, Shape};
 pub(crate) use assets::{Stamp, pictures, stamp};
 pub(crate) use load::{RawGeometry, built_in, import, numbered, split_at_number};

@@ -16,6 +16,7 @@ impl Outputs {
             ImageFormat::Exr => Part::open(&file.path).is_ok_and(|part| {
                 check_resumable(&part, identity, film.window, film.samples.start).is_ok()
                     && part.samples.end >= end
+                    && film.channels().iter().all(|channel| part.channels.contains(channel))
                     && part.is_denoised == denoise
             }),
             ImageFormat::Png => PngLabel::read(&file.path).is_some_and(|label| {

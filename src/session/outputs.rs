@@ -3,7 +3,7 @@
 use super::Observer;
 use super::image_file::{ImageFile, ImageFormat};
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Look, Rows, Window};
+use crate::film::{Channel, Film, Look, Window};
 use crate::output::{Denoiser, Exr, Identity, OnCancel, Part, PngLabel};
 use crate::output::{check_not_an_input, write_cancellably, write_rows_as_png};
 use rayon::prelude::*;
@@ -183,7 +183,7 @@ impl Outputs {
     fn save(&mut self, exr: Exr, observer: &dyn Observer) -> Vec<String> {
         observer.report("saving", 0, 0);
         let (look, samples) = (self.look, exr.film.samples());
-        let shown = exr.denoised.map_or(exr.film as &dyn Rows, |picture| picture);
+        let shown = exr.shown();
         let label = exr
             .identity
             .map(|identity| PngLabel::new(exr.film, identity, look, exr.denoised.is_some()));

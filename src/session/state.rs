@@ -46,7 +46,8 @@ impl<'w> Session<'w> {
             return Err(Error::Invalid(format!("a path has at most {MAX_BOUNCES} bounces")));
         }
         window.check_inside(options.size)?;
-        Film::check_room(window, &Channel::GUIDES, 0)?;
+        let channels = [&Channel::GUIDES[..], &world.compositing.channels()].concat();
+        Film::check_room(window, &channels, 0)?;
         let identity = Identity {
             scene: Fingerprint(world.fingerprint_with(options.camera)),
             size: options.size,
@@ -60,14 +61,28 @@ impl<'w> Session<'w> {
             options,
             renderer: Renderer::new(world, options)?,
             identity,
-            film: Film::new(options.size, window, first_sample)?.with_guides(),
+            film: Film::new(options.size, window, first_sample)?.with_channels(&channels),
             pace: Pace::default(),
             map_seconds: 0.0,
             scene_source: None,
         })
     }
 
-    /// The image so far, with the denoiser's guides.
+    /// Makes the film keep more channels, such as [`Channel::Depth`] and a [`Channel::Mask`]. It
+    /// must not hold a sample yet. Refuses the mask of an object that the scene does not have.
+    pub fn add_channels(&mut self, channels: &[Channel]) -> Result<()> {
+        if !self.film.samples.is_empty() {
+            return Err(Error::Invalid("channels must be chosen before any sample".into()));
+        }
+        self.world.check_channels(channels)?;
+        let Film { size, window, .. } = self.film;
+        let all = [&self.film.aov_channels(), channels].concat();
+        Film::check_room(window, &all, 0)?;
+        self.film = Film::new(size, window, self.film.samples.start)?.with_channels(&all);
+        Ok(())
+    }
+
+    /// The image so far, with the denoiser's guides, and with alpha if the background is transparent.
     pub fn film(&self) -> &Film {
         &self.film
     }

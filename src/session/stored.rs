@@ -2,10 +2,10 @@
 
 use super::{Observer, Session};
 use crate::error::{Error, Result};
-use crate::output::{Fingerprint, Part, write_atomically};
+use crate::output::{Part, write_atomically};
 use crate::parts::check_resumable;
 use crate::progress::Progress;
-use crate::render::{PhotonMap, Photons};
+use crate::render::PhotonMap;
 use crate::scene::Scene;
 use crate::world::World;
 use std::path::Path;
@@ -24,7 +24,6 @@ impl<'w> Session<'w> {
 
     /// Replaces the film with a saved one, so that passes go on from its samples. Refuses, naming
     /// the difference, one of another scene, other options, another crop or another first sample.
-    /// If the saved render used a photon map, use that map first.
     pub fn resume(&mut self, saved: &Part, progress: &dyn Progress) -> Result<()> {
         let (mut identity, camera) = (self.identity.clone(), self.options.camera);
         let stored = saved.identity.scene;
@@ -36,28 +35,28 @@ impl<'w> Session<'w> {
             identity.scene = stored;
         }
         check_resumable(saved, &identity, self.film.window, self.film.samples.start)?;
+        let channels = self.film.channels();
+        if let Some(lacking) = channels.iter().find(|channel| !saved.channels.contains(channel)) {
+            let name = lacking.names().remove(0);
+            let fault = format!(
+                "cannot be resumed, as it has no `{name}`: repeat the --depth and --mask that made it"
+            );
+            return Err(Error::in_file(&saved.path, fault));
+        }
         self.film = saved.load(progress)?;
         Ok(())
     }
 
-    /// Renders with a saved photon map. Refuses one of another scene, and a film that already
-    /// holds samples made without it.
+    /// Follows a saved photon map, which spares the pilot render and does not change the image.
+    /// Refuses one of another scene.
     pub fn use_photon_map(&mut self, mut map: PhotonMap, progress: &dyn Progress) -> Result<()> {
-        if !self.film.samples.is_empty() {
-            return Err(Error::Invalid("a photon map must be chosen before any sample".into()));
-        }
-        let fingerprint = Fingerprint(map.fingerprint());
         let (stored, present) = (map.world_fingerprint(), self.world.fingerprint());
         if stored != present
             && self.version_1_world(progress)?.is_some_and(|old| old.fingerprint() == stored)
         {
             map.relabel(present);
         }
-        self.renderer.use_photon_map(map)?;
-        // The map replaces whatever count of photons was asked for.
-        self.identity.photons = Photons::default().to_string();
-        self.identity.photon_map = Some(fingerprint);
-        Ok(())
+        self.renderer.use_photon_map(map)
     }
 
     /// Renders with the photon map at `path`, which is made and saved first if there is none.
@@ -69,6 +68,12 @@ impl<'w> Session<'w> {
             let map = self.renderer.shoot_photon_map(observer)?;
             write_atomically(path, |out| map.write(out)).map(|()| map)?
         };
+        if map.version() == 1 {
+            let path = path.display();
+            observer.note(&format!(
+                "{path} is from frazil 0.1.0: it is left as it is, and photons are traced anew"
+            ));
+        }
         self.map_seconds += started.elapsed().as_secs_f64();
         self.use_photon_map(map, observer).map_err(|why| match why {
             Error::Invalid(fault) => Error::in_file(path, fault),

@@ -21,6 +21,7 @@ mod scatter;
 mod shadow;
 mod spawn;
 mod transport;
+mod unseen;
 
 pub use counters::{Counters, Stage};
 pub use intersect::{Cast, JournalEntry};

@@ -58,6 +58,7 @@ impl World {
             let (is_point, is_surface) =
                 (emitter.is(EmitterKind::Point), emitter.is(EmitterKind::Surface));
             let (mut target, mut pdf) = (emitter.place, emitter.probability);
+            let mut radiance = emitter.radiance;
             let (mut primitive, mut normal) = (PrimitiveId::zeroed(), Vector::zeroed());
             if (live & is_surface).any() {
                 primitive = self.lights.pick_primitive(&emitter, picked.rest);
@@ -65,6 +66,14 @@ impl World {
                 target = is_surface.select(on_surface.0, target);
                 normal = is_surface.select(on_surface.1, normal);
                 pdf = is_surface.select(on_surface.2, pdf);
+                radiance = is_surface.select(
+                    radiance * self.emission_at(primitive, (target, normal), square),
+                    radiance,
+                );
+            }
+            let spots = &self.lights.spots;
+            if !spots.is_empty() {
+                target = target + spots.offset(picked.index, square);
             }
             let distance = (target - from).length();
             let mut light = LightSample {
@@ -73,10 +82,13 @@ impl World {
                 normal,
                 direction: (target - from) / distance,
                 distance,
-                radiance: is_point.select(emitter.radiance / distance.squared(), emitter.radiance),
+                radiance: is_point.select(radiance / distance.squared(), radiance),
                 pdf,
                 is_delta: is_point,
             };
+            if !spots.is_empty() {
+                light.radiance = light.radiance * spots.falloff(picked.index, -light.direction);
+            }
             let is_distant = !(is_point | is_surface);
             if (live & is_distant).any() {
                 let (direction, radiance, pdf) = self.toward_distant(&emitter, square);
@@ -88,6 +100,19 @@ impl World {
             }
             light
         })
+    }
+
+    /// The factor that a lamp's picture puts on its radiance, at a point of a primitive that was
+    /// sampled from `square`.
+    #[inline(always)]
+    pub(crate) fn emission_at<L: Lanes>(
+        &self,
+        primitive: PrimitiveId<L>,
+        (point, outward): (Vector<L>, Vector<L>),
+        square: [Float<L>; 2],
+    ) -> Rgb<L> {
+        let (object, [u, v]) = (self.primitives.tag(primitive).object(), warp::triangle(square));
+        self.material_table.emission(&SurfacePoint { primitive, object, point, outward, u, v })
     }
 
     /// A direction toward a sun or the sky, the radiance from there, and its pdf.

@@ -3,6 +3,7 @@
 use super::environment::EnvironmentLight;
 use super::objects::WorldObject;
 use super::primitives::{Primitive, Primitives};
+use super::spots::Spots;
 use crate::accel::PrimitiveId;
 use crate::math::{Bounds, Rgb, Vector, double, single};
 use crate::optics::{Colour, Material, MaterialKind};
@@ -65,9 +66,18 @@ pub struct Lights {
     /// For each light, 1 if it may lie inside a dielectric.
     pub may_be_immersed: Vec<u32>,
     pub sky: EnvironmentLight,
+    pub spots: Spots,
     pub(super) by_importance: Distributions,
     pub pieces: Distributions,
     of_object: BTreeMap<usize, u32>,
+}
+
+/// What in the scene a light is.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Environment,
+    Light(&'a Light),
+    Object(usize),
 }
 
 /// What the lights shine on.
@@ -129,16 +139,17 @@ impl Lights {
         let mut all = vec![(
             of(EmitterKind::Environment, environment.radiance),
             estimate(EmitterKind::Environment, irradiance, sky.spread, Bounds::EMPTY),
-            None,
+            Source::Environment,
         )];
         all.extend(lights.iter().map(|light| match *light {
-            Light::Point { position, intensity } => {
+            Light::Point { position, intensity } | Light::Spot { position, intensity, .. } => {
+                let radius = if let Light::Spot { radius, .. } = *light { radius } else { 0.0 };
                 let (place, kind) = (position - origin, EmitterKind::Point);
                 let irradiance = mean(intensity) / (place - subject).mag_sq().max(1e-30);
                 (
                     Emitter { place: single(place).into(), ..of(kind, intensity) },
-                    estimate(kind, irradiance, 0.0, Bounds::of([place])),
-                    None,
+                    estimate(kind, irradiance, 0.0, Bounds::of([place]).grown(radius)),
+                    Source::Light(light),
                 )
             }
             Light::Sun { direction, irradiance, angle } => {
@@ -155,7 +166,7 @@ impl Lights {
                         ..emitter
                     },
                     seen,
-                    None,
+                    Source::Light(light),
                 )
             }
         }));
@@ -181,7 +192,7 @@ impl Lights {
                 solid_angle,
                 object.bounds,
             );
-            all.push((emitter, seen, Some(index)));
+            all.push((emitter, seen, Source::Object(index)));
         }
         all.retain(|(_, seen, _)| seen.irradiance > 0.0);
         all.sort_by_key(|(_, seen, _)| !seen.bounds.is_empty());
@@ -202,12 +213,17 @@ impl Lights {
             probability: by_importance.probability(list, number.into()),
             ..light.0
         };
+        let stated = |source| if let Source::Light(light) = source { Some(light) } else { None };
         Self {
+            spots: Spots::new(&all.iter().map(|light| stated(light.2)).collect::<Vec<_>>()),
             emitters: (0..).zip(&all).map(with_chance).collect(),
             distant: estimates.iter().filter(|seen| seen.bounds.is_empty()).count(),
             of_object: (0..)
                 .zip(&all)
-                .filter_map(|(number, light)| Some((light.2?, number)))
+                .filter_map(|(number, light)| match light.2 {
+                    Source::Object(object) => Some((object, number)),
+                    _ => None,
+                })
                 .collect(),
             may_be_immersed: estimates.iter().map(is_immersed).collect(),
             estimates,
@@ -219,6 +235,25 @@ impl Lights {
 
     pub fn count(&self) -> usize {
         self.estimates.len()
+    }
+
+    /// The first light of a kind.
+    #[inline(always)]
+    pub fn number_of(&self, kind: EmitterKind) -> Option<usize> {
+        self.estimates.iter().position(|light| light.kind == kind)
+    }
+
+    /// Picks lights with the same probabilities as the same lights in another world, so that equal
+    /// random numbers give equal samples in both.
+    pub(super) fn pick_like(&mut self, other: &Self) {
+        if other.count() == self.count() {
+            let emitter = |number| Emitter::<One> {
+                probability: other.emitters.row::<One, Emitter<One>>(number).probability,
+                ..self.emitters.row(number)
+            };
+            self.emitters = (0..self.count()).map(emitter).collect();
+            self.by_importance = other.by_importance.clone();
+        }
     }
 
     /// Whether some light is a point or a single direction, which no camera path can hit.

@@ -209,7 +209,6 @@ impl MaterialTable {
     }
 
     /// The factor on a lamp's radiance here.
-    #[allow(dead_code)]
     #[inline(always)]
     pub fn emission<L: Lanes>(&self, at: &SurfacePoint<L>) -> Rgb<L> {
         if !self.has_radiance_maps {

@@ -1,6 +1,7 @@
 //! A scene made ready to trace: in f32 around its own origin, with its tree built, its media
 //! ranked, and all that a path needs to know in tables that lanes can look up.
 
+mod compositing;
 mod contacts;
 mod environment;
 mod flatten;
@@ -14,10 +15,12 @@ mod objects;
 mod primitives;
 mod proximity;
 mod ranking;
+mod spots;
 mod summary;
 mod surfaces;
 mod textures;
 
+pub use compositing::{Backdrop, Compositing, Role};
 pub use flatten::flatten;
 pub use light_sampling::LightSample;
 pub use lights::{Emitter, EmitterKind, Lights};
@@ -52,6 +55,7 @@ pub struct World {
     pub(crate) lights: Lights,
     /// Whether it has more dielectric meshes than a path can count itself inside.
     pub(crate) has_many_solids: bool,
+    pub(crate) compositing: Compositing,
     /// Whether rays can go straight through some surface that is not of a solid dielectric.
     pub(crate) has_null_surfaces: bool,
     /// By medium number, less one.
@@ -62,6 +66,7 @@ pub struct World {
 impl World {
     /// Builds the tree and ranks the media, on the current rayon pool.
     pub fn build(scene: Scene, progress: &dyn Progress) -> Result<Self> {
+        let mut compositing = Compositing::new(&scene, progress)?;
         let Scene { environment, lights, materials, objects, .. } = scene;
         let origin = objects::origin(&objects, &materials);
         let material_table = MaterialTable::new(&objects, &materials, origin);
@@ -80,6 +85,7 @@ impl World {
         let scene =
             lights::LitScene { objects: &objects, materials: &materials, primitives: &primitives };
         let lights = Lights::new(scene, &lights, &environment, origin);
+        compositing.plate.iter_mut().for_each(|plate| plate.lights.pick_like(&lights));
         let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
@@ -102,6 +108,7 @@ impl World {
             material_table,
             media,
             lights,
+            compositing,
             ranked,
             warnings,
         })

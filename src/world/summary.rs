@@ -46,10 +46,14 @@ impl World {
         }
     }
 
-    /// A hash of all that shapes an image: the geometry, materials and lights, and this camera.
+    /// A hash of all that shapes an image: the geometry, materials and lights, the background and this
+    /// camera.
     pub fn fingerprint_with(&self, camera: Camera) -> u64 {
         let camera = format!("{:?}", self.recentred(camera));
-        xxhash_rust::xxh3::xxh3_64_with_seed(camera.as_bytes(), self.fingerprint())
+        let mut hash = Xxh3::with_seed(self.fingerprint());
+        hash.update(camera.as_bytes());
+        self.compositing.add_to(&mut hash);
+        hash.digest()
     }
 
     /// A hash of the geometry, materials and lights.
@@ -67,6 +71,7 @@ impl World {
             .chain(tables)
             .chain(self.material_table.words())
             .chain(self.lights.words())
+            .chain((!self.lights.spots.is_empty()).then(|| self.lights.spots.words()))
         {
             hash.update(&(words.len() as u64).to_le_bytes());
             hash.update(cast_slice::<u32, u8>(words));

@@ -1,6 +1,7 @@
 //! The command line from end to end, on tiny scenes.
 
 mod bench;
+mod compositing;
 mod desk;
 #[cfg(unix)]
 mod farm;

@@ -41,16 +41,6 @@ fn resuming_to_several_files_goes_on_from_the_fullest() {
 }
 
 #[test]
-fn parts_of_one_photon_map_merge_whatever_count_made_it() {
-    let desk = Desk::new();
-    desk.run("render ball.toml --photon-map m.map --photons 1000 --samples 0..2 -o a.exr");
-    desk.run("render ball.toml --photon-map m.map --samples 2..4 -o b.exr");
-    desk.run("merge a.exr b.exr -o merged.exr");
-    desk.run("render ball.toml --photon-map m.map --spp 4 -o whole.exr");
-    desk.assert_close("merged.exr", "whole.exr");
-}
-
-#[test]
 fn different_crops_are_not_compared() {
     let desk = Desk::new();
     desk.run("render ball.toml --crop 0,0,4,4 -o a.exr");

@@ -11,11 +11,13 @@ fn a_saved_map_gives_the_same_image_for_fewer_rays() {
 }
 
 #[test]
-fn parts_with_and_without_a_map_do_not_merge() {
+fn parts_with_and_without_a_map_merge_to_the_whole_render() {
     let desk = Desk::new();
     desk.run(&format!("{RENDER} --samples 0..2 --photon-map map -o a.exr"));
     desk.run(&format!("{RENDER} --samples 2..4 -o b.exr"));
-    desk.refuses("merge a.exr b.exr -o out.exr", &["photon map"]);
+    desk.run("merge a.exr b.exr -o merged.exr");
+    desk.run(&format!("{RENDER} --spp 4 -o whole.exr"));
+    desk.assert_close("merged.exr", "whole.exr");
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! `frazil farm`: the scripts of a Slurm job.
 
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::options::{Animation, Finishing};
+use crate::cli::options::{Animation, Aovs, Finishing};
 use crate::cli::staging::{Staging, build_world};
 use crate::cli::{interrupt, system};
 use crate::error::{Error, Result};
+use crate::film::Channel;
 use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomically};
 use crate::parts::{Farm, Split};
 use crate::render::Photons;
@@ -42,6 +43,8 @@ pub struct Args {
     #[command(flatten)]
     staging: Staging,
     #[command(flatten)]
+    aovs: Aovs,
+    #[command(flatten)]
     animation: Animation,
     #[command(flatten)]
     finishing: Finishing,
@@ -63,7 +66,9 @@ impl Args {
         let scene = self.staging.adjusted(scene, console);
         let (mut farm, inputs) = (self.farm(&scene)?, scene.inputs.clone());
         // A fault is better found here than by every node after a night in the queue.
-        build_world(scene, console)?;
+        let world = build_world(scene, console)?;
+        world.check_channels(&farm.aovs)?;
+        farm.aovs.extend(world.compositing.channels());
         farm.scene_bytes += system::peak_memory();
         let scripts = farm.scripts()?;
 
@@ -110,6 +115,8 @@ impl Args {
             settings += &format!(" --frames {frames:?} --fps {fps} --orbit={orbit}");
         }
         let overrides = self.staging.set.iter().map(|setting| format!("--set={setting}"));
+        let masks = self.aovs.mask.iter().map(|name| format!("--mask={name}"));
+        let overrides = overrides.chain(masks).chain(self.aovs.depth.then(|| "--depth".into()));
         let Finishing { denoise, exposure, tonemap } = self.finishing;
         let denoise = if denoise { "--denoise" } else { "" };
         let finish = format!("--exposure {exposure} --tonemap {tonemap} {denoise}");
@@ -127,6 +134,7 @@ impl Args {
             denoise: self.finishing.denoise,
             scene_bytes: if *photons == Photons::Off { 0 } else { PHOTON_BYTES },
             size: [width, height],
+            aovs: [&Channel::GUIDES[..], &self.aovs.channels()].concat(),
             spp,
             parts: self.parts,
             split: self.split,

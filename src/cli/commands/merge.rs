@@ -63,6 +63,8 @@ impl Args {
             )));
         }
         console.warn(gaps.iter().map(|gap| format!("a gap: {gap}")));
+        let dropped = merge.dropped_channels().into_iter().map(|channel| channel.names().remove(0));
+        console.warn(dropped.map(|name| format!("`{name}` is left out, as some parts lack it")));
         outputs.check_room(merge.window())?;
         let film = merge.run(console)?;
         let (size, crop, samples) = (film.size(), film.window(), film.samples());

@@ -24,7 +24,7 @@ pub(super) fn checksum(film: &Film, label: &Label, progress: &dyn Progress) -> R
     for channel in film.channels() {
         let rows = (0..film.window.height as usize).into_par_iter();
         let rows = rows.map(|y| progress.go_on().map(|()| hash_of_row(film, &channel, y)));
-        hash.update(channel.layout().components.concat().as_bytes());
+        hash.update(channel.names().concat().as_bytes());
         hash.update(bytemuck::cast_slice(&rows.collect::<Result<Vec<u64>>>()?));
     }
     Ok(Fingerprint(hash.digest()))

@@ -20,8 +20,10 @@ const ATTRIBUTE: &str = "frazil";
 const VERSION: u32 = 1;
 /// The rows that are compressed or decompressed in parallel.
 const BATCH: usize = 32;
-/// In a denoised file viewers show the denoised picture, and the film's radiance has this prefix.
+/// Where `R`, `G`, `B` and `A` are denoised, or have shadow catchers resolved, the film's own
+/// radiance and alpha have one of these prefixes.
 const NOISY: &str = "noisy.";
+const RAW: &str = "raw.";
 
 /// What a file must say of itself to be resumed or merged.
 #[derive(Serialize, Deserialize)]
@@ -34,8 +36,9 @@ struct Label {
     checksum: Option<Fingerprint>,
 }
 
-/// The names under which a file holds the components of one of the film's channels.
-fn names(channel: &Channel, is_denoised: bool) -> impl Iterator<Item = String> + use<> {
-    let prefix = if is_denoised && *channel == Channel::Radiance { NOISY } else { "" };
-    channel.layout().components.iter().map(move |name| format!("{prefix}{name}"))
+/// The names under which a file holds the components of one of the film's channels. `prefix` goes
+/// before those that viewers show.
+fn names(channel: &Channel, prefix: &str) -> Vec<String> {
+    let prefix = if matches!(channel, Channel::Radiance | Channel::Alpha) { prefix } else { "" };
+    channel.names().iter().map(|name| format!("{prefix}{name}")).collect()
 }

@@ -1,7 +1,7 @@
 //! Reading a saved film: its header alone, to plan a merge or a resume, and then its pixels.
 
 use super::checksum::checksum;
-use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
+use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSION, names};
 use crate::error::{Error, Result};
 use crate::film::{Channel, Film, MAX_SAMPLES, Window};
 use crate::output::Identity;
@@ -111,8 +111,7 @@ impl Part {
             window,
             samples,
             channels,
-            is_denoised: names(&Channel::Radiance, true)
-                .all(|name| index_of(header, &name).is_some()),
+            is_denoised: index_of(header, &names(&Channel::Radiance, NOISY)[0]).is_some(),
             has_checksum: checksum.is_some(),
         })
     }
@@ -148,16 +147,22 @@ fn damaged(path: &Path, why: impl Display) -> Error {
 /// The film's channels that a file holds in full, each with the index of each of its components in
 /// the file's own list.
 fn channels_in(header: &Header) -> Vec<(Channel, Vec<usize>)> {
-    let index = |name: String| index_of(header, &name);
     let find = |channel: Channel| {
-        let under = |is_denoised| names(&channel, is_denoised).map(index).collect::<Option<_>>();
-        under(true).or_else(|| under(false)).map(|indices| (channel, indices))
+        let under =
+            |prefix| names(&channel, prefix).iter().map(|name| index_of(header, name)).collect();
+        [NOISY, RAW, ""].into_iter().find_map(under).map(|indices| (channel, indices))
     };
-    Channel::ALL.into_iter().filter_map(find).collect()
+    let held =
+        header.channels.list.iter().filter_map(|held| str::from_utf8(held.name.as_slice()).ok());
+    Channel::FIXED
+        .into_iter()
+        .chain(held.filter_map(Channel::mask_named))
+        .filter_map(find)
+        .collect()
 }
 
 fn index_of(header: &Header, name: &str) -> Option<usize> {
-    header.channels.list.iter().position(|held| held.name.eq(name))
+    header.channels.list.iter().position(|held| held.name.as_slice() == name.as_bytes())
 }
 
 /// Puts one row of one component on the film.

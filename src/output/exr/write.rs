@@ -1,10 +1,9 @@
 //! Writing a film as scan lines, compressed in parallel while the last batch goes to the file.
 
 use super::checksum::checksum;
-use super::{ATTRIBUTE, BATCH, Label, VERSION, names};
+use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSION, names};
 use crate::film::{Channel, Film, Rows};
-use crate::optics::Picture;
-use crate::output::Identity;
+use crate::output::{Denoised, Identity};
 use crate::progress::Progress;
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock, enumerate_ordered_header_block_indices};
@@ -12,7 +11,7 @@ use exr::meta::BlockDescription;
 use exr::meta::attribute::Chromaticities;
 use exr::meta::header::Header;
 use exr::prelude::{AttributeValue, ChannelDescription, Compression, IntegerBounds, LineOrder};
-use exr::prelude::{SampleType, Vec2, f16};
+use exr::prelude::{SampleType, Text, Vec2, f16};
 use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
@@ -37,7 +36,7 @@ pub struct Exr<'a> {
     /// Without one the file is a plain image, which cannot be resumed or merged.
     pub identity: Option<&'a Identity>,
     /// The film's window, denoised. Viewers show it, and the film moves to a layer of its own.
-    pub denoised: Option<&'a Picture>,
+    pub denoised: Option<&'a Denoised>,
 }
 
 impl Exr<'_> {
@@ -93,25 +92,46 @@ impl Exr<'_> {
         Ok(header)
     }
 
-    /// The images of the file: each of the film's channels, and the denoised picture.
+    /// The images of the file: each of the film's channels, and what is made from them to be shown.
     fn layers(&self) -> Vec<Layer<'_>> {
-        let of_film = self.film.channels().into_iter().map(|channel| Layer {
-            names: names(&channel, self.denoised.is_some()).collect(),
-            channel,
-            picture: None,
-        });
-        let denoised = self.denoised.map(|picture| Layer {
-            names: names(&Channel::Radiance, false).collect(),
-            channel: Channel::Radiance,
-            picture: Some(picture),
-        });
-        of_film.chain(denoised).collect()
+        let film = self.film;
+        let prefix = match self.denoised {
+            Some(_) => NOISY,
+            None if film.has_catchers() => RAW,
+            None => "",
+        };
+        let of_film = |channel: Channel| Layer {
+            names: names(&channel, prefix),
+            is_half: channel.layout().is_half,
+            read: Box::new(move |y, row| film.read_means(&channel, y, row)),
+        };
+        let mut layers: Vec<_> = film.channels().into_iter().map(of_film).collect();
+        let mut add = |names, read| layers.push(Layer { names, is_half: false, read });
+        if film.has(&Channel::Depth) {
+            add(vec!["Z".into()], Box::new(|y, row| film.read_depth(y, row)));
+        }
+        if !prefix.is_empty() {
+            let shown = self.shown();
+            add(
+                Channel::Radiance.names(),
+                Box::new(|y, row| shown.read_row(y, row.as_chunks_mut().0)),
+            );
+            if shown.has_alpha() {
+                add(Channel::Alpha.names(), Box::new(|y, row| shown.read_alpha(y, row)));
+            }
+        }
+        layers
+    }
+
+    /// What a viewer shows of it.
+    pub(crate) fn shown(&self) -> &dyn Rows {
+        self.denoised.map_or(self.film as &dyn Rows, |denoised| denoised)
     }
 
     /// A block holds one row: each component in turn, in native byte order.
     fn row(&self, layers: &[Layer], order: &[Component], index: BlockIndex) -> UncompressedBlock {
         let (y, width) = (index.pixel_position.y(), index.pixel_size.width());
-        let rows: Vec<_> = layers.iter().map(|layer| layer.row(self.film, y)).collect();
+        let rows: Vec<_> = layers.iter().map(|layer| layer.row(y, width)).collect();
         let (mut floats, mut halves) = (vec![0.0; width], vec![f16::ZERO; width]);
         let mut data = Vec::with_capacity(width * order.len() * size_of::<f32>());
         for &Component { layer, offset, ref description } in order {
@@ -130,20 +150,19 @@ impl Exr<'_> {
 
 /// One image in a file.
 struct Layer<'a> {
-    channel: Channel,
     /// Of its components.
     names: Vec<String>,
-    /// Where its values come from, if not from the film.
-    picture: Option<&'a Picture>,
+    is_half: bool,
+    read: ReadRow<'a>,
 }
 
+/// Fills a row, given its number from the top.
+type ReadRow<'a> = Box<dyn Fn(usize, &mut [f32]) + Sync + 'a>;
+
 impl Layer<'_> {
-    fn row(&self, film: &Film, y: usize) -> Vec<f32> {
-        let mut row = vec![0.0; film.window.width as usize * self.names.len()];
-        match self.picture {
-            Some(picture) => picture.read_row(y, row.as_chunks_mut().0),
-            None => film.read_means(&self.channel, y, &mut row),
-        }
+    fn row(&self, y: usize, width: usize) -> Vec<f32> {
+        let mut row = vec![0.0; width * self.names.len()];
+        (self.read)(y, &mut row);
         row
     }
 }
@@ -158,10 +177,11 @@ struct Component {
 /// The components of the layers, in the alphabetical order that the format demands.
 fn components(layers: &[Layer]) -> Vec<Component> {
     let mut components = Vec::new();
-    for (layer, Layer { channel, names, .. }) in layers.iter().enumerate() {
-        let sample_type = if channel.layout().is_half { SampleType::F16 } else { SampleType::F32 };
+    for (layer, Layer { names, is_half, .. }) in layers.iter().enumerate() {
+        let sample_type = if *is_half { SampleType::F16 } else { SampleType::F32 };
         components.extend(names.iter().enumerate().map(|(offset, name)| {
-            let description = ChannelDescription::named(name.as_str(), sample_type);
+            let description =
+                ChannelDescription::named(Text::from_slice_unchecked(name.as_bytes()), sample_type);
             Component { layer, offset, description }
         }));
     }

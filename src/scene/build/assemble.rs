@@ -10,7 +10,7 @@ use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, check_whole};
 use super::{SceneBuilder, camera, check, names};
 use crate::math::Bounds;
 use crate::progress::Progress;
-use crate::scene::{Geometry, Scene, Settings};
+use crate::scene::{Geometry, Group, ObjectSpec, Scene, Settings};
 use ultraviolet::DVec3;
 
 /// What a scene is built for.
@@ -45,6 +45,13 @@ impl SceneBuilder {
             _ => None,
         }));
         let names = names::assign(&self.objects)?;
+        let group = |(spec, name): (&ObjectSpec, &String)| Group {
+            name: name.clone(),
+            objects: 0..0,
+            visible: spec.visible,
+            catcher: spec.catcher,
+        };
+        let mut groups: Vec<Group> = self.objects.iter().zip(&names).map(group).collect();
         let (mut prepared, mut budget) = (Vec::new(), Budget::default());
         for (index, (spec, name)) in self.objects.into_iter().zip(names).enumerate() {
             progress.go_on()?;
@@ -58,11 +65,13 @@ impl SceneBuilder {
 
         let mut instances = Instances::new(&mut materials, progress);
         for (index, (object, shapes)) in prepared.into_iter().enumerate() {
+            let first = instances.objects.len();
             match purpose {
                 Purpose::Rendering => instances.add_repaired(&object, shapes),
                 Purpose::RayCasting => instances.add_as_given(&object, shapes),
             }
             .at_item("objects", index)?;
+            groups[index].objects = first..instances.objects.len();
         }
         let Instances { mut objects, bounds, .. } = instances;
         let subject = first_with_size([instances.subject, bounds]);
@@ -81,6 +90,7 @@ impl SceneBuilder {
             lights,
             materials,
             objects,
+            groups,
             inputs,
             warnings,
             planes,

@@ -7,7 +7,8 @@ use super::ranges::{
 };
 use crate::geometry::{Corners, Mesh, SphereList};
 use crate::optics::{Material, MaterialKind, Picture, Texture};
-use crate::scene::{Environment, Light};
+use crate::scene::{Background, Environment, Light};
+use ultraviolet::DVec3;
 
 pub fn material(material: &Material) -> Built<()> {
     if let Some(bump) = material.bump {
@@ -61,6 +62,11 @@ fn picture(picture: &Picture) -> Built<()> {
 }
 
 pub fn environment(environment: &Environment) -> Built<()> {
+    match &environment.background {
+        Background::Colour(colour) => NON_NEGATIVE.check_f32("background", *colour)?,
+        Background::Picture(behind) => picture(behind).at("background")?,
+        Background::Sky | Background::Transparent => {}
+    }
     NON_NEGATIVE.check_f32("radiance", environment.radiance)?;
     REAL.check("rotate", [environment.rotation])?;
     environment.picture.as_deref().map_or(Ok(()), picture)
@@ -74,17 +80,35 @@ pub fn light(light: Light) -> Built<Light> {
             NON_NEGATIVE.check_f32("intensity", intensity)?;
             Ok(light)
         }
+        Light::Spot { position, direction, intensity, angle, blend, radius } => {
+            self::light(Light::Point { position, intensity })?;
+            ANGLE.check("angle", [angle])?;
+            FRACTION.check("blend", [blend])?;
+            NON_NEGATIVE.check("radius", [radius])?;
+            Ok(Light::Spot {
+                position,
+                direction: heading(direction)?,
+                intensity,
+                angle,
+                blend,
+                radius,
+            })
+        }
         Light::Sun { direction, irradiance, angle } => {
-            REAL.check_vector("direction", direction)?;
             NON_NEGATIVE.check_f32("irradiance", irradiance)?;
             ANGLE.check("angle", [angle])?;
-            if direction.mag() == 0.0 {
-                let help = "give the way that the light travels: [0, -1, 0] is straight down";
-                return Err(BuildError::new("the sun's direction is zero", help).at("direction"));
-            }
-            Ok(Light::Sun { direction: direction.normalized(), irradiance, angle })
+            Ok(Light::Sun { direction: heading(direction)?, irradiance, angle })
         }
     }
+}
+
+fn heading(direction: DVec3) -> Built<DVec3> {
+    REAL.check_vector("direction", direction)?;
+    if direction.mag() == 0.0 {
+        let help = "give the way that the light travels: [0, -1, 0] is straight down";
+        return Err(BuildError::new("the light's direction is zero", help).at("direction"));
+    }
+    Ok(direction.normalized())
 }
 
 pub fn mesh(mesh: &Mesh) -> Built<()> {

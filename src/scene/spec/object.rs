@@ -19,6 +19,8 @@ pub struct ObjectSpec {
     pub(crate) copies: Option<Vec<Transform>>,
     pub(crate) bubbles: Vec<BubbleSpec>,
     pub(crate) smooth: Option<f64>,
+    pub(crate) visible: bool,
+    pub(crate) catcher: bool,
     pub(crate) depth: Option<f64>,
     /// The file that the geometry came from, as the user wrote it. Default names derive from it.
     pub(crate) file: Option<String>,
@@ -43,6 +45,8 @@ impl ObjectSpec {
             copies: None,
             bubbles: Vec::new(),
             smooth: None,
+            visible: true,
+            catcher: false,
             depth: None,
             file,
             sort_key: None,
@@ -108,6 +112,16 @@ impl ObjectSpec {
     /// Makes a solid of a rectangle or an open mesh, reaching this far behind its front.
     pub fn depth(self, depth: f64) -> Self {
         Self { depth: Some(depth), ..self }
+    }
+
+    /// Whether camera rays see it. It gives light, casts shadows and is reflected either way.
+    pub fn visible(self, visible: bool) -> Self {
+        Self { visible, ..self }
+    }
+
+    /// Whether it shows only the shadows, caustics and reflections of the other objects.
+    pub fn catcher(self, catcher: bool) -> Self {
+        Self { catcher, ..self }
     }
 
     /// Shades faces without normals smoothly across edges that bend by less than this angle.

@@ -24,6 +24,8 @@ pub fn object(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result
         copies: Option::transpose(copies)?,
         bubbles: populations.enumerate().map(population).collect::<Result<_>>()?,
         depth: entry.depth.map(f64::from),
+        visible: entry.visible.unwrap_or(true),
+        catcher: entry.catcher.unwrap_or(false),
         smooth: entry.smooth.map(f64::from),
         file: entry.file.as_ref().map(|file| file.to_string_lossy().replace('\\', "/")),
         sort_key: entry.name.is_none().then(|| format!("{entry:?}")),

@@ -2,9 +2,11 @@
 
 use super::NamedFiles;
 use super::document::Node;
-use super::keys::{CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry, Rgb};
+use super::keys::{
+    BackgroundEntry, CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry, Rgb,
+};
 use crate::error::Result;
-use crate::scene::{CameraSpec, Environment, Light, Projection, SceneBuilder};
+use crate::scene::{Background, CameraSpec, Environment, Light, Projection, SceneBuilder};
 use ultraviolet::DVec3;
 
 pub fn settings(entry: &RenderEntry, builder: &mut SceneBuilder) {
@@ -44,7 +46,16 @@ pub fn environment(
     let picture =
         entry.image.as_ref().map(|file| files.picture(file, node.key("image"))).transpose()?;
     let unstated = [if picture.is_some() { 1.0 } else { 0.0 }; 3];
+    let background = match &entry.background {
+        None => Background::Sky,
+        Some(BackgroundEntry::Transparent) => Background::Transparent,
+        Some(BackgroundEntry::Colour(colour)) => Background::Colour(colour.colour()),
+        Some(BackgroundEntry::Image(file)) => {
+            Background::Picture(files.picture(file, node.key("background"))?)
+        }
+    };
     Ok(Environment {
+        background,
         radiance: entry.radiance.map_or(unstated, Rgb::colour),
         picture,
         rotation: entry.rotate.map_or(0.0, f64::from),
@@ -57,6 +68,14 @@ pub fn light(entry: &LightEntry, node: Node) -> Result<Light> {
         LightType::Point => Light::Point {
             position: node.needs(entry.position, "position", "[0, 4, 0]")?.into(),
             intensity: node.needs(entry.intensity, "intensity", "100")?.colour(),
+        },
+        LightType::Spot => Light::Spot {
+            position: node.needs(entry.position, "position", "[0, 4, 0]")?.into(),
+            direction: node.needs(entry.direction, "direction", "[0, -1, 0]")?.into(),
+            intensity: node.needs(entry.intensity, "intensity", "100")?.colour(),
+            angle: entry.angle.map_or(45.0, f64::from),
+            blend: entry.blend.map_or(0.15, f64::from),
+            radius: entry.radius.map_or(0.0, f64::from),
         },
         LightType::Sun => Light::Sun {
             direction: node.needs(entry.direction, "direction", "[1, -2, -1]")?.into(),

@@ -121,6 +121,7 @@ impl Run<'_> {
             options = Options { camera: sequence.camera(options.camera, frame), ..options };
         }
         let mut session = Session::for_part(world, options, window, samples.start)?;
+        session.add_channels(&args.aovs.channels())?;
         let staging = &args.staging;
         session.set_scene_source(move || {
             Scene::load_with(&staging.scene, &staging.load_options(frame), console)

@@ -7,14 +7,14 @@ mod watch;
 
 use super::photons;
 use crate::cli::console::Console;
-use crate::cli::options::{self, Animation, Finishing, Tracing};
+use crate::cli::options::{self, Animation, Aovs, Finishing, Tracing};
 use crate::cli::staging::Staging;
 use crate::cli::values;
 use crate::error::{Error, Result};
 use crate::film::{MAX_SAMPLES, Window};
 use crate::render::Options;
 use crate::scene::{Scene, numbered};
-use crate::session::{Limit, Outputs};
+use crate::session::{ImageFormat, Limit, Outputs};
 use crate::simd::Isa;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -46,6 +46,8 @@ pub struct Args {
     photon_map: Option<PathBuf>,
     #[command(flatten)]
     extent: Extent,
+    #[command(flatten)]
+    aovs: Aovs,
     #[command(flatten)]
     animation: Animation,
     /// Render only these of the frames, as one machine's share
@@ -87,6 +89,12 @@ impl Args {
         self.photon_map
             .iter()
             .try_for_each(|path| photons::check_map(path, self.staging.photons))?;
+        let is_exr = |path: &PathBuf| matches!(ImageFormat::of(path), Ok(ImageFormat::Exr));
+        if !self.aovs.channels().is_empty() && !self.output.iter().any(is_exr) {
+            return Err(Error::Invalid(
+                "--depth and --mask are channels of an EXR: add -o NAME.exr".into(),
+            ));
+        }
         self.staging.size.map(|size| self.window(size, &outputs)).transpose()?;
         match self.watch {
             true => watch::run(&self, outputs, console),

@@ -60,6 +60,7 @@ fn render(
     console.warn(world.warnings());
 
     let mut session = Session::for_part(&world, shot.options, shot.window, shot.samples.start)?;
+    session.add_channels(&args.aovs.channels())?;
     let preview = session.preview(watcher)?;
     saving(|| outputs.refresh(&preview, None, watcher));
     show(&preview, outputs, console);

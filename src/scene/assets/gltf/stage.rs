@@ -61,18 +61,31 @@ impl Gltf<'_> {
                 total += f64::from(peak(power));
                 continue;
             }
-            if light.type_ == Valid(Type::Spot) {
-                self.leave_out("the cones of spot lights");
-            }
             let position = transform.translation;
             let distance = (position - bounds.centre()).mag().max(0.25 * bounds.size().mag());
-            lights.push(Light::Point { position, intensity: power });
+            lights.push(match light.spot.as_ref().filter(|_| light.type_ == Valid(Type::Spot)) {
+                Some(cone) => {
+                    let [inner, outer] =
+                        [cone.inner_cone_angle, cone.outer_cone_angle].map(f64::from);
+                    let sharp = (1.0 - libm::cos(inner)) / (1.0 - libm::cos(outer)).max(1e-12);
+                    Light::Spot {
+                        position,
+                        direction: -transform.linear.cols[2],
+                        intensity: power,
+                        angle: (2.0 * outer.to_degrees()).clamp(0.0, 179.0),
+                        blend: (1.0 - sharp).clamp(0.0, 1.0),
+                        radius: 0.0,
+                    }
+                }
+                None => Light::Point { position, intensity: power },
+            });
             total += f64::from(peak(power)) / (distance * distance);
         }
         let exposure = total.clamp(IRRADIANCE[0], IRRADIANCE[1]) / total;
         for light in &mut lights {
-            let (Light::Point { intensity: power, .. } | Light::Sun { irradiance: power, .. }) =
-                light;
+            let (Light::Point { intensity: power, .. }
+            | Light::Spot { intensity: power, .. }
+            | Light::Sun { irradiance: power, .. }) = light;
             *power = power.map(|channel| (f64::from(channel) * exposure) as f32);
         }
         Ok(lights)

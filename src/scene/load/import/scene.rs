@@ -112,6 +112,12 @@ fn light_table(light: &Light) -> String {
         Light::Point { position, intensity } => {
             format!("\"point\"\nposition = {}\nintensity = {intensity:?}", list(position))
         }
+        Light::Spot { position, direction, intensity, angle, blend, radius } => format!(
+            "\"spot\"\nposition = {}\ndirection = {}\nintensity = {intensity:?}\n\
+             angle = {angle:.2}\nblend = {blend:.3}\nradius = {radius}",
+            list(position),
+            list(direction)
+        ),
         Light::Sun { direction, irradiance, .. } => {
             format!("\"sun\"\ndirection = {}\nirradiance = {irradiance:?}", list(direction))
         }

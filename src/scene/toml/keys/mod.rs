@@ -3,12 +3,14 @@
 //! A value that is wrong on its own is refused while it is read. The entries are flat structs,
 //! since serde's tagged enums lose the positions of errors, and each kind lists the keys it takes.
 
+mod background;
 mod mappable;
 mod material;
 mod object;
 mod stage;
 mod values;
 
+pub use background::BackgroundEntry;
 pub use mappable::Mappable;
 pub use material::{BumpType, MaterialEntry, MaterialType};
 pub use object::{BubblesEntry, CopyEntry, ObjectEntry, ProfileName, ShapeName};

@@ -52,12 +52,18 @@ pub struct ObjectEntry {
     pub smooth: Option<Angle>,
     /// rectangle, open mesh: makes a solid that reaches this far behind the front.
     pub depth: Option<Positive>,
+    /// false: camera rays pass it. It still gives light, casts shadows and is reflected.
+    pub visible: Option<bool>,
+    /// true: it shows only the shadows, caustics and reflections of the other objects.
+    pub catcher: Option<bool>,
 }
 
 impl ObjectEntry {
     /// The keys that every shape takes, beside `shape`.
-    pub const KEYS: &[&str] =
-        &["name", "material", "scale", "rotate", "look_at", "position", "copies"];
+    pub const KEYS: &[&str] = &[
+        "name", "material", "scale", "rotate", "look_at", "position", "copies", "visible",
+        "catcher",
+    ];
 
     pub fn placement(&self) -> CopyEntry {
         let Self { scale, rotate, look_at, position, .. } = *self;

@@ -1,6 +1,9 @@
 //! The keys of the image, the camera and the lighting.
 
-use super::values::{Angle, Exactly, Fov, NonNegative, Positive, Real, Rgb, Vector, Whole};
+use super::background::BackgroundEntry;
+use super::values::{
+    Angle, Exactly, Fov, Fraction, NonNegative, Positive, Real, Rgb, Vector, Whole,
+};
 use crate::scene::build::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -47,6 +50,8 @@ pub struct EnvironmentEntry {
     pub image: Option<PathBuf>,
     /// Turns the map about +y, in degrees.
     pub rotate: Option<Real>,
+    /// Seen in place of the sky, directly or through glass: a colour, a picture or "transparent".
+    pub background: Option<BackgroundEntry>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -55,16 +60,20 @@ pub struct LightEntry {
     /// The kind of light.
     #[serde(rename = "type")]
     pub kind: LightType,
-    /// point: where it is.
+    /// point, spot: where it is.
     pub position: Option<Vector>,
-    /// point: its power per steradian.
+    /// point, spot: its power per steradian.
     pub intensity: Option<Rgb<NonNegative>>,
-    /// sun: the way that its light travels; [0, -1, 0] shines straight down.
+    /// sun, spot: the way that its light travels; [0, -1, 0] shines straight down.
     pub direction: Option<Vector>,
     /// sun: the power per unit area on a surface that faces it.
     pub irradiance: Option<Rgb<NonNegative>>,
-    /// sun: the width of its disc in degrees. Default 0.53.
+    /// sun: the width of its disc in degrees. Default 0.53. spot: that of its cone. Default 45.
     pub angle: Option<Angle>,
+    /// spot: the share of the cone, from its edge inward, over which it fades. Default 0.15.
+    pub blend: Option<Fraction>,
+    /// spot: the radius of the disc that it shines from. Default 0.
+    pub radius: Option<NonNegative>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
@@ -72,6 +81,8 @@ pub struct LightEntry {
 pub enum LightType {
     /// Shines equally in all directions from one point.
     Point,
+    /// Shines in a cone.
+    Spot,
     /// A disc infinitely far away.
     Sun,
 }
@@ -80,6 +91,7 @@ impl LightType {
     pub fn keys(self) -> &'static [&'static str] {
         match self {
             Self::Point => &["position", "intensity"],
+            Self::Spot => &["position", "direction", "intensity", "angle", "blend", "radius"],
             Self::Sun => &["direction", "irradiance", "angle"],
         }
     }
