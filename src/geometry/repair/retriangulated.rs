@@ -6,16 +6,19 @@
 
 use super::topology::{HalfEdge, Topology};
 use super::union_find::UnionFind;
-use crate::geometry::area_normal;
+use crate::geometry::{MeshQuery, area_normal};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
 
 /// Two faces are folded if the cosine of the angle between them is above this: under 45 degrees.
 const FOLD_COSINE: f64 = 0.7;
-/// Patches coincide if the mean gap between them is under this share of their width.
+/// Patches coincide if the gap between them is under this share of their width.
 const GAP: f64 = 1e-5;
 /// A polygon is nearly flat if its outline encloses this share of its area, seen from the front.
 const FLATNESS: f64 = 0.7;
+
+/// The most patches with one outline that a further one is compared with.
+const MOST_COMPARED: usize = 8;
 
 /// A patch that repeats an earlier one.
 pub struct Repeat {
@@ -32,14 +35,6 @@ struct Patch {
     outline: Vec<HalfEdge>,
     /// Whether a third face meets it at some edge of its outline.
     is_attached: bool,
-}
-
-/// A patch's size, with its faces wound so that the first edge of its outline ascends.
-struct Measure {
-    area: f64,
-    vector_area: DVec3,
-    /// Of the cone from a corner of the outline.
-    volume: f64,
 }
 
 /// Only triangles that `is_single` accepts are considered.
@@ -72,15 +67,19 @@ pub fn repeats(surface: &Topology, is_single: impl Fn(usize) -> bool) -> Vec<Rep
         }
     }
 
-    let mut originals: BTreeMap<Vec<[u32; 2]>, &Patch> = BTreeMap::new();
+    let mut originals: BTreeMap<Vec<[u32; 2]>, Vec<&Patch>> = BTreeMap::new();
     let mut found = Vec::new();
     for copy in patches.values() {
         let outline = copy.outline.iter().map(|half_edge| half_edge.ends).collect();
-        let original = *originals.entry(outline).or_insert(copy);
-        if !std::ptr::eq(original, copy) && coincide(surface, &mut groups, original, copy) {
-            let [first, second] = [original, copy].map(|patch| surface.ascends(&patch.outline[0]));
-            let (original, copy) = (original.triangles.clone(), copy.triangles.clone());
-            found.push(Repeat { original, copy, opposed: first != second });
+        let rivals = originals.entry(outline).or_default();
+        let mut nearest = rivals.iter().rev().take(MOST_COMPARED);
+        match nearest.find(|original| coincide(surface, &mut groups, original, copy)) {
+            Some(original) => {
+                let [first, second] = [original, copy].map(|it| surface.ascends(&it.outline[0]));
+                let (original, copy) = (original.triangles.clone(), copy.triangles.clone());
+                found.push(Repeat { original, copy, opposed: first != second });
+            }
+            None => rivals.push(copy),
         }
     }
     found
@@ -97,31 +96,37 @@ fn is_folded(surface: &Topology, a: &HalfEdge, b: &HalfEdge) -> bool {
 /// not quite flat do enclose a sliver, so it is enough that they use no other vertex. But alone
 /// they could be a thin tetrahedron, and so they must also be attached to something.
 fn coincide(surface: &Topology, groups: &mut UnionFind, one: &Patch, other: &Patch) -> bool {
-    let [a, b] = [one, other].map(|patch| patch.measure(surface, groups));
-    let is_polygon = |patch: &Patch, measure: &Measure| {
+    let mut is_polygon = |patch: &Patch| {
         patch.is_attached
             && patch.triangles.len() + 2 == patch.outline.len()
-            && measure.vector_area.mag() >= FLATNESS * measure.area
+            && patch.projected_area(surface, groups) >= FLATNESS * patch.area(surface)
     };
-    let same_area = (a.area - b.area).abs() <= 1e-3 * a.area;
-    let no_gap = (a.volume - b.volume).abs() <= GAP * a.area * a.area.sqrt();
-    (is_polygon(one, &a) && is_polygon(other, &b)) || (same_area && no_gap)
+    if is_polygon(one) && is_polygon(other) {
+        return true;
+    }
+    let area = one.area(surface);
+    if (other.area(surface) - area).abs() > 1e-3 * area {
+        return false;
+    }
+    let faces = one.triangles.iter().map(|&triangle| triangle as u32);
+    let query = MeshQuery::new(surface.positions, &surface.triangles, faces);
+    let gap = GAP * area.sqrt();
+    other.triangles.iter().all(|&triangle| {
+        let [a, b, c] = surface.corners(triangle);
+        query.distance((a + b + c) / 3.0, 1.0, gap) <= gap
+    })
 }
 
 impl Patch {
-    fn measure(&self, surface: &Topology, groups: &mut UnionFind) -> Measure {
-        let first = &self.outline[0];
-        let apex = surface.point(first.ends[0]);
-        let reference = groups.find(first.triangle()).1 == surface.ascends(first);
-        let mut measure = Measure { area: 0.0, vector_area: DVec3::zero(), volume: 0.0 };
-        for &triangle in &self.triangles {
-            let corners = surface.corners(triangle);
-            let sign = if groups.find(triangle).1 == reference { 1.0 } else { -1.0 };
-            let normal = area_normal(corners) * (sign / 2.0);
-            measure.area += normal.mag();
-            measure.vector_area += normal;
-            measure.volume += normal.dot(corners[0] - apex) / 3.0;
-        }
-        measure
+    fn area(&self, surface: &Topology) -> f64 {
+        self.triangles.iter().map(|&face| area_normal(surface.corners(face)).mag() / 2.0).sum()
+    }
+
+    /// The area within its outline, seen from the direction in which that is largest.
+    fn projected_area(&self, surface: &Topology, groups: &mut UnionFind) -> f64 {
+        let normal = |&face: &usize| {
+            area_normal(surface.corners(face)) * if groups.find(face).1 { -0.5 } else { 0.5 }
+        };
+        self.triangles.iter().map(normal).sum::<DVec3>().mag()
     }
 }

@@ -130,6 +130,8 @@ fn a_face_counts_once_however_its_copy_is_triangulated() {
         assert_volume(&solid, 1.0);
         assert_eq!((winding(&solid, [0.1; 3]), solid.repairs.holes), (1, 0));
     }
+    let one_face = mend(&[one.clone(), recut(&one[..2].to_vec())]);
+    assert_eq!(one_face.repairs, Repairs { repeated_faces: 2, ..Repairs::default() });
     let twisted = moved(one, |p| p + DVec3::new(p.y * p.z, p.z * p.x, p.x * p.y) * 0.2);
     let solid = mend(&[twisted.clone(), reversed(recut(&twisted))]);
     assert_eq!(faces(&solid.mesh), twisted);
