@@ -75,6 +75,18 @@ impl<'a> Candidates<'a> {
         }
     }
 
+    /// Whether a cell may have candidates in this round. In a small cloud most have none.
+    #[inline]
+    pub fn reach(&self, number: usize) -> bool {
+        match &self.generator {
+            Generator::Cells { max_densities, candidates_per_density, key } => {
+                max_densities[number] * candidates_per_density + key.part(number).first_unit()
+                    >= 1.0
+            }
+            Generator::Chords { .. } => true,
+        }
+    }
+
     /// This round's candidates in one cell, in random order.
     pub fn in_cell(&self, number: usize) -> Vec<Sphere> {
         match &self.generator {

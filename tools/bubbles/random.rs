@@ -16,6 +16,19 @@ impl StreamKey {
     pub fn stream(self) -> Random {
         Random(Xoshiro256PlusPlus::seed_from_u64(self.0))
     }
+
+    /// The first [`Random::unit`] of its stream, without the cost of starting one. The first output
+    /// of xoshiro256++ depends on two words of its state alone (Blackman and Vigna 2021).
+    #[inline]
+    pub fn first_unit(self) -> f64 {
+        let mut seeder = SplitMix64::seed_from_u64(self.0);
+        let [first, _, _, last] = [(); 4].map(|()| seeder.next_u64());
+        to_unit(first.wrapping_add(last).rotate_left(23).wrapping_add(first))
+    }
+}
+
+fn to_unit(bits: u64) -> f64 {
+    (bits >> 11) as i64 as f64 / (1u64 << 53) as f64
 }
 
 pub struct Random(Xoshiro256PlusPlus);
@@ -23,7 +36,7 @@ pub struct Random(Xoshiro256PlusPlus);
 impl Random {
     /// From 0 to just under 1.
     pub fn unit(&mut self) -> f64 {
-        (self.0.next_u64() >> 11) as i64 as f64 / (1u64 << 53) as f64
+        to_unit(self.0.next_u64())
     }
 
     pub fn between(&mut self, [low, high]: [f64; 2]) -> f64 {

@@ -49,11 +49,11 @@ pub fn scatter(
             progress.go_on()?;
             let try_cell = |&cell: &usize| {
                 let candidates = candidates.in_cell(cell);
-                (!candidates.is_empty())
-                    .then(|| (cell, candidates.len(), cloud.clear_among(&candidates)))
+                (candidates.len(), cloud.clear_among(&candidates))
             };
-            let results: Vec<_> = cells.par_iter().with_min_len(8).filter_map(try_cell).collect();
-            for (cell, tried, clear) in results {
+            let cells: Vec<_> = cells.iter().copied().filter(|&it| candidates.reach(it)).collect();
+            let results: Vec<_> = cells.par_iter().with_min_len(8).map(try_cell).collect();
+            for (&cell, (tried, clear)) in cells.iter().zip(results) {
                 cloud.add(cell, &clear);
                 (all_candidates, accepted) = (all_candidates + tried, accepted + clear.len());
             }

@@ -117,6 +117,13 @@ fn the_default_core_of_a_3_cm_cube_is_neither_haze_nor_snowball() {
 }
 
 #[test]
+fn the_first_number_of_a_stream_is_known_without_starting_it() {
+    for key in (0..100).map(|number| random::StreamKey(7).part(number)) {
+        assert_eq!(key.first_unit(), key.stream().unit());
+    }
+}
+
+#[test]
 fn the_seed_alone_decides() {
     let made = |seed, threads| {
         let recipes =
