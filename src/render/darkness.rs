@@ -23,20 +23,20 @@ pub fn why_black(world: &World, options: &Options) -> Option<String> {
         Ray::new(ray.origin.lane(0), ray.direction.lane(0))
     };
     let eye = through([0.5.into(); 2]).origin;
-    let around = squares
-        .clone()
-        .map(|square| first_opaque(world, Ray::new(eye, warp::cone(square, 2.0.into()).lane(0))));
-    let walls: Option<BTreeSet<&str>> =
-        around.map(|hit| hit.map(|(object, _)| &*object.name)).collect();
+    let walls_along = |square| {
+        let ray = Ray::new(eye, warp::cone(square, 2.0.into()).lane(0));
+        opaque_hits(world, ray).map(|(object, _)| &*object.name).collect::<BTreeSet<&str>>()
+    };
+    let all_around = squares.clone().map(walls_along).reduce(|all, more| &all & &more);
     let seen: Vec<DVec3> = squares
-        .filter_map(|square| first_opaque(world, through(square)))
+        .filter_map(|square| opaque_hits(world, through(square)).next())
         .map(|hit| hit.1)
         .collect();
 
     let is_lamp =
         |object: &&WorldObject| Shading::of(&world.materials[object.material]) == Shading::Emissive;
     let lamps: Vec<&WorldObject> = world.objects.iter().filter(is_lamp).collect();
-    if let Some([wall]) = walls.map(Vec::from_iter).as_deref() {
+    if let Some(wall) = all_around.as_ref().and_then(BTreeSet::first) {
         Some(format!(
             "the camera is inside `{wall}`, and no light reaches it there. Move the camera out, or put a light in"
         ))
@@ -55,9 +55,9 @@ pub fn why_black(world: &World, options: &Options) -> Option<String> {
     }
 }
 
-/// The first object along a ray that light cannot pass, and the point there.
-fn first_opaque(world: &World, ray: Ray) -> Option<(&WorldObject, DVec3)> {
-    world.bvh.crossings(ray).find_map(|hit| {
+/// The objects along a ray that light cannot pass, each with the point where it is met.
+fn opaque_hits(world: &World, ray: Ray) -> impl Iterator<Item = (&WorldObject, DVec3)> {
+    world.bvh.crossings(ray).filter_map(move |hit| {
         let object =
             &world.objects[world.primitives.tag_of(hit.primitive()?).object().get() as usize];
         let is_clear =

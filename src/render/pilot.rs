@@ -30,7 +30,7 @@ const DEPOSITS_A_READ: f32 = 1.0;
 const BLUR: f64 = 64e-4;
 /// The noise of photons counts this many times: the pilot cannot see how stratification will lower
 /// that of paths, and a caustic gathers its error in one place.
-const BLOTCHINESS: f64 = 4.0;
+const BLOTCHINESS: f64 = 2.0;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
 const KEEP: f64 = 1.5;

@@ -16,6 +16,9 @@ const MOST_PIXELS: f64 = 4096.0;
 const FEWEST_PATHS: u32 = 1024;
 /// Brightness is judged over squares of this many of the grid's pixels a side.
 const BLOCK: u32 = 8;
+/// A sample this many times as bright as its surroundings counts for half its square. A display compresses
+/// glints, and a few of them would otherwise decide every comparison.
+const GLARE: f64 = 12.0;
 
 pub struct Probe<'a> {
     settings: TraceSettings<'a>,
@@ -126,7 +129,8 @@ impl<'a> Probe<'a> {
         }
         counters.rays += rays;
         let pairs = || halves[0].iter().zip(&halves[1]);
-        let squares: f64 = pairs().map(|(a, b)| f64::from(a - b).powi(2)).sum();
+        let square = |difference: f64| difference * difference / (1.0 + difference.abs() / GLARE);
+        let squares: f64 = pairs().map(|(a, b)| square(f64::from(a - b))).sum();
         let absolute = |((a, b), importance): ((&f32, &f32), &u32)| {
             (a + b) / 2.0 / f32::from_bits(*importance)
         };
