@@ -217,7 +217,7 @@ impl<'a> Estimator<'a> {
     }
 
     /// Merges a vertex with the photons around it. Returns a shadow ray whose throughput is the factor
-    /// on the path's. It ends just up the photon's own way, so no light leaks through a thin wall.
+    /// on the path's. It ends just up the photon's own way, so no light leaks through an opaque wall.
     ///
     /// `importance` is the path's throughput to its pixel, and `is_primary` says that the samples of
     /// that pixel all come here; both are for the log.
@@ -282,7 +282,7 @@ impl<'a> Estimator<'a> {
         trail: &mut Trail<L>,
         (path, scale): (&Path<L, P>, Float<L>),
         (primitive, lanes): (PrimitiveId<L>, Mask<L>),
-        [is_polished, _]: [Mask<L>; 2],
+        is_polished: bool,
     ) -> Option<(Rgb<L>, Float<L>)> {
         let cache = self.lighting.cache?;
         kernel!(L, {
@@ -295,7 +295,8 @@ impl<'a> Estimator<'a> {
             let reads_all = readable & has_read;
             let sphere = self.world.primitives.sphere(primitive);
             let may_merge = weights.merges(Mask::splat(false)).gt(0.0) & !readable;
-            let reads_glints = served & is_polished & !(reads_all | has_read | may_merge);
+            let reads_glints =
+                served & Mask::splat(is_polished) & !(reads_all | has_read | may_merge);
 
             let (mut light, mut factor) = (Rgb::from(0.0), Float::splat(1.0));
             if reads_all.any() {

@@ -80,6 +80,7 @@ impl Kernel for &Pass<'_> {
         worker.run();
         let mut counters = worker.wave.counters;
         counters += worker.transport.shadows.counters;
+        counters += worker.transport.merges.counters;
         (counters, worker.transport.photons.map(|photons| photons.log).unwrap_or_default())
     }
 }
@@ -105,6 +106,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
             });
             self.stage(Stage::Shadow, |Self { transport, rays, .. }| {
                 transport.shadows.deliver(&mut transport.samples, rays.as_mut());
+                transport.merges.deliver_past_dielectrics(&mut transport.samples);
             });
         }
     }

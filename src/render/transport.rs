@@ -61,6 +61,8 @@ pub struct CameraTransport<'a, L: Lanes> {
     pub photons: Option<Estimator<'a>>,
     pub samples: SampleBuffer,
     pub shadows: ShadowWave<'a, L>,
+    /// The rays from vertices toward the photons that they merge with.
+    pub merges: ShadowWave<'a, L>,
 }
 
 impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
@@ -156,6 +158,7 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
             photons,
             samples: SampleBuffer::default(),
             shadows: ShadowWave::new(settings),
+            merges: ShadowWave::new(settings),
         }
     }
 
@@ -264,7 +267,7 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
             let importance = (throughput * state.delivery.scale, !state.flags.has(BLURRED));
             if let Some((found, path)) = photons.merge(&trail, vertex, importance) {
                 let path = Path { throughput: throughput * path.throughput, ..path };
-                self.shadows.paths.push(found, path.carrying(state.delivery));
+                self.merges.paths.push(found, path.carrying(state.delivery));
             }
             photons.log.rough_vertices += vertex.live.count();
             let pdf = onward.payload.pdf;
@@ -284,8 +287,7 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
     ) -> (Trail<L>, Float<L>) {
         kernel!(L, {
             let Some(photons) = &mut self.photons else { return (Trail::zeroed(), 1.0.into()) };
-            let (Delivery { slot, scale }, is_blurred) =
-                (path.payload.delivery, path.payload.flags.has(BLURRED));
+            let Delivery { slot, scale } = path.payload.delivery;
             let mut trail = photons.trail(slot, (point - path.ray.origin).length());
             if photons.lighting.is_survey() {
                 let object = self.world.primitives.tag(primitive).object().to_array();
@@ -302,7 +304,7 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
                     &mut trail,
                     (path, scale),
                     (primitive, enters),
-                    [Mask::splat(is_polished), is_blurred],
+                    is_polished,
                 )
             {
                 self.samples.add(enters & light.largest().gt(0.0), slot, light);

@@ -32,8 +32,7 @@ pub struct RayBatch<'a> {
 
 impl<'a> RayBatch<'a> {
     pub fn new(caster: Caster<'a>) -> Self {
-        // A path may cast two shadow rays: to a light and to a photon.
-        const ROOM: usize = 2 * WAVE_PATHS + MAX_WIDTH;
+        const ROOM: usize = WAVE_PATHS + MAX_WIDTH;
         Self {
             caster,
             rays: vec![Ray::default(); ROOM],

@@ -5,7 +5,7 @@ use crate::accel::Query;
 use crate::film::SampleBuffer;
 use crate::math::Rgb;
 use crate::simd::{Float, Int, Lanes, inlined, kernel, record};
-use crate::world::World;
+use crate::world::{Shading, World};
 
 record! {
     /// Where the light that a camera path finds goes.
@@ -55,6 +55,35 @@ impl<L: Lanes> ShadowWave<'_, L> {
                     let delivery = hit.path.payload;
                     samples.add(live, delivery.slot, delivery.weight(self.world, &hit.path));
                 }
+            });
+        }
+    }
+
+    /// Adds the light of each ray that meets nothing opaque. Dielectrics neither stop nor dim it.
+    pub fn deliver_past_dielectrics(&mut self, samples: &mut SampleBuffer) {
+        let world = self.world;
+        while !self.paths.is_empty() {
+            self.intersect(Query::Closest);
+            let mut at = 0;
+            kernel!(L, {
+                self.paths.filter_map(
+                    0,
+                    inlined!(|live, mut path: Path<L, Delivery<L>>| {
+                        let (found, distance, crossing) = self.batch.hits::<L>(at);
+                        at += L::WIDTH;
+                        samples.add(
+                            live & !found,
+                            path.payload.slot,
+                            path.payload.weight(world, &path),
+                        );
+                        let surface =
+                            world.surface(world.primitives.tag(crossing.primitive()).object());
+                        let is_clear =
+                            surface.medium.gt(0) | surface.shading.eq(Shading::Thin as u32);
+                        (path.ray.near, path.ray.after) = (distance, crossing);
+                        (live & found & is_clear, path)
+                    }),
+                );
             });
         }
     }

@@ -28,7 +28,7 @@ fn materials() -> String {
         dielectric("rough", ICE, 3, "roughness = 0.3"),
         dielectric("frosted", GLASS, 2, "roughness = 0.2\nfrost = 0.6"),
         dielectric("pane", GLASS, 0, "thin = true"),
-        "[materials.steel]\ntype = 'metal'\ncolor = 0.8\nroughness = 0.05\n".into(),
+        "[materials.steel]\ntype = 'metal'\ncolor = 0.8\nroughness = 0.15\n".into(),
         "[materials.paint]\ntype = 'glossy'\ncolor = 0.4\nroughness = 0.1\n".into(),
     ]
     .concat()
