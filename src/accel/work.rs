@@ -34,6 +34,14 @@ impl Tally for Work {
     }
 }
 
+impl std::iter::Sum for Work {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut total = Self::default();
+        parts.for_each(|part| total.add(|| part));
+        total
+    }
+}
+
 impl Work {
     /// A step in which `rays` open a node.
     pub(super) fn node(rays: usize, useful_lanes: usize, lanes: usize) -> Self {

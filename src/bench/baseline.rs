@@ -40,9 +40,12 @@ impl Results {
     /// Fills in the changes, for each measurement that `old` took on as much work.
     pub fn compare_with(&mut self, old: &Self) {
         let changes = self.rows().filter_map(|(case, row)| {
-            let (scene, threads) = (case.scene.clone(), case.threads);
+            if old.version == 1 && !matches!(row.task, Task::Build | Task::Render) {
+                return None;
+            }
+            let (scene, threads) = (case.name(), case.threads);
             let before =
-                old.cases.iter().find(|old| old.scene == scene && old.threads == threads)?;
+                old.cases.iter().find(|old| old.name() == scene && old.threads == threads)?;
             let before = before.find(&row.contestant, row.task)?;
             // A change to the renderer may move the number of recorded rays a little.
             if before.items.abs_diff(row.items) > row.items / 10 {
@@ -74,6 +77,13 @@ impl Results {
                 "{unmatched} measurements have none in the baseline with the same scene, threads, \
                  contestant and amount of work"
             ));
+        }
+        if old.version == 1 {
+            self.warnings.push(
+                "the baseline is of version 1, which cast rays in another order and in larger \
+                 batches, so only builds and renders are compared"
+                    .into(),
+            );
         }
         if old.machine.processor != self.machine.processor {
             self.warnings

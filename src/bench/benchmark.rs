@@ -4,9 +4,9 @@
 
 use super::Config;
 use super::rays::{self, Quiet, RaySet};
-use super::results::{BVH_CRATE, Case, EMBREE, FRAZIL, Measurement, SCALAR, Task, is_ours};
+use super::results::{BVH_CRATE, Case, FRAZIL, Measurement, SCALAR, Task, is_ours};
 use super::rounds::Rounds;
-use super::tracers::{BvhCrate, Device, EmbreeScene, Frazil, Tracer, disagreements};
+use super::tracers::{BvhCrate, Device, EmbreeMode, EmbreeScene, Frazil, Tracer, disagreements};
 use crate::accel::{Backend, Bvh, Hit, Splits};
 use crate::compare::BinaryBvh;
 use crate::error::{Error, Result};
@@ -14,6 +14,7 @@ use crate::film::{Film, Window};
 use crate::render::{Options, Renderer, World};
 use crate::simd::{Isa, Machine};
 use crate::wavefront::Stage;
+use std::path::Path;
 
 /// Rounding decides a few grazing rays. A tracer may differ from scalar on one in this many.
 const RAYS_PER_DISAGREEMENT: usize = 1000;
@@ -37,12 +38,12 @@ type Contestant<'a> = (String, Vec<Box<dyn Tracer + 'a>>);
 enum Builder<'a> {
     Frazil,
     BvhCrate,
-    Embree(&'a Device<'a>),
+    Embree(&'a Device<'a>, EmbreeMode),
 }
 
 impl Benchmark<'_> {
     /// Runs on the current rayon pool.
-    pub fn run(mut self) -> Result<Case> {
+    pub fn run(mut self, ray_file: Option<&Path>) -> Result<Case> {
         let (World { bvh, primitives, .. }, config) = (self.world, self.config);
         (self.case.triangles, self.case.spheres) =
             (primitives.triangles.len(), primitives.spheres.len());
@@ -51,14 +52,18 @@ impl Benchmark<'_> {
         let tree = &BinaryBvh::build(&primitives.triangles, &primitives.spheres);
         let device =
             config.embree.as_ref().map(|embree| embree.device(self.options.isa)).transpose()?;
-        let embree = device.as_ref().map(|device| device.build(primitives)).transpose()?;
         let mut builders = vec![
             (FRAZIL, Builder::Frazil, bvh.bytes()),
             (BVH_CRATE, Builder::BvhCrate, tree.bytes()),
         ];
-        let built = device.as_ref().zip(embree.as_ref());
-        builders
-            .extend(built.map(|(device, scene)| (EMBREE, Builder::Embree(device), scene.bytes)));
+        let mut embree = Vec::new();
+        if let Some(device) = &device {
+            for &(name, mode) in EmbreeMode::for_scene(primitives) {
+                let scene = device.build(primitives, mode)?;
+                builders.push((name, Builder::Embree(device, mode), scene.bytes));
+                embree.push((name, scene));
+            }
+        }
         if primitives.count() > 0 {
             self.build(&builders)?;
         }
@@ -69,12 +74,18 @@ impl Benchmark<'_> {
             contestants.push((name(backend, isa), vec![Box::new(tracer)]));
         }
         contestants.push((BVH_CRATE.into(), vec![Box::new(BvhCrate { tree, primitives })]));
-        contestants.extend(embree.as_ref().map(|scene| (EMBREE.into(), scene.entries())));
+        contestants.extend(embree.iter().map(|(name, scene)| (name.to_string(), scene.entries())));
         let count = config.rays * self.case.threads;
-        for set in rays::record(self.world, self.options, count, self.rounds.progress)? {
-            self.cast(&contestants, &set)?;
+        let sets = match ray_file {
+            Some(path) => rays::read(path, self.world)?,
+            None => rays::record(self.world, self.options, count, self.rounds.progress)?,
+        };
+        for set in sets.iter().filter(|set| !set.rays.is_empty()) {
+            self.cast(&contestants, set)?;
         }
-        self.render()?;
+        if ray_file.is_none() {
+            self.render()?;
+        }
         Ok(self.case)
     }
 
@@ -90,7 +101,9 @@ impl Benchmark<'_> {
                     None,
                 ),
                 Builder::BvhCrate => (None, Some(BinaryBvh::build(triangles, spheres)), None),
-                Builder::Embree(device) => (None, None, Some(device.build(primitives)?)),
+                Builder::Embree(device, mode) => {
+                    (None, None, Some(device.build(primitives, mode)?))
+                }
             })
         })?;
         let rows = builders.iter().zip(seconds).map(|(&(name, _, bytes), seconds)| Measurement {
@@ -102,13 +115,13 @@ impl Benchmark<'_> {
     }
 
     fn cast(&mut self, contestants: &[Contestant], set: &RaySet) -> Result<()> {
-        let (rays, query, label) = (&set.rays[..], set.query(), self.label(set.task));
+        let (rays, query, label) = (&set.rays[..], set.query, self.label(set.task));
         let (mut hits, mut expected) = (vec![Hit::MISS; rays.len()], None);
         let mut verified = Vec::new();
         for (name, entries) in contestants {
             let tracer = self.fastest(entries, set, &mut hits)?;
             hits.fill(Hit::MISS);
-            tracer.cast_all(rays, &mut hits, query);
+            tracer.cast_all(set, &mut hits);
             let expected = expected.get_or_insert_with(|| hits.clone());
             let wrong = disagreements(rays, [&hits, expected], query);
             let fault =
@@ -120,14 +133,14 @@ impl Benchmark<'_> {
             }
         }
         let seconds = self.rounds.take(&label, &verified, |(_, tracer, _)| {
-            tracer.cast_all(rays, &mut hits, query);
+            tracer.cast_all(set, &mut hits);
             Ok(())
         })?;
         let rows =
             verified.iter().zip(seconds).map(|(&(name, tracer, wrong), seconds)| Measurement {
                 entry: tracer.entry(),
                 disagreements: Some(wrong),
-                work: tracer.work(rays, query),
+                work: tracer.work(set),
                 ..Measurement::new(name, set.task, rays.len(), seconds)
             });
         self.case.add(rows.collect());
@@ -143,7 +156,7 @@ impl Benchmark<'_> {
     ) -> Result<&'t dyn Tracer> {
         let trial = Rounds { count: if entries.len() > 1 { 2 } else { 0 }, ..self.rounds };
         let seconds = trial.take(&self.label(set.task), entries, |entry| {
-            entry.cast_all(&set.rays, hits, set.query());
+            entry.cast_all(set, hits);
             Ok(())
         })?;
         let best = |entry: usize| seconds[entry].iter().copied().fold(f64::INFINITY, f64::min);

@@ -3,19 +3,24 @@
 use super::benchmark::Benchmark;
 use super::results::Case;
 use super::rounds::{Clock, Rounds};
-use super::{Embree, Results, Subject, heat};
+use super::{Embree, Results, Subject, View, heat};
 use crate::accel::Backend;
 use crate::error::{Error, Result};
 use crate::output::check_not_an_input;
 use crate::progress::Progress;
 use crate::render::{Options, Photons, World};
 use crate::simd::Isa;
+use crate::tools::tables::read_rays;
 use image::RgbImage;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use ultraviolet::DVec3;
 
 /// What to time, and how thoroughly.
 pub struct Config {
     pub subjects: Vec<Subject>,
+    pub view: View,
+    /// If there are any, their rays are timed in place of recorded ones, and nothing is rendered.
+    pub ray_files: Vec<PathBuf>,
     pub threads: Vec<usize>,
     /// The scalar backend runs whether it is listed or not: it gives the hits to verify against.
     pub backends: Vec<Backend>,
@@ -48,15 +53,31 @@ impl Config {
             results.warnings.extend_from_slice(&scene.warnings);
         }
 
+        for path in &self.ray_files {
+            read_rays(path, DVec3::zero())?;
+        }
+        let files: Vec<Option<&Path>> = match &self.ray_files[..] {
+            [] => vec![None],
+            paths => paths.iter().map(|path| Some(&**path)).collect(),
+        };
+
         let mut maps = Vec::new();
         for (subject, scene) in self.subjects.iter().zip(scenes) {
             let options =
                 Options { photons: Photons::Off, isa: variants[0].1, ..scene.settings.into() };
+            let options = self.view.apply(options)?;
             let world = &World::build(scene, progress)?;
-            for &threads in &self.threads {
+            for (ray_file, &threads) in
+                files.iter().flat_map(|&file| self.threads.iter().map(move |n| (file, n)))
+            {
                 let bubbles =
                     if let Subject::Bubbles(count) = *subject { Some(count) } else { None };
-                let case = Case { scene: subject.to_string(), threads, bubbles, ..Case::default() };
+                let setup = (subject.is_bare_mesh().then(|| "bare".into()).into_iter())
+                    .chain(self.view.describe())
+                    .chain(ray_file.map(|path| format!("rays of {}", path.display())))
+                    .collect();
+                let case =
+                    Case { scene: subject.to_string(), setup, threads, bubbles, ..Case::default() };
                 let rounds = Rounds { count: self.rounds, clock, progress };
                 let warnings = &mut results.warnings;
                 let benchmark = Benchmark {
@@ -71,7 +92,7 @@ impl Config {
                 let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
                 let pool =
                     pool.map_err(|why| Error::Failed(format!("cannot start threads: {why}")))?;
-                results.cases.push(pool.install(|| benchmark.run())?);
+                results.cases.push(pool.install(|| benchmark.run(ray_file))?);
             }
             if self.heat_map {
                 maps.push(heat::map(world, options, progress)?);

@@ -9,6 +9,7 @@ mod benchmark;
 mod config;
 mod export;
 mod heat;
+mod interior;
 mod rays;
 mod results;
 mod rounds;
@@ -18,6 +19,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod tracers;
+mod view;
 
 pub use baseline::{Change, Verdict};
 pub use config::Config;
@@ -26,3 +28,4 @@ pub use results::Results;
 pub use rounds::WallClock;
 pub use suite::Subject;
 pub use tracers::Embree;
+pub use view::View;

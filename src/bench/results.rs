@@ -8,11 +8,12 @@ use crate::render::Counters;
 use crate::simd::Isa;
 use crate::tools::text;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 use sysinfo::{CpuRefreshKind, System};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// A run is noisy if the times of a typical row scatter by more than this share.
 const NOISY: f64 = 0.05;
 
@@ -47,6 +48,10 @@ pub struct Build {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {
     pub scene: String,
+    /// How it was timed, where that is not as the scene says: bare, from a camera or with a file's
+    /// rays.
+    #[serde(default)]
+    pub setup: Vec<String>,
     pub threads: usize,
     /// The count, in a sweep over bubbles.
     pub bubbles: Option<u32>,
@@ -60,13 +65,22 @@ pub struct Case {
     pub measurements: Vec<Measurement>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Task {
     Build,
     Camera,
+    Lens,
+    Bounce1,
+    Bounce2,
+    Bounce3,
+    /// All depths, mixed as in a render.
     Bounce,
+    Occlusion,
     Shadow,
+    /// The two queries on the rays of a file.
+    Closest,
+    Any,
     Render,
 }
 
@@ -83,6 +97,8 @@ pub struct Measurement {
     pub rate: Estimate,
     /// Over the scalar backend, round by round.
     pub speedup: Option<Estimate>,
+    /// Over Embree, round by round.
+    pub over_embree: Option<Estimate>,
     /// The memory of the tree that was built.
     pub bytes: Option<usize>,
     /// The fastest of Embree's entry points, which is the one that was timed.
@@ -135,8 +151,9 @@ impl Results {
         };
         let Header { version } =
             serde_json::from_str(&text).map_err(|why| foreign(why.to_string()))?;
-        if version != VERSION {
-            let fault = format!("has version {version}, and this frazil reads version {VERSION}");
+        if !(1..=VERSION).contains(&version) {
+            let fault =
+                format!("has version {version}, and this frazil reads versions 1 to {VERSION}");
             return Err(Error::in_file(path, fault));
         }
         let results: Self = serde_json::from_str(&text).map_err(|why| foreign(why.to_string()))?;
@@ -184,22 +201,37 @@ impl Case {
         names
     }
 
+    /// Those at which rays were cast or paths rendered, in order.
+    pub fn tasks(&self) -> Vec<Task> {
+        let tasks: BTreeSet<Task> = self.measurements.iter().map(|row| row.task).collect();
+        tasks.into_iter().filter(|&task| task != Task::Build).collect()
+    }
+
+    /// The scene and its setup.
+    pub fn name(&self) -> String {
+        match &self.setup[..] {
+            [] => self.scene.clone(),
+            setup => format!("{} ({})", self.scene, setup.join("; ")),
+        }
+    }
+
     /// Adds measurements that were taken in turns, with their speed-ups.
     pub fn add(&mut self, rows: Vec<Measurement>) {
-        let scalar =
-            rows.iter().find(|row| row.contestant == SCALAR).map(|row| row.seconds.clone());
-        self.measurements.extend(rows.into_iter().map(|row| {
-            let ratios = |scalar: &Vec<f64>| {
-                Spread::of(scalar.iter().zip(&row.seconds).map(|(scalar, own)| scalar / own))
+        let times = |name| rows.iter().find(|row| row.contestant == name).map(|row| &row.seconds);
+        self.measurements.extend(rows.iter().map(|row| {
+            let ratio = |other: &Vec<f64>| {
+                Spread::of(other.iter().zip(&row.seconds).map(|(other, own)| other / own))
+                    .estimate()
             };
-            Measurement { speedup: scalar.as_ref().map(|s| ratios(s).estimate()), ..row }
+            let (speedup, over_embree) = (times(SCALAR).map(ratio), times(EMBREE).map(ratio));
+            Measurement { speedup, over_embree, ..row.clone() }
         }));
     }
 
     pub fn title(&self) -> String {
         format!(
             "{}, {} thread{}",
-            self.scene,
+            self.name(),
             self.threads,
             if self.threads == 1 { "" } else { "s" }
         )
@@ -207,10 +239,6 @@ impl Case {
 }
 
 impl Task {
-    pub const RAYS: [Self; 3] = [Self::Camera, Self::Bounce, Self::Shadow];
-    /// All that depend on the backend.
-    pub const TRACING: [Self; 4] = [Self::Camera, Self::Bounce, Self::Shadow, Self::Render];
-
     pub fn unit(self) -> &'static str {
         match self {
             Self::Build => "Mprimitives/s",
@@ -235,6 +263,7 @@ impl Measurement {
             rate: rates(items, &seconds).estimate(),
             seconds,
             speedup: None,
+            over_embree: None,
             bytes: None,
             entry: None,
             disagreements: None,
@@ -261,5 +290,5 @@ fn rates(items: usize, seconds: &[f64]) -> Spread {
 
 /// Whether a contestant is frazil's own, and no baseline.
 pub fn is_ours(contestant: &str) -> bool {
-    ![BVH_CRATE, EMBREE].contains(&contestant)
+    contestant != BVH_CRATE && !contestant.starts_with(EMBREE)
 }

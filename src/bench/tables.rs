@@ -5,6 +5,9 @@ use super::statistics::Estimate;
 use super::{Change, Results, Verdict};
 use indicatif::{DecimalBytes, HumanCount};
 
+/// More would not fit across a terminal.
+const TASKS_PER_TABLE: usize = 3;
+
 /// A heading, tables whose first rows name their columns, and lines to go under them.
 pub struct Section {
     pub title: String,
@@ -32,7 +35,9 @@ impl Results {
         let notes = vec![
             format!("{}, {} logical cores, {}", host.processor, host.logical_cores, host.system),
             format!("frazil {}, {}{embree}", build.frazil, build.compiler),
-            "± is a 95% confidence interval, and × the speed-up over scalar".into(),
+            "± is a 95% confidence interval, and × a speed-up. Where there are other modes of \
+             Embree, `embree` is its robust one"
+                .into(),
         ];
         sections.push(Section { title: "Measured on".into(), tables: vec![], notes });
         sections
@@ -42,8 +47,13 @@ impl Results {
 fn section(case: &Case, detailed: bool) -> Section {
     let [triangles, spheres] = [case.triangles, case.spheres].map(|count| HumanCount(count as u64));
     let title = format!("{}: {triangles} triangles, {spheres} spheres", case.title());
-    let mut tables = vec![rates(case), trees(case)];
-    tables.extend(detailed.then(|| work(case)));
+    let mut tasks = case.tasks();
+    let mut tables: Vec<_> = tasks.chunks(TASKS_PER_TABLE).map(|some| rates(case, some)).collect();
+    tables.push(trees(case));
+    tasks.retain(|&task| task != Task::Render);
+    if detailed {
+        tables.extend(tasks.chunks(TASKS_PER_TABLE).map(|some| work(case, some)));
+    }
 
     let per_path = |count: u64| count as f64 / case.counters.paths.max(1) as f64;
     let stages = case.stages.iter().map(|(stage, share)| format!("{stage} {:.0}%", 100.0 * share));
@@ -57,24 +67,34 @@ fn section(case: &Case, detailed: bool) -> Section {
         ),
         format!("time by stage: {}", stages.collect::<Vec<_>>().join(", ")),
     ];
+    if case.stages.is_empty() {
+        notes = vec![format!("SAH cost {:.1}", case.sah_cost)];
+    }
     let entry =
         |&task: &Task| Some(format!("{task} in {}", case.find(EMBREE, task)?.entry.as_ref()?));
-    let entries: Vec<_> = Task::RAYS.iter().filter_map(entry).collect();
+    let entries: Vec<_> = tasks.iter().filter_map(entry).collect();
     notes
         .extend((!entries.is_empty()).then(|| format!("Embree's fastest: {}", entries.join(", "))));
     Section { title, tables, notes }
 }
 
-fn rates(case: &Case) -> Vec<Vec<String>> {
-    let head = |task: Task| [format!("{task} {}", task.unit()), "×".into()];
-    by_contestant(case, &Task::TRACING, head, |row| {
-        Some([with_margin(row.rate), row.speedup.map(with_margin).unwrap_or_default()])
-    })
+fn rates(case: &Case, tasks: &[Task]) -> Vec<Vec<String>> {
+    let rate = |task: Task| format!("{task} {}", task.unit());
+    let ratio = |ratio: Option<Estimate>| ratio.map_or("-".into(), with_margin);
+    if case.contestants().contains(&EMBREE) {
+        let head = |task| [rate(task), "× scalar".into(), "× embree".into()];
+        by_contestant(case, tasks, head, |row| {
+            Some([with_margin(row.rate), ratio(row.speedup), ratio(row.over_embree)])
+        })
+    } else {
+        let head = |task| [rate(task), "× scalar".into()];
+        by_contestant(case, tasks, head, |row| Some([with_margin(row.rate), ratio(row.speedup)]))
+    }
 }
 
-fn work(case: &Case) -> Vec<Vec<String>> {
+fn work(case: &Case, tasks: &[Task]) -> Vec<Vec<String>> {
     let head = |task| [format!("{task}: nodes"), "primitives".into(), "lane use".into()];
-    by_contestant(case, &Task::RAYS, head, |row| {
+    by_contestant(case, tasks, head, |row| {
         let WorkPerRay { nodes, primitives, lane_use } = row.work_per_ray()?;
         Some([
             format!("{nodes:.1}"),

@@ -134,8 +134,8 @@ fn json_keeps_the_raw_times_and_another_version_is_refused() {
         |text: &str| std::fs::write(&file, text).map(|()| Results::read(file.path())).unwrap();
     let json = exported(&results("a", &[("scalar", &[0.5, 0.25])]), Format::Json);
     assert_eq!(read(&json).unwrap().cases[0].measurements[0].seconds, [0.5, 0.25]);
-    let newer = read(&json.replace("\"version\": 1", "\"version\": 2"));
-    assert!(newer.unwrap_err().to_string().contains("has version 2"));
+    let newer = read(&json.replace("\"version\": 2", "\"version\": 3"));
+    assert!(newer.unwrap_err().to_string().contains("has version 3"));
     assert!(read(&json.replace("0.25", "-1")).is_err() && read("[]").is_err());
 }
 
@@ -150,10 +150,39 @@ fn exports_hold_the_rates_and_keep_a_scenes_name_as_text() {
 
     let markdown = exported(&results, Format::Markdown);
     assert!(markdown.starts_with(r"### =a,\<b\>\|\*.obj, 1 thread"));
-    assert!(markdown.contains("| auto/avx2 | - | - | 8.00 ± 0.00 | 4.00 ± 0.00 | - |"));
+    assert!(markdown.contains("| auto/avx2 | 8.00 ± 0.00 | 4.00 ± 0.00 |"));
 
     let svg = exported(&results, Format::Charts);
     assert!(svg.contains("=a,&lt;b&gt;|*.obj") && svg.contains("\n8.00\n"));
+}
+
+#[test]
+fn ratios_to_embree_get_a_column_and_its_other_modes_are_not_ours() {
+    let times: [(&str, &[f64]); 4] = [
+        ("scalar", &[1.0; 2]),
+        ("auto", &[0.2; 2]),
+        ("embree", &[0.5; 2]),
+        ("embree/fast", &[0.4; 2]),
+    ];
+    let markdown = exported(&results("a", &times), Format::Markdown);
+    assert!(markdown.contains("| auto | 5.00 ± 0.00 | 5.00 ± 0.00 | 2.50 ± 0.00 |"), "{markdown}");
+    assert!(!super::results::is_ours("embree/fast"));
+}
+
+#[test]
+fn results_of_version_1_open_and_only_their_like_is_compared() {
+    let mut new = results("a", &[("scalar", &[0.5, 0.25])]);
+    new.cases[0].add(vec![Measurement::new("scalar", Task::Render, 1000, vec![0.5, 0.25])]);
+    let mut json = serde_json::to_value(&new).unwrap();
+    json["version"] = 1.into();
+    json["cases"][0].as_object_mut().unwrap().remove("setup");
+    for row in json["cases"][0]["measurements"].as_array_mut().unwrap() {
+        row.as_object_mut().unwrap().remove("over_embree");
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, json.to_string()).unwrap();
+    new.compare_with(&Results::read(file.path()).unwrap());
+    assert!(new.changes.iter().map(|change| change.task).eq([Task::Render]));
 }
 
 #[test]
@@ -178,6 +207,8 @@ fn verification_forgives_rounding_and_nothing_else() {
 fn a_run_times_each_contestant_at_each_task_by_the_clock_that_it_is_given() {
     let config = Config {
         subjects: vec![Subject::Bubbles(200)],
+        view: View::default(),
+        ray_files: vec![],
         threads: vec![1, 2],
         backends: vec![crate::accel::Backend::Stream],
         isas: vec![crate::simd::Isa::Portable],
@@ -192,7 +223,7 @@ fn a_run_times_each_contestant_at_each_task_by_the_clock_that_it_is_given() {
     assert!(results.rows().all(|(_, row)| row.seconds == [0.5, 0.5]));
     for (case, rays) in results.cases.iter().zip([1024, 2048]) {
         assert_eq!(case.contestants(), ["scalar", "stream/portable", "bvh"]);
-        assert_eq!((case.spheres, case.measurements.len()), (200, 2 + 3 * 3 + 2));
+        assert_eq!((case.spheres, case.measurements.len()), (200, 2 + 8 * 3 + 2));
         assert_eq!(case.find("bvh", Task::Camera).unwrap().items, rays);
     }
 }

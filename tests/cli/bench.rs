@@ -17,3 +17,13 @@ fn bench_fails_against_a_faster_baseline_and_passes_against_a_slower_one() {
         assert_eq!(log.contains("slower than the baseline"), status == 1, "{log}");
     }
 }
+
+#[test]
+fn bench_times_an_open_mesh_as_it_is_from_the_camera_that_it_is_given() {
+    let desk = Desk::new();
+    desk.write("cup.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\n");
+    let line = BENCH.replace("ball.toml", "cup.obj") + " --camera 2,2,2 --look-at 0,0,0 --rounds 2";
+    let case = &desk.run(&line)["cases"][0];
+    assert_eq!(case["triangles"], 3);
+    assert_eq!(case["setup"], json!(["bare", "from 2,2,2", "toward 0,0,0"]));
+}

@@ -1,4 +1,4 @@
-//! One SVG: a row of bar charts for each case, then a row of curves for each sweep.
+//! One SVG: rows of bar charts for each case, then rows of curves for each sweep.
 
 use crate::bench::results::{BVH_CRATE, Case, EMBREE, Results, SCALAR, Task};
 use crate::bench::tables::decimals;
@@ -13,6 +13,7 @@ type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 const WIDTH: u32 = 1200;
 const ROW_HEIGHT: u32 = 340;
 const NAMES_WIDTH: u32 = 130;
+const TASKS_PER_ROW: usize = 5;
 const FONT: &str = "sans-serif";
 
 /// Cases that differ in one number.
@@ -24,18 +25,27 @@ struct Sweep<'a> {
 
 pub fn draw(results: &Results) -> Drawn<String> {
     let (sweeps, mut svg) = (sweeps(&results.cases), String::new());
-    let count = results.cases.len() + sweeps.len();
+    let rows_for = |case: &Case| -> Vec<Vec<Task>> {
+        case.tasks().chunks(TASKS_PER_ROW).map(<[_]>::to_vec).collect()
+    };
+    let firsts = sweeps.iter().map(|sweep| sweep.points[0].1);
+    let count = results.cases.iter().chain(firsts).flat_map(rows_for).count().max(1);
     {
         let page = SVGBackend::with_string(&mut svg, (WIDTH, ROW_HEIGHT * count as u32 + 24));
         let page = page.into_drawing_area();
         page.fill(&WHITE)?;
         let (body, foot) = page.split_vertically(ROW_HEIGHT * count as u32);
         let rows = body.split_evenly((count, 1));
-        for (case, row) in results.cases.iter().zip(&rows) {
-            bars(case, row)?;
+        let mut rows = rows.iter();
+        for case in &results.cases {
+            for (tasks, row) in rows_for(case).iter().zip(&mut rows) {
+                bars(case, tasks, row)?;
+            }
         }
-        for (sweep, row) in sweeps.iter().zip(&rows[results.cases.len()..]) {
-            curves(sweep, row)?;
+        for sweep in &sweeps {
+            for (tasks, row) in rows_for(sweep.points[0].1).iter().zip(&mut rows) {
+                curves(sweep, tasks, row)?;
+            }
         }
         let (frazil, processor) = (&results.build.frazil, &results.machine.processor);
         let note =
@@ -49,7 +59,7 @@ pub fn draw(results: &Results) -> Drawn<String> {
 fn sweeps(cases: &[Case]) -> Vec<Sweep<'_>> {
     let mut sweeps: Vec<Sweep> = Vec::new();
     for case in cases {
-        let by_threads = (format!("{}, by threads", case.scene), "threads", case.threads as f64);
+        let by_threads = (format!("{}, by threads", case.name()), "threads", case.threads as f64);
         let by_bubbles = case.bubbles.map(|count| {
             (format!("By bubbles (threads: {})", case.threads), "bubbles", count.into())
         });
@@ -66,12 +76,12 @@ fn sweeps(cases: &[Case]) -> Vec<Sweep<'_>> {
 }
 
 /// A titled row: a margin for the contestants' names, and a panel for each task.
-fn panels<'a>(row: &Area<'a>, title: &str) -> Drawn<(Area<'a>, Vec<Area<'a>>)> {
+fn panels<'a>(row: &Area<'a>, title: &str, tasks: &[Task]) -> Drawn<(Area<'a>, Vec<Area<'a>>)> {
     let (head, body) = row.split_vertically(34);
     let title = title.replace(char::is_control, " ");
     head.draw_text(&title, &(FONT, 21, FontStyle::Bold).into(), (10, 10))?;
     let (names, rest) = body.split_horizontally(NAMES_WIDTH);
-    let panels = rest.split_evenly((1, Task::TRACING.len())).into_iter().zip(Task::TRACING);
+    let panels = rest.split_evenly((1, TASKS_PER_ROW)).into_iter().zip(tasks);
     let titled = panels.map(|(panel, task)| {
         panel.draw_text(&format!("{task}, {}", task.unit()), &(FONT, 17).into(), (10, 4))?;
         Ok(panel.margin(26, 8, 10, 10))
@@ -79,14 +89,14 @@ fn panels<'a>(row: &Area<'a>, title: &str) -> Drawn<(Area<'a>, Vec<Area<'a>>)> {
     Ok((names.margin(26, 8, 0, 0), titled.collect::<Drawn<_>>()?))
 }
 
-fn bars(case: &Case, row: &Area) -> Drawn {
-    let ((margin, panels), names) = (panels(row, &case.title())?, case.contestants());
+fn bars(case: &Case, tasks: &[Task], row: &Area) -> Drawn {
+    let ((margin, panels), names) = (panels(row, &case.title(), tasks)?, case.contestants());
     let pitch = (margin.dim_in_pixel().1 as i32 / names.len().max(1) as i32).min(36);
     let middle = |place: usize| place as i32 * pitch + pitch / 2;
     for (place, name) in names.iter().enumerate() {
         margin.draw_text(name, &label(HPos::Right), (NAMES_WIDTH as i32, middle(place)))?;
     }
-    for (task, panel) in Task::TRACING.into_iter().zip(panels) {
+    for (task, panel) in tasks.iter().copied().zip(panels) {
         let rates: Vec<_> = names.iter().map(|name| Some(case.find(name, task)?.rate)).collect();
         // One wild interval must not flatten every bar, so whiskers may be cut short.
         let most =
@@ -107,9 +117,9 @@ fn bars(case: &Case, row: &Area) -> Drawn {
 }
 
 /// The contestants of the best instruction set only: more curves could not be told apart.
-fn curves(sweep: &Sweep, row: &Area) -> Drawn {
+fn curves(sweep: &Sweep, tasks: &[Task], row: &Area) -> Drawn {
     let ((margin, panels), mut names) =
-        (panels(row, &sweep.title)?, sweep.points[0].1.contestants());
+        (panels(row, &sweep.title, tasks)?, sweep.points[0].1.contestants());
     let isa = |name: &str| name.split_once('/').map(|(_, isa)| isa.to_owned());
     let best = names.iter().find_map(|name| isa(name));
     names.retain(|name| isa(name).is_none() || isa(name) == best);
@@ -118,7 +128,7 @@ fn curves(sweep: &Sweep, row: &Area) -> Drawn {
         margin.draw_text(name, &label(HPos::Left), (26, y))?;
     }
     let places: Vec<_> = sweep.points.iter().map(|point| point.0).collect();
-    for (task, panel) in Task::TRACING.into_iter().zip(panels) {
+    for (task, panel) in tasks.iter().copied().zip(panels) {
         let curve = |name: &str| -> Vec<_> {
             let rate = |&(x, case): &(f64, &Case)| Some((x, case.find(name, task)?.rate));
             sweep.points.iter().filter_map(rate).collect()

@@ -26,6 +26,9 @@ struct Row<'a> {
     nodes_per_ray: Option<f64>,
     primitives_per_ray: Option<f64>,
     lane_use: Option<f64>,
+    over_embree: Option<f64>,
+    over_embree_low: Option<f64>,
+    over_embree_high: Option<f64>,
 }
 
 pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
@@ -33,7 +36,7 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
     for (case, row) in results.rows() {
         writer.serialize(Row {
             version: results.version,
-            scene: as_text(&case.scene),
+            scene: as_text(&case.name()),
             threads: case.threads,
             triangles: case.triangles,
             spheres: case.spheres,
@@ -52,6 +55,9 @@ pub fn write(results: &Results, out: &mut dyn Write) -> io::Result<()> {
             nodes_per_ray: row.work_per_ray().map(|work_per_ray| work_per_ray.nodes),
             primitives_per_ray: row.work_per_ray().map(|work_per_ray| work_per_ray.primitives),
             lane_use: row.work_per_ray().map(|work_per_ray| work_per_ray.lane_use),
+            over_embree: row.over_embree.map(|ratio| ratio.value),
+            over_embree_low: row.over_embree.map(|ratio| ratio.low),
+            over_embree_high: row.over_embree.map(|ratio| ratio.high),
         })?;
     }
     writer.flush()

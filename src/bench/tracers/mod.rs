@@ -4,8 +4,9 @@ mod bvh_crate;
 mod embree;
 
 pub use bvh_crate::BvhCrate;
-pub use embree::{Device, Embree, EmbreeScene};
+pub use embree::{Device, Embree, EmbreeMode, EmbreeScene};
 
+use super::rays::RaySet;
 use crate::accel::{Backend, Bvh, Caster, Hit, Query, Ray, Work};
 use crate::simd::Machine;
 use std::sync::Mutex;
@@ -19,7 +20,7 @@ pub trait Tracer: Sync {
     fn cast(&self, chunks: &mut Chunks, query: Query);
 
     /// What the rays cost, if it can count that.
-    fn work(&self, _rays: &[Ray], _query: Query) -> Option<Work> {
+    fn work(&self, _: &RaySet) -> Option<Work> {
         None
     }
 
@@ -34,8 +35,8 @@ pub trait Tracer: Sync {
     }
 
     /// Casts rays on every thread of the current pool.
-    fn cast_all(&self, rays: &[Ray], hits: &mut [Hit], query: Query) {
-        let each = self.rays_per_task(rays.len());
+    fn cast_all(&self, &RaySet { ref rays, query, batch, .. }: &RaySet, hits: &mut [Hit]) {
+        let each = self.rays_per_task(rays.len()).min(batch);
         let chunks = Mutex::new(rays.chunks(each).zip(hits.chunks_mut(each)));
         rayon::broadcast(|_| {
             let next = || chunks.lock().ok()?.next().map(|(rays, hits)| (rays, &mut *hits));
@@ -60,9 +61,10 @@ impl Tracer for Frazil<'_> {
         self.bvh.rays_per_task(rays)
     }
 
-    fn work(&self, rays: &[Ray], query: Query) -> Option<Work> {
-        let mut hits = vec![Hit::MISS; rays.len()];
-        Some(Caster::on(self.bvh, self.backend, self.machine).count(rays, &mut hits, query))
+    fn work(&self, set: &RaySet) -> Option<Work> {
+        let mut caster = Caster::on(self.bvh, self.backend, self.machine);
+        let count = |rays: &[Ray]| caster.count(rays, &mut vec![Hit::MISS; rays.len()], set.query);
+        Some(set.rays.chunks(set.batch).map(count).sum())
     }
 }
 

@@ -1,9 +1,9 @@
 //! `frazil bench`: the throughput of every backend, side by side.
 
 use crate::accel::Backend;
-use crate::bench::{Config, Embree, Format, Results, Subject, WallClock};
+use crate::bench::{Config, Embree, Format, Results, Subject, View, WallClock};
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::interrupt;
+use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
 use crate::geometry::MAX_PRIMITIVES;
 use crate::output::{check_not_an_input, check_writable, write_atomically};
@@ -15,8 +15,10 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-  frazil bench                                    The standard suite, in about a minute
+  frazil bench                                    The standard suite, in a few minutes
   frazil bench statue.obj cloud.csv --counters    Your own geometry, and the work behind each rate
+  frazil bench room.obj --camera 0,1.5,4 --look-at 0,1.5,0 --fov 50
+  frazil bench room.obj --ray-file rays.npy       Your own rays, as for `trace`
   frazil bench --sweep-bubbles 1000,100000 -o charts.svg
   frazil bench stress-100k --sweep-threads 1,2,4 --isa auto -o times.json -o heat.png
   frazil bench --baseline times.json --fail-on-regression 5";
@@ -27,7 +29,7 @@ const MOST_RAYS: usize = 1 << 25;
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Scenes, OBJ files, sphere lists or built-in names [default: the standard suite]
+    /// Scenes, meshes, sphere lists or built-in names [default: the standard suite]
     #[arg(value_name = "SCENE")]
     scenes: Vec<String>,
     /// Save as .json, .csv, .md, .svg (charts) or .png (a heat map); may be repeated
@@ -41,6 +43,8 @@ pub struct Args {
     contestants: Contestants,
     #[command(flatten)]
     workload: Workload,
+    #[command(flatten)]
+    camera: CameraOptions,
 
     /// Show each change since these saved results, and whether it is significant
     #[arg(long, value_name = "OLD.json", help_heading = "Comparing")]
@@ -80,6 +84,9 @@ struct Workload {
     #[arg(long, value_name = "N", default_value_t = 1 << 14)]
     #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
     paths: u32,
+    /// Time the rays of this file, as `trace` takes them, in place of recorded ones; may be repeated
+    #[arg(long, value_name = "RAYS.npy", conflicts_with_all = ["rays", "paths"])]
+    ray_file: Vec<PathBuf>,
     /// Time a cube of ice with each of these numbers of bubbles
     #[arg(long, value_name = "N,N...", value_delimiter = ',')]
     #[arg(value_parser = value_parser!(u32).range(1..=MAX_PRIMITIVES as i64))]
@@ -88,6 +95,23 @@ struct Workload {
     #[arg(long, value_name = "N,N...", value_delimiter = ',')]
     #[arg(default_value = "1", value_parser = value_parser!(u16).range(1..))]
     sweep_threads: Vec<u16>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Camera")]
+struct CameraOptions {
+    /// Where the camera is [default: as in the scene, or framing the mesh]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    camera: Option<[f64; 3]>,
+    /// The point in the middle of the view
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    look_at: Option<[f64; 3]>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
+    fov: Option<f64>,
+    /// The image's width and height, which set how close together camera rays are
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
 }
 
 #[derive(Serialize)]
@@ -105,6 +129,7 @@ impl Args {
         for path in &self.output {
             check_writable(path)?;
             check_not_an_input(path, self.baseline.as_slice())?;
+            check_not_an_input(path, &self.workload.ray_file)?;
         }
         let baseline = self.baseline.as_deref().map(Results::read).transpose()?;
         let config = self.config(formats.contains(&Format::HeatMap), console)?;
@@ -141,13 +166,16 @@ impl Args {
             found => found.inspect_err(|why| console.note(why)).ok(),
         };
         let mut subjects = Vec::new();
-        let named = self.scenes.iter().cloned().map(Subject::Source);
+        let named = self.scenes.iter().map(|name| Subject::named(name));
         for subject in named.chain(workload.sweep_bubbles.iter().copied().map(Subject::Bubbles)) {
             if !subjects.contains(&subject) {
                 subjects.push(subject);
             }
         }
+        let CameraOptions { camera: position, look_at, fov, size } = self.camera;
         Ok(Config {
+            view: View { position, look_at, fov, size },
+            ray_files: workload.ray_file.clone(),
             subjects: if subjects.is_empty() { Subject::standard() } else { subjects },
             threads,
             backends: contestants.backend.clone(),
@@ -176,6 +204,17 @@ fn judge(results: &Results, allowed: f64) -> Result<()> {
             100.0 * allowed
         ))),
     }
+}
+
+fn point(text: &str) -> Result<[f64; 3], String> {
+    let point =
+        values::numbers(text, ",").filter(|point| point.iter().all(|x: &f64| x.is_finite()));
+    point.ok_or("write three numbers, such as 0,1.5,-4".into())
+}
+
+fn field_of_view(text: &str) -> Result<f64, String> {
+    let degrees = text.parse().ok().filter(|&degrees| degrees > 0.0 && degrees < 180.0);
+    degrees.ok_or("write degrees between 0 and 180, such as 50".into())
 }
 
 fn share(text: &str) -> Result<f64, String> {

@@ -59,6 +59,11 @@ pub struct RawGeometry {
 }
 
 impl RawGeometry {
+    /// Whether a source is a mesh file, and not a scene or a sphere list.
+    pub fn is_bare_mesh(source: &str) -> bool {
+        matches!(Input::of(source), Ok(Input::Mesh(_)))
+    }
+
     /// Loads a TOML file, a built-in scene, a mesh file or a sphere list.
     pub fn load(source: &str, progress: &dyn Progress) -> Result<Self> {
         Ok(match Input::of(source)? {

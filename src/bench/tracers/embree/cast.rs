@@ -14,9 +14,10 @@ const MASK: usize = 9;
 const GEOMETRY: usize = 6;
 
 impl EmbreeScene<'_> {
-    /// Single rays, and packets of 8 and 16 with and without the hint that they are coherent.
+    /// Single rays, and packets of 4, 8 and 16 with and without the hint that they are coherent.
     pub fn entries(&self) -> Vec<Box<dyn Tracer + '_>> {
-        let entries = [(1, false), (8, false), (8, true), (16, false), (16, true)];
+        let entries =
+            [(1, false), (4, false), (4, true), (8, false), (8, true), (16, false), (16, true)];
         entries
             .map(|(width, coherent)| Box::new(Entry { scene: self, width, coherent }) as _)
             .into()
@@ -35,6 +36,7 @@ impl Tracer for Entry<'_> {
         let flags = if self.coherent { QUERY_COHERENT } else { 0 };
         let arguments = &Arguments { flags, features: !0, ..Zeroable::zeroed() };
         let one = if any { api.any_1 } else { api.closest_1 };
+        let four = if any { api.any_4 } else { api.closest_4 };
         let eight = if any { api.any_8 } else { api.closest_8 };
         let sixteen = if any { api.any_16 } else { api.closest_16 };
         #[cfg(target_arch = "x86_64")]
@@ -44,6 +46,7 @@ impl Tracer for Entry<'_> {
         unsafe {
             match self.width {
                 1 => in_packets(chunks, |_, packet| one(scene, packet, arguments)),
+                4 => in_packets(chunks, |valid, packet| four(valid, scene, packet, arguments)),
                 8 => in_packets(chunks, |valid, packet| eight(valid, scene, packet, arguments)),
                 _ => in_packets(chunks, |valid, packet| sixteen(valid, scene, packet, arguments)),
             }

@@ -5,7 +5,7 @@
 mod cast;
 mod scene;
 
-pub use scene::{Device, EmbreeScene};
+pub use scene::{Device, EmbreeMode, EmbreeScene};
 
 use crate::error::{Error, Result};
 use crate::output::library::functions;
@@ -36,18 +36,21 @@ functions! {
     release_geometry = "rtcReleaseGeometry"(Handle);
     new_scene = "rtcNewScene"(Handle) -> Handle;
     set_scene_flags = "rtcSetSceneFlags"(Handle, c_int);
+    set_scene_quality = "rtcSetSceneBuildQuality"(Handle, c_int);
     attach = "rtcAttachGeometry"(Handle, Handle) -> c_uint;
     commit_scene = "rtcCommitScene"(Handle);
     release_scene = "rtcReleaseScene"(Handle);
     closest_1 = "rtcIntersect1"(Handle, *mut Packet<1>, *const Arguments);
     any_1 = "rtcOccluded1"(Handle, *mut Packet<1>, *const Arguments);
+    closest_4 = "rtcIntersect4"(*const Valid, Handle, *mut Packet<4>, *const Arguments);
+    any_4 = "rtcOccluded4"(*const Valid, Handle, *mut Packet<4>, *const Arguments);
     closest_8 = "rtcIntersect8"(*const Valid, Handle, *mut Packet<8>, *const Arguments);
     any_8 = "rtcOccluded8"(*const Valid, Handle, *mut Packet<8>, *const Arguments);
     closest_16 = "rtcIntersect16"(*const Valid, Handle, *mut Packet<16>, *const Arguments);
     any_16 = "rtcOccluded16"(*const Valid, Handle, *mut Packet<16>, *const Arguments);
 }
 
-/// `RTCRayHit`, `RTCRayHit8` or `RTCRayHit16`. Each starts with the matching `RTCRay`.
+/// `RTCRayHit`, or one of its packets. Each starts with the matching `RTCRay`.
 #[repr(C, align(64))]
 struct Packet<const N: usize> {
     /// Origin, near, direction, time, far, mask, id and flags.

@@ -1,6 +1,7 @@
 //! Starting Embree, and having it build a tree.
 
 use super::{Api, Embree, Handle};
+use crate::bench::results::EMBREE;
 use crate::error::{Error, Result};
 use crate::simd::Isa;
 use crate::world::Primitives;
@@ -18,6 +19,34 @@ const FORMAT_UINT3: c_int = 0x5003;
 const FORMAT_FLOAT3: c_int = 0x9003;
 const FORMAT_FLOAT4: c_int = 0x9004;
 const SCENE_ROBUST: c_int = 1 << 2;
+const QUALITY_MEDIUM: c_int = 1;
+const QUALITY_HIGH: c_int = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EmbreeMode {
+    /// Watertight, as frazil is.
+    Robust,
+    /// Its default, in which rays may slip between triangles.
+    Fast,
+    /// The same, on a tree with spatial splits.
+    SpatialSplits,
+}
+
+impl EmbreeMode {
+    /// The modes to time, by their names. The first is the one that ratios are taken to. The robust
+    /// mode would slow spheres for nothing, so a scene that is mostly spheres is spared it.
+    pub fn for_scene(primitives: &Primitives) -> &'static [(&'static str, Self)] {
+        if primitives.triangles.len() > primitives.spheres.len() {
+            &[
+                (EMBREE, Self::Robust),
+                ("embree/fast", Self::Fast),
+                ("embree/splits", Self::SpatialSplits),
+            ]
+        } else {
+            &[(EMBREE, Self::Fast)]
+        }
+    }
+}
 
 impl Embree {
     /// Starts it on as many threads as the current pool has, and no better than `isa`.
@@ -58,11 +87,10 @@ impl Device<'_> {
         format!("{}.{}.{}", number / 10_000, number / 100 % 100, number % 100)
     }
 
-    /// A scene that is mostly triangles gets the robust mode, which is watertight as frazil is.
-    /// The mode would slow the spheres too, so a cloud is spared it.
-    pub fn build(&self, primitives: &Primitives) -> Result<EmbreeScene<'_>> {
+    pub fn build(&self, primitives: &Primitives, mode: EmbreeMode) -> Result<EmbreeScene<'_>> {
         let (api, Primitives { triangles, spheres, .. }) = (self.api, primitives);
-        let (held, robust) = (self.bytes.load(Relaxed), triangles.len() > spheres.len());
+        let held = self.bytes.load(Relaxed);
+        let quality = if mode == EmbreeMode::SpatialSplits { QUALITY_HIGH } else { QUALITY_MEDIUM };
         let corners: &[[f32; 3]] = triangles.as_flattened();
         let indices: Vec<_> =
             (0..triangles.len() as u32).map(|n| [0, 1, 2].map(|k| 3 * n + k)).collect();
@@ -70,7 +98,8 @@ impl Device<'_> {
         // handle with an error code. The scene holds its own reference to each geometry.
         let (handle, error) = unsafe {
             let scene = (api.new_scene)(self.handle);
-            (api.set_scene_flags)(scene, if robust { SCENE_ROBUST } else { 0 });
+            (api.set_scene_flags)(scene, if mode == EmbreeMode::Robust { SCENE_ROBUST } else { 0 });
+            (api.set_scene_quality)(scene, quality);
             let attach = |geometry| {
                 (api.commit_geometry)(geometry);
                 (api.attach)(scene, geometry);
