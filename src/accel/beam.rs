@@ -116,6 +116,12 @@ impl<L: Lanes> RayBounds<L> {
         -self.negated_far
     }
 
+    /// The longest side of the box around the ends or directions.
+    #[inline(always)]
+    pub fn spread(&self) -> Float<L> {
+        (-self.negated_end - self.end).largest()
+    }
+
     #[inline(always)]
     pub fn beam(&self, kind: BeamKind) -> Beam<L> {
         let (least, greatest) = (self.origin, -self.negated_origin);
@@ -130,7 +136,7 @@ impl<L: Lanes> RayBounds<L> {
             _ => (least_end, greatest_end, slope_padding),
         };
         let culls = Mask::splat(kind != BeamKind::Everything);
-        let (width, spread) = ((greatest - least).largest(), (greatest_end - least_end).largest());
+        let (width, spread) = ((greatest - least).largest(), self.spread());
         Beam {
             least: Faces::new(least - padding, -least_slope, -1.0, (slope_padding, culls)),
             greatest: Faces::new(greatest + padding, greatest_slope, 1.0, (slope_padding, culls)),
@@ -200,6 +206,11 @@ impl<L: Lanes> Beam<L> {
     pub fn through(&self, boxes: &Boxes<L>, far: Float<L>) -> Span<L> {
         let (a, b) = (self.least.span(boxes.greatest), self.greatest.span(boxes.least));
         Span { enter: self.near.max(a.enter).max(b.enter), leave: far.min(a.leave).min(b.leave) }
+    }
+
+    #[inline(always)]
+    pub fn widens(&self) -> Mask<L> {
+        self.widening.gt(0.0)
     }
 
     #[inline(always)]

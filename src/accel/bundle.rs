@@ -18,7 +18,7 @@ use super::packet::Packet;
 use super::primitive::Primitive;
 use super::ray::Batch;
 use super::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
-use super::triage::{Outcome, Policy};
+use super::triage::{Outcome, Policy, Route, is_too_wide};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
@@ -91,19 +91,23 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         self.packets.is_empty()
     }
 
-    /// Adds the next packet of rays to a bundle that is not full, unless it needs another kind of
-    /// beam. Returns whether it did.
+    /// Adds the next packet of rays to a bundle that is not full, or says where else it should go.
     #[inline(always)]
-    pub fn add(&mut self, batch: &Batch, rays: Range<usize>) -> bool {
+    pub fn add(&mut self, batch: &Batch, rays: Range<usize>) -> Route {
         let at = self.packets.len();
         // It is built in its place, as nearly all are kept and moving one is slow.
         self.packets.push(Packet::load(batch, rays));
-        if self.packets[at].kind != self.packets[0].kind {
-            self.packets.truncate(at);
-            return false;
-        }
-        [self.bounds[0][at], self.bounds[1][at]] = self.packets[at].bounds();
-        true
+        let (kind, bounds) = (self.packets[at].kind, self.packets[at].bounds());
+        [self.bounds[0][at], self.bounds[1][at]] = bounds;
+        let route = if N > 1 && is_too_wide(kind, &bounds) {
+            Route::Stream
+        } else if kind != self.packets[0].kind {
+            Route::NextBundle
+        } else {
+            return Route::Bundle;
+        };
+        self.packets.truncate(at);
+        route
     }
 
     /// Finds the hits of the rays that were added, which start at `first` in their batch, and makes
@@ -155,7 +159,8 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         let (mut culling, octant) = (self.culling(), self.packets[0].octant());
         let (mut node_ref, mut packets, mut top) =
             (NodeRef::ROOT, (1 << self.packets.len()) - 1, 0);
-        let policy = Policy::of(self.packets[0].kind);
+        let policy = Policy::of(self.packets[0].kind, culling.bundle.widens().any());
+        let few = L::WIDTH / policy.sparse;
         loop {
             let node = self.bvh.node(node_ref);
             tally.add(|| Work::node(L::WIDTH * u32::count_ones(packets) as usize, node.len(), 8));
@@ -193,11 +198,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 let wide = packets & !beams.width_at(span.leave).le(size * share).bits();
                 self.outcome.steps += 1;
                 self.outcome.visits += L::WIDTH * (packets & !wide).count_ones() as usize;
-                packets &= !self.test_rays(
-                    (wide, L::WIDTH / policy.sparse),
-                    (node_ref, &parent.one_box(lane)),
-                    tally,
-                );
+                packets &= !self.test_rays((wide, few), (node_ref, &parent.one_box(lane)), tally);
                 match node_ref.kind() {
                     _ if packets == 0 => {}
                     NodeKind::Inner => break,
@@ -272,18 +273,18 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
             }
         }
         // Each pass takes all the packets, so that their long chains of arithmetic overlap.
-        let (mut candidates, mut promising) = ([Int::splat(0); N], 0);
+        let (mut candidates, mut with_candidates) = ([Int::splat(0); N], 0);
         for at in set_bits(busy) {
             let packet = &self.packets[at];
             let active = if tested >> at & 1 == 1 { self.active[at] } else { packet.live() };
             candidates[at] = packet.candidates((&leaf, chosen[at]), active, tally);
-            promising |= u64::from(candidates[at].has(!0).any()) << at;
+            with_candidates |= u64::from(candidates[at].has(!0).any()) << at;
             self.outcome.steps += 1 + active.count().min(chosen[at].count_ones() as usize);
         }
-        if promising == 0 {
+        if with_candidates == 0 {
             return;
         }
-        let mut unfinished = promising;
+        let mut unfinished = with_candidates;
         while unfinished != 0 {
             for at in set_bits(std::mem::take(&mut unfinished)) {
                 unfinished |=
@@ -291,7 +292,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 self.packets[at].intersect_first(&leaf, &mut candidates[at]);
             }
         }
-        for at in set_bits(promising) {
+        for at in set_bits(with_candidates) {
             let (own, far) =
                 (Int::lane_numbers().eq(at as u32), self.packets[at].shorten(self.query));
             culling.packet_fars = own.select(far.into(), culling.packet_fars);

@@ -1,4 +1,4 @@
-//! Casting batches of rays: the choice of backend and instruction set.
+//! Casting batches of rays: the choice of backend and instruction set, and the loop that forms bundles.
 
 use super::bundle::{Bundle, BundleStack, PACKETS};
 use super::handoff::Handoff;
@@ -18,7 +18,7 @@ use std::fmt;
 #[cfg_attr(feature = "render", serde(rename_all = "lowercase"))]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Backend {
-    /// Packets for rays that stay together, and the stream for the rest.
+    /// Packets for as long as rays stay together, and the stream for the rest.
     #[default]
     Auto,
     /// One ray, one box and one path at a time.
@@ -164,23 +164,27 @@ impl<'a> Caster<'a> {
             let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
             let mut triage = Triage::default();
             while next < batch.rays.len() {
-                let first = next;
+                let mut first = next;
                 while next < batch.rays.len() && !bundle.is_full() {
                     let rays = next..batch.rays.len().min(next + L::WIDTH);
                     batch.prefetch(next + 4 * L::WIDTH, L::WIDTH);
-                    let lead = &batch.rays[first];
-                    match if N == 1 {
-                        Route::Bundle
-                    } else {
-                        triage.route(&batch.rays[rays.clone()], lead)
-                    } {
-                        Route::Bundle if bundle.add(batch, rays.clone()) => next = rays.end,
-                        Route::Stream if next == first => {
-                            self.incoherent.extend(rays.start as u32..rays.end as u32);
-                            next = rays.end;
+                    let mut route = match N {
+                        1 => Route::Bundle,
+                        _ => triage.route(&batch.rays[rays.clone()], &batch.rays[first]),
+                    };
+                    if route == Route::Bundle {
+                        route = bundle.add(batch, rays.clone());
+                    }
+                    if route == Route::NextBundle {
+                        break;
+                    }
+                    next = rays.end;
+                    if route == Route::Stream {
+                        self.incoherent.extend(rays.start as u32..rays.end as u32);
+                        if !bundle.is_empty() {
                             break;
                         }
-                        _ => break,
+                        first = next;
                     }
                 }
                 if !bundle.is_empty() {

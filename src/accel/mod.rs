@@ -5,7 +5,8 @@
 //! |---|---|---|
 //! | Scalar | One ray and one box | `scalar.rs` |
 //! | Packet | Coherent rays, against one box or primitive | `packet.rs`, `bundle.rs` |
-//! | Ray stream | The boxes of a node or the primitives of a leaf, against one ray | `stream/` |
+//! | Single ray | The boxes of a node or the primitives of a leaf | `single.rs` |
+//! | Ray stream | The same, with many rays taking turns | `stream/` |
 //!
 //! Whether and where a ray crosses a primitive depends on those two alone: the boxes are padded
 //! past any rounding, and equal distances are ordered by primitive id. So the backend and the order

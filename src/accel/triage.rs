@@ -4,13 +4,16 @@
 //! by looking at a few rays of each packet and at how the last bundles fared.
 
 use super::Ray;
-use super::beam::BeamKind;
+use super::beam::{BeamKind, BoundsRows, RayBounds};
+use crate::simd::{One, Record};
 use ultraviolet::Vec3;
 
 /// The radians between the rays of a packet beyond which endless rays share too little, and those
 /// between packets beyond which they want the children of a node in another order.
 const WIDEST_PACKET: f32 = 0.07;
 const WIDEST_BUNDLE: f32 = 0.5;
+/// The first of those as a difference of slopes, with room for the edge of a wide view.
+const WIDEST_FRUSTUM: f32 = 0.15;
 
 /// A step of a bundle takes about as long as the stream takes to visit a node with one ray. A
 /// handoff costs this many, and a bundle that makes very few has not failed. Both were measured on
@@ -22,6 +25,7 @@ const FREE_STEPS: usize = 16;
 const SHORTEST_PAUSE: u32 = 8;
 const LONGEST_PAUSE: u32 = 256;
 
+#[derive(PartialEq, Eq)]
 pub enum Route {
     Bundle,
     /// They belong in a bundle, but not with the rays before them.
@@ -39,13 +43,13 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// The few rays of a frustum that enter a node mostly stay together below it, and those of a
-    /// shaft do not. The figures were measured on interiors, a forest and clouds.
+    /// The few rays that enter a node mostly stay together below it, unless they fan out. The
+    /// figures were measured on interiors, a forest, clouds and the batches of renders.
     #[inline(always)]
-    pub fn of(kind: BeamKind) -> Self {
+    pub fn of(kind: BeamKind, fans_out: bool) -> Self {
         match kind {
-            BeamKind::Frustum => Self { node: 0.7, leaf: 0.45, sparse: 4 },
-            _ => Self { node: 0.2, leaf: 0.2, sparse: 2 },
+            BeamKind::Frustum => Self { node: 0.4, leaf: 0.4, sparse: 4 },
+            _ => Self { node: 0.2, leaf: 0.2, sparse: if fans_out { 2 } else { 4 } },
         }
     }
 }
@@ -96,6 +100,13 @@ impl Triage {
         self.pause = if failed { (2 * self.pause).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) } else { 0 };
         self.skipping = self.pause;
     }
+}
+
+/// Whether the rays of a packet fan out after all, though those that [`Triage`] saw do not.
+#[inline(always)]
+pub fn is_too_wide(kind: BeamKind, bounds: &BoundsRows) -> bool {
+    let spread = RayBounds::<One>::broadcast(bounds.as_flattened()).spread().get();
+    kind != BeamKind::Shaft && spread > WIDEST_FRUSTUM
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Throughput, measured so that it can be published: what `frazil bench` does.
 //!
-//! A `config` lists scenes and thread counts. For each, `rays` records real paths, and `benchmark`
+//! A `config` lists scenes and thread counts. For each, `rays` records real paths or reads a file, and `benchmark`
 //! times the `tracers` on them in interleaved `rounds`. The `results` keep every time that was
 //! measured, and `statistics`, `baseline`, `tables` and `export` work from those alone.
 

@@ -27,3 +27,24 @@ fn bench_times_an_open_mesh_as_it_is_from_the_camera_that_it_is_given() {
     assert_eq!(case["triangles"], 3);
     assert_eq!(case["setup"], json!(["bare", "from 2,2,2", "toward 0,0,0"]));
 }
+
+#[test]
+fn trace_writes_surfaces_and_bench_times_the_same_file_of_rays() {
+    let desk = Desk::new();
+    desk.write("face.obj", "v 0 0 0\nv 4 0 0\nv 0 2 0\nf 1 2 3\n");
+    let header = format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 8)}");
+    let ray = [1.0f32, 1.0, 3.0, 0.0, 0.0, 0.0, -1.0, 9.0].map(f32::to_le_bytes);
+    desk.write(
+        "rays.npy",
+        [b"\x93NUMPY\x01\0\x76\0", header.as_bytes(), ray.as_flattened()].concat(),
+    );
+
+    desk.run("trace face.obj rays.npy --surface -o hits.npy");
+    let record = [3.0f32, 0.0, 0.25, 0.5, 0.0, 0.0, 1.0].map(f32::to_le_bytes);
+    assert!(desk.read("hits.npy").ends_with(record.as_flattened()));
+
+    let results = desk.run("bench face.obj --ray-file rays.npy --isa portable --rounds 2");
+    let rows = results["cases"][0]["measurements"].as_array().unwrap();
+    let scalar = rows.iter().filter(|row| row["contestant"] == "scalar");
+    assert!(scalar.map(|row| &row["task"]).eq(["closest", "any"]));
+}

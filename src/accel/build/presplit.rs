@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use ultraviolet::DVec3;
 use wide::f32x4;
 
-/// The box of a well-shaped triangle has up to this many times the area of the triangle's shadows
-/// on the box's faces. The rest is waste. Splitting such triangles made interiors slower.
-const FAT: f64 = 2.2;
+/// A box may have this many times the area of a fragment's shadows on its faces, and the rest is
+/// waste. Splitting stouter triangles, such as the fans of a lathe, made renders slower.
+const FAT: f64 = 32.0;
 /// A fragment is split if it wastes this many times the mean area of a box, which also bounds the
 /// fragments by a share of the triangles. Less took more memory in interiors, and gained nothing.
 const LEAST_WASTE: f64 = 4.0;

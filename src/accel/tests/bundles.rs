@@ -6,8 +6,9 @@ use super::*;
 pub(super) fn room(random: &mut Random) -> (Vec<Triangle>, Vec<Sphere>) {
     let mut triangles = vec![[[-9.0, -1.0, 9.0], [9.0, -1.0, 9.0], [0.0, -1.0, -9.0]]];
     for at in 0..3000 {
-        let (centre, length) = (random.point(), if at % 30 == 0 { 0.5 } else { 0.03 });
-        let (along, across) = (random.point() * length, random.point() * 0.03);
+        let (length, width) = if at % 30 == 0 { (0.5, 0.003) } else { (0.03, 0.03) };
+        let centre = random.point();
+        let (along, across) = (random.point() * length, random.point() * width);
         triangles.push([centre - along, centre + along, centre + across].map(single));
     }
     let spheres = (0..2000).map(|_| Sphere { centre: single(random.point()), radius: 0.015 });
