@@ -28,7 +28,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A scene, an OBJ file, or a sphere list (.csv or .npy)
+    /// A scene, a mesh file, or a sphere list (.csv or .npy)
     geometry: String,
     /// A float array of shape (n, 8): origin, near, direction, far
     #[arg(value_name = "RAYS.npy")]
