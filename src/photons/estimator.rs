@@ -36,7 +36,8 @@ pub struct Cache {
     pub guide: EmissionGuide,
     pub clouds: Aim,
     pub weighed_as: f32,
-    pub trust: f32,
+    /// By light.
+    pub trust: Vec<u32>,
     /// The chance that a path goes on for the light that the cache leaves to it.
     pub survival: f32,
 }
@@ -154,7 +155,11 @@ impl<'a> Estimator<'a> {
             }
             if let Some(cache) = self.lighting.cache.filter(|_| cached.any()) {
                 let density = cache.guide.density(self.world, ray, cached) * cache.weighed_as;
-                left = cached.select(weights.left_by_cache(paths / density, cache.trust), left);
+                left = cached.select(
+                    weights
+                        .left_by_cache(paths / density, ray.light.look_up(&cache.trust).as_float()),
+                    left,
+                );
             }
             left
         })

@@ -22,6 +22,7 @@
 use crate::math::Vector;
 use crate::sampling::{Aim, AimedRay};
 use crate::simd::{Float, Lanes, Mask, record};
+use crate::world::World;
 use std::f32::consts::PI;
 
 /// Photons end at a lobe of this étendue per area, which is about that of a GGX alpha of 0.25.
@@ -118,7 +119,7 @@ impl<L: Lanes> Weights<L> {
 
     /// The share that the cache leaves to path tracing.
     #[inline(always)]
-    pub fn left_by_cache(&self, spacing: Float<L>, trust: f32) -> Float<L> {
+    pub fn left_by_cache(&self, spacing: Float<L>, trust: Float<L>) -> Float<L> {
         let taken = cache_weight(self.bin, spacing, trust, self.even_density);
         self.bin.gt(0.0).select(1.0 - taken, 1.0.into())
     }
@@ -149,13 +150,20 @@ impl<L: Lanes> PhotonWeights<L> {
 pub fn cache_weight<L: Lanes>(
     bin: Float<L>,
     spacing: Float<L>,
-    trust: f32,
+    trust: Float<L>,
     even_density: Float<L>,
 ) -> Float<L> {
     let sparsity = (spacing / bin).squared();
     let trusted = 1.0 / sparsity.mul_add(even_density.squared(), 1.0);
     let tiny = 1.0 / sparsity.mul_add(TINY_LIGHT * TINY_LIGHT, 1.0);
     (trusted - tiny).mul_add(trust, tiny).max(0.0)
+}
+
+/// The trust in the cache for each light, as bits. Paths cannot do without it for a light of under a few
+/// thousandths of a steradian, however little it is trusted with the rest.
+pub fn trust_by_light(world: &World, trust: f32) -> Vec<u32> {
+    let of = |solid_angle: f64| trust.max((1.0 / (1.0 + (solid_angle / 3e-3).powi(2))) as f32);
+    world.lights.estimates.iter().map(|light| of(light.solid_angle).to_bits()).collect()
 }
 
 /// The even density for the glints of a sphere that is so many pixels in radius. The cache draws a glint

@@ -2,6 +2,7 @@
 
 use super::cache::{Cells, Clouds, Deposits, PixelFootprint};
 use super::learning::Deposit;
+use super::mis::trust_by_light;
 use super::tracer::PhotonPass;
 use super::transport::{CacheGoal, Goal};
 use super::tree::PhotonTree;
@@ -94,9 +95,10 @@ impl<'a> PhotonSource<'a> {
             "the photons' cache",
             (cells.count() * cells.bins_each() * Deposits::BYTES_PER_BIN) as u64,
         )?;
-        let weighed_as = sequence.count as f32;
+        let (weighed_as, trust) =
+            (sequence.count as f32, trust_by_light(self.settings.world, trust));
         let deposits = Deposits::new(&cells, usual_power(self.settings.world, &guide, sequence));
-        let goal = CacheGoal { deposits, clouds: &clouds, trust, is_logged };
+        let goal = CacheGoal { deposits, clouds: &clouds, trust: &trust, is_logged };
         let pass = PhotonPass {
             settings: self.settings,
             guide: &guide,

@@ -72,6 +72,7 @@ impl PhotonPass<'_> {
                 let state = PhotonState {
                     power: strongest * (1.0 / count as f32),
                     number,
+                    light: emitted.light_ray.light,
                     weights: PhotonWeights { spacing: emitted.extent / density, later: 0.0.into() },
                     light_sampling: world.lights.emitter(emitted.light_ray.light).probability
                         / density,

@@ -30,7 +30,8 @@ pub enum Goal<'a> {
 pub struct CacheGoal<'a> {
     pub deposits: Deposits<'a>,
     pub clouds: &'a Aim,
-    pub trust: f32,
+    /// By light.
+    pub trust: &'a [u32],
     /// Whether to list each deposit, for the pilot to learn from.
     pub is_logged: bool,
 }
@@ -55,6 +56,7 @@ record! {
         pub power: Float<L>,
         /// Its place in the pass.
         pub number: Int<L>,
+        pub light: Int<L>,
         pub weights: PhotonWeights<L>,
         /// Until its first vertex: the spacing against next-event estimation from there, but for the
         /// squared distance and the BSDF's pdf.
@@ -262,16 +264,13 @@ impl PhotonTransport<'_> {
             let cells = goal.deposits.cells;
             let (served, cell) = cells.of(self.world, sphere, enters | leaves);
             let (is_direct, spacing) = (arriving.payload.is_direct, onward.payload.weights.spacing);
+            let trust = arriving.payload.light.look_up(goal.trust).as_float();
             let shape = self.world.primitives.sphere(sphere);
             let (cell, centre) = (&cell, shape.centre);
             let incident = served & enters & is_direct;
             if incident.any() {
-                let weight = cache_weight(
-                    cell.bin,
-                    spacing,
-                    goal.trust,
-                    glint_density(cells.in_pixels(&shape)),
-                );
+                let weight =
+                    cache_weight(cell.bin, spacing, trust, glint_density(cells.in_pixels(&shape)));
                 let (direction, power) =
                     (-arriving.ray.direction, self.basic_power(arriving) * weight);
                 goal.deposits.add_incident(Arrivals {
@@ -283,7 +282,7 @@ impl PhotonTransport<'_> {
                 });
             }
             let (leaves, power) = (served & leaves, self.basic_power(onward));
-            let weight = cache_weight(cell.bin, spacing, goal.trust, EVEN_DENSITY.into());
+            let weight = cache_weight(cell.bin, spacing, trust, EVEN_DENSITY.into());
             let (lanes, direction) = (leaves & cell.is_readable, onward.ray.direction);
             goal.deposits.add_outgoing(Arrivals {
                 lanes,
@@ -297,7 +296,7 @@ impl PhotonTransport<'_> {
             if goal.is_logged {
                 // The balance heuristic, so that a way which has few photons can still gain them.
                 let radiance = power.mean() / cell.bin;
-                let tiny = cache_weight(cell.bin, spacing, 0.0, EVEN_DENSITY.into());
+                let tiny = cache_weight(cell.bin, spacing, 0.0.into(), EVEN_DENSITY.into());
                 let (useful, needed) = (radiance / (spacing / cell.bin + 1.0), radiance * tiny);
                 for lane in (leaves & useful.gt(0.0) & useful.is_finite()).lanes() {
                     self.harvest.deposits.push(Deposit {
