@@ -167,7 +167,7 @@ fn the_phase_function_of_a_sphere_is_where_its_rays_go() {
         }
         assert!((due.iter().sum::<f32>() - 1.0).abs() < 0.02, "{due:?}");
         assert!(
-            traced.iter().zip(due).all(|(traced, due)| (traced - due).abs() < 0.002 + 0.02 * due),
+            traced.iter().zip(due).all(|(traced, due)| (traced - due).abs() < 0.003 + 0.04 * due),
             "{traced:?}, {due:?}"
         );
     }

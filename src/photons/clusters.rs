@@ -29,7 +29,7 @@ pub fn clusters<T>(
     urgency: impl Fn(&[T], Bounds) -> f64,
 ) -> Vec<Cluster> {
     let (mut nodes, mut queue) = (Vec::new(), BinaryHeap::new());
-    let mut fresh = vec![0..items.len()];
+    let mut fresh = Vec::from_iter(std::iter::once(0..items.len()));
     loop {
         for range in fresh.drain(..) {
             let bounds = Bounds::of(items[range.clone()].iter().map(&point));

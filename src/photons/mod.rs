@@ -24,10 +24,10 @@ mod tree;
 
 pub use cache::{Cells, PixelFootprint};
 pub use emission::{EmissionGuide, LightRay};
-pub use estimator::{Cache, Caustics, Estimator, Lighting, Trail};
+pub use estimator::{Cache, Caustics, Estimator, Lighting, MisState};
 pub use file::PhotonMap;
 pub use schedule::{FIRST_LEVEL, RADIUS, Schedule};
-pub use source::{Order, PhotonSource};
+pub use source::{PhotonSource, TraceRequest};
 pub use strategy::{CacheStrategy, Population, Strategy};
 pub use supply::{DEPOSITS_A_BIN, PhotonSupply};
 pub use tracer::Sequence;

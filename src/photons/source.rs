@@ -28,7 +28,7 @@ pub struct PhotonSource<'a> {
 }
 
 /// Some photons to trace.
-pub struct Order<'a> {
+pub struct TraceRequest<'a> {
     pub sequence: Sequence,
     pub counters: &'a mut Counters,
     pub progress: &'a dyn Progress,
@@ -67,9 +67,9 @@ impl<'a> PhotonSource<'a> {
         photons: &Population,
         (radius, samples): (f32, u32),
         cache: Option<&Cache>,
-        order: Order,
+        request: TraceRequest,
     ) -> Result<Caustics> {
-        let Order { sequence, counters, progress } = order;
+        let TraceRequest { sequence, counters, progress } = request;
         let kept = (sequence.count as f32 * photons.kept_each) as u64;
         check_room("the photons", kept * PhotonTree::BYTES_PER_PHOTON as u64)?;
         let weighed_as = DISCOUNT * sequence.count as f32 / samples as f32;
@@ -86,9 +86,9 @@ impl<'a> PhotonSource<'a> {
         strategy: &CacheStrategy,
         cells: Arc<Cells>,
         is_logged: bool,
-        order: Order,
+        request: TraceRequest,
     ) -> Result<(Cache, Vec<Deposit>)> {
-        let Order { sequence, counters, progress } = order;
+        let TraceRequest { sequence, counters, progress } = request;
         let CacheStrategy { photons: Population { guide, .. }, clouds, trust, survival } =
             strategy.clone();
         check_room(

@@ -1,7 +1,7 @@
 //! Traces the photons that a render's samples need, and keeps one cache and one pass of them.
 
 use super::schedule::Schedule;
-use super::{Cache, CacheStrategy, Caustics, Lighting, Order, PhotonSource, Strategy};
+use super::{Cache, CacheStrategy, Caustics, Lighting, PhotonSource, Strategy, TraceRequest};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::wavefront::Counters;
@@ -41,21 +41,21 @@ impl<'a> PhotonSupply<'a> {
             let survival = strategy.survival.max((1.0 - trust).sqrt());
             let strategy = CacheStrategy { trust, survival, ..strategy.clone() };
             if let Some(cells) = self.source.cells((deposits / DEPOSITS_A_BIN).into()) {
-                let order = Order { sequence, counters, progress };
-                self.cache = Some((level, self.source.cache(&strategy, cells, false, order)?.0));
+                let request = TraceRequest { sequence, counters, progress };
+                self.cache = Some((level, self.source.cache(&strategy, cells, false, request)?.0));
             }
         }
         let cache = self.cache.as_ref().map(|(_, cache)| cache);
         if let Some(photons) = self.strategy.caustics.as_ref().filter(|_| self.caustics.is_none()) {
             let (sequence, pass) = (schedule.caustic_photons(photons), schedule.pass(photons));
-            let order = Order { sequence, counters, progress };
+            let request = TraceRequest { sequence, counters, progress };
             self.caustics = Some((
                 pass.clone(),
                 self.source.caustics(
                     photons,
                     (schedule.radius(photons), pass.len() as u32),
                     cache,
-                    order,
+                    request,
                 )?,
             ));
         }

@@ -2,7 +2,7 @@
 
 use super::EmissionGuide;
 use super::mis::PhotonWeights;
-use super::transport::{Goal, Harvest, PhotonState, PhotonTransport};
+use super::transport::{Goal, PassOutput, PhotonState, PhotonTransport};
 use crate::accel::Query;
 use crate::error::Result;
 use crate::progress::Progress;
@@ -45,15 +45,15 @@ pub struct PhotonPass<'a> {
 
 impl PhotonPass<'_> {
     /// Traces the photons on all threads.
-    pub fn trace(&self, counters: &mut Counters) -> Result<Harvest> {
+    pub fn trace(&self, counters: &mut Counters) -> Result<PassOutput> {
         let started = AtomicU32::new(0);
         let work = |_| self.settings.run(Worker { pass: self, started: &started });
         let shares: Vec<_> = (0..rayon::current_num_threads()).into_par_iter().map(work).collect();
         counters.photon_paths += u64::from(started.into_inner().min(self.sequence.count));
-        let mut all = Harvest::default();
-        for (rays, harvest) in shares {
+        let mut all = PassOutput::default();
+        for (rays, output) in shares {
             counters.rays += rays;
-            all.append(harvest);
+            all.append(output);
         }
         self.progress.go_on().map(|()| all)
     }
@@ -101,13 +101,14 @@ struct Worker<'a> {
 
 impl Kernel for Worker<'_> {
     /// The rays that it cast, and what its photons left.
-    type Output = (u64, Harvest);
+    type Output = (u64, PassOutput);
 
     fn run<L: Lanes>(self) -> Self::Output {
         let Self { pass, started } = self;
         let (world, count) = (pass.settings.world, pass.sequence.count);
         let mut wave = Wave::<L, _>::new(pass.settings);
-        let mut transport = PhotonTransport { world, goal: pass.goal, harvest: Harvest::default() };
+        let mut transport =
+            PhotonTransport { world, goal: pass.goal, output: PassOutput::default() };
         let take = || {
             started.fetch_update(Relaxed, Relaxed, |first| (first < count).then_some(first + BATCH))
         };
@@ -125,6 +126,6 @@ impl Kernel for Worker<'_> {
             wave.scatter_at_bubbles(&mut transport);
             wave.scatter(&mut transport);
         }
-        (wave.counters.rays, transport.harvest)
+        (wave.counters.rays, transport.output)
     }
 }

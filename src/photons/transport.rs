@@ -38,12 +38,12 @@ pub struct CacheGoal<'a> {
 
 /// What photons have left, in no order.
 #[derive(Default)]
-pub struct Harvest {
+pub struct PassOutput {
     pub photons: Vec<PhotonWords>,
     pub deposits: Vec<Deposit>,
 }
 
-impl Harvest {
+impl PassOutput {
     pub fn append(&mut self, mut more: Self) {
         self.photons.append(&mut more.photons);
         self.deposits.append(&mut more.deposits);
@@ -72,7 +72,7 @@ type PhotonPath<L> = Path<L, PhotonState<L>>;
 pub struct PhotonTransport<'a> {
     pub world: &'a World,
     pub goal: Goal<'a>,
-    pub harvest: Harvest,
+    pub output: PassOutput,
 }
 
 impl<L: Lanes> Transport<L> for PhotonTransport<'_> {
@@ -239,7 +239,7 @@ impl PhotonTransport<'_> {
         let mut columns = [[0; MAX_WIDTH]; size_of::<PhotonWords>() / 4];
         photon.write(inlined!(|word, lanes| columns[word] = lanes.to_array()));
         for lane in (lanes & photon.power.is_finite() & point.is_finite()).lanes() {
-            self.harvest.photons.push(std::array::from_fn(|word| columns[word][lane]));
+            self.output.photons.push(std::array::from_fn(|word| columns[word][lane]));
         }
     }
 
@@ -299,7 +299,7 @@ impl PhotonTransport<'_> {
                 let tiny = cache_weight(cell.bin, spacing, 0.0.into(), EVEN_DENSITY.into());
                 let (useful, needed) = (radiance / (spacing / cell.bin + 1.0), radiance * tiny);
                 for lane in (leaves & useful.gt(0.0) & useful.is_finite()).lanes() {
-                    self.harvest.deposits.push(Deposit {
+                    self.output.deposits.push(Deposit {
                         photon: onward.payload.number.to_array()[lane],
                         cell: cell.number.to_array()[lane],
                         radiance: useful.to_array()[lane],

@@ -127,7 +127,7 @@ impl<L: Lanes> CameraTransport<'_, L> {
         live: Mask<L>,
     ) -> Float<L> {
         let Some(photons) = self.photons.as_ref().filter(|_| live.any()) else { return 1.0.into() };
-        let weights = photons.trail(path.payload.delivery.slot, 0.0.into()).weights;
+        let weights = photons.state(path.payload.delivery.slot, 0.0.into()).weights;
         let emitted = (
             &ray,
             ray.extent(self.world, direction_pdf),

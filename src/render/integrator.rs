@@ -2,7 +2,7 @@
 
 use super::camera::ThinLens;
 use super::compositor::Compositor;
-use super::probe::Grid;
+use super::pilot_grid::GridPixels;
 use super::transport::{CameraPath, CameraState, CameraTransport};
 use crate::accel::{Hit, Query, Ray};
 use crate::film::{STRIP_SAMPLES, Strip, Strips, Window};
@@ -26,7 +26,7 @@ pub struct Pass<'a> {
     pub lens: &'a ThinLens,
     pub lighting: Option<Lighting<'a>>,
     /// In a pilot render, where the film's pixels lie in the image.
-    pub grid: Option<&'a Grid>,
+    pub grid: Option<&'a GridPixels>,
     pub seed: u64,
     pub window: Window,
     pub samples: Range<u32>,
@@ -260,7 +260,7 @@ impl Pass<'_> {
                 let sampler = Sampler::new(self.seed, y << 16 | x, sample + self.samples.start);
                 let (mut corner, mut importance) =
                     ([x.to_float(), y.to_float()], Float::splat(1.0));
-                if let Some(Grid { stride, importance: weights }) = self.grid {
+                if let Some(GridPixels { stride, importance: weights }) = self.grid {
                     corner = [
                         (corner[0] + 0.5).mul_add(stride[0], -0.5),
                         (corner[1] + 0.5).mul_add(stride[1], -0.5),

@@ -4,14 +4,14 @@
 //! between them, so that it sees as many photons for each pixel as the render will. It depends on the
 //! scene, the size and the seed alone, and so is the same for every crop and range of samples.
 
-use super::probe::{Probe, Trial};
+use super::pilot_grid::{PilotGrid, Trial};
 use super::{Counters, Photons};
 use crate::error::Result;
 use crate::optics::MaterialKind;
 use crate::photons::learning::{self, Deposit};
 use crate::photons::{
-    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, Order, PhotonSource, Population,
-    Sequence, Strategy,
+    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, PhotonSource, Population, Sequence,
+    Strategy, TraceRequest,
 };
 use crate::photons::{DEPOSITS_A_BIN, FIRST_LEVEL, RADIUS};
 use std::sync::Arc;
@@ -37,7 +37,7 @@ const KEEP: f64 = 1.5;
 const SEARCH: f64 = 1.0;
 
 struct Pilot<'a> {
-    probe: Probe<'a>,
+    grid: PilotGrid<'a>,
     source: &'a PhotonSource<'a>,
     cells: Option<Arc<Cells>>,
     strategy: Strategy,
@@ -51,10 +51,10 @@ struct Round {
     cache: Option<(Cache, Sequence, Vec<Deposit>)>,
 }
 
-/// Learns how photons should serve the view of `probe`. A count of photons overrides what is learned of
+/// Learns how photons should serve the view of `grid`. A count of photons overrides what is learned of
 /// their number.
 pub fn learn<'a>(
-    mut probe: Probe<'a>,
+    mut grid: PilotGrid<'a>,
     source: &'a PhotonSource<'a>,
     (photons, seed): (Photons, u64),
     counters: &'a mut Counters,
@@ -69,17 +69,17 @@ pub fn learn<'a>(
     if world.lights.count() == 0 || !world.objects.iter().any(bends_light) {
         return Ok(Strategy::default());
     }
-    let survey = probe.trial(source.lighting(None, None), 0, counters)?;
+    let survey = grid.trial(source.lighting(None, None), 0, counters)?;
     if survey.log.visits.is_empty() {
         return Ok(Strategy::default());
     }
-    probe.weigh_pixels_by(&survey);
+    grid.weigh_pixels_by(&survey);
     let guide =
         EmissionGuide::new(world.lights.count(), learning::first_guess(world, &survey.log.visits));
     let population = Population { guide, per_path: PILOT_PHOTONS, rays_each: 1.0, kept_each: 1.0 };
     let clouds = learning::clouds(world, &survey.log.visits);
     let cells = (!clouds.targets().is_empty())
-        .then(|| source.cells(f64::from(probe.paths()) / 8.0))
+        .then(|| source.cells(f64::from(grid.paths()) / 8.0))
         .flatten();
     let cache = cells.as_ref().map(|_| CacheStrategy {
         photons: population.clone(),
@@ -89,7 +89,7 @@ pub fn learn<'a>(
     });
 
     let strategy = Strategy { caustics: Some(population), cache };
-    let mut pilot = Pilot { probe, source, cells, strategy, seed, counters };
+    let mut pilot = Pilot { grid, source, cells, strategy, seed, counters };
     for round in 1..=ROUNDS {
         pilot.refit(round)?;
     }
@@ -101,7 +101,7 @@ impl Pilot<'_> {
     fn refit(&mut self, round: u32) -> Result<()> {
         let (world, photons) = (self.source.settings.world, self.trace(round)?);
         let trial = self.render(&photons, round)?;
-        self.probe.weigh_pixels_by(&trial);
+        self.grid.weigh_pixels_by(&trial);
         if let Some(((_, sequence), population)) =
             photons.caustics.zip(self.strategy.caustics.as_mut())
         {
@@ -119,8 +119,8 @@ impl Pilot<'_> {
 
     /// Traces both kinds of photons, and notes what each photon costs and leaves.
     fn trace(&mut self, round: u32) -> Result<Round> {
-        let (samples, progress) = (self.probe.samples(), self.probe.progress);
-        let usual = PILOT_PHOTONS * self.probe.paths() as f32;
+        let (samples, progress) = (self.grid.samples(), self.grid.progress);
+        let usual = PILOT_PHOTONS * self.grid.paths() as f32;
         let sequence = |kind: u32, count: f32| Sequence {
             seed: self.seed,
             stream: 1 << 29 | round << 1 | kind,
@@ -133,19 +133,19 @@ impl Pilot<'_> {
             let sequence =
                 sequence(0, (deposits / strategy.photons.kept_each).clamp(usual / 4.0, usual));
             let rays = self.counters.rays;
-            let order = Order { sequence, counters: self.counters, progress };
-            let (cache, deposits) = self.source.cache(strategy, cells, true, order)?;
+            let request = TraceRequest { sequence, counters: self.counters, progress };
+            let (cache, deposits) = self.source.cache(strategy, cells, true, request)?;
             note_costs(&mut strategy.photons, sequence, self.counters.rays - rays, deposits.len());
             traced.cache = Some((cache, sequence, deposits));
         }
         if let Some(population) = &mut self.strategy.caustics {
             let (sequence, rays) = (sequence(1, usual), self.counters.rays);
-            let order = Order { sequence, counters: self.counters, progress };
+            let request = TraceRequest { sequence, counters: self.counters, progress };
             let caustics = self.source.caustics(
                 population,
                 (RADIUS, samples),
                 traced.cache.as_ref().map(|cache| &cache.0),
-                order,
+                request,
             )?;
             note_costs(population, sequence, self.counters.rays - rays, caustics.tree.len());
             traced.caustics = Some((caustics, sequence));
@@ -157,7 +157,7 @@ impl Pilot<'_> {
         let (caustics, cache) = (photons.caustics.as_ref(), photons.cache.as_ref());
         let lighting =
             self.source.lighting(caustics.map(|held| &held.0), cache.map(|held| &held.0));
-        self.probe.trial(lighting, round, self.counters)
+        self.grid.trial(lighting, round, self.counters)
     }
 
     /// Settles the cache, and then the caustics, each for the least variance times cost.
@@ -169,8 +169,7 @@ impl Pilot<'_> {
             self.strategy.cache.as_ref().map_or(0.0, |cache| cache.photons.per_path);
         if let Some(population) = &mut self.strategy.caustics {
             let added = learning::caustic_variance(&trial.log.merges);
-            let scale =
-                BLOTCHINESS * f64::from(self.probe.samples()) / f64::from(self.probe.paths());
+            let scale = BLOTCHINESS * f64::from(self.grid.samples()) / f64::from(self.grid.paths());
             let variance =
                 |count: f32| trial.variance + scale * added(f64::from(count / PILOT_PHOTONS));
             let cost = |count: f32| {
@@ -197,9 +196,8 @@ impl Pilot<'_> {
         if let Photons::Count(count) = photons {
             let cache = self.strategy.cache.as_mut().map(|cache| &mut cache.photons);
             for population in self.strategy.caustics.iter_mut().chain(cache) {
-                population.per_path = (f64::from(count)
-                    / (f64::from(FIRST_LEVEL) * self.probe.image_pixels()))
-                    as f32;
+                population.per_path =
+                    (f64::from(count) / (f64::from(FIRST_LEVEL) * self.grid.image_pixels())) as f32;
             }
         }
         Ok(())
@@ -217,7 +215,7 @@ impl Pilot<'_> {
             return Ok((best, 0.0));
         };
         let tiny_share = learning::tiny_lights_share(deposits, &best.log.reads, &cache.cells);
-        let reads = best.log.reads.len() as f32 / self.probe.paths() as f32;
+        let reads = best.log.reads.len() as f32 / self.grid.paths() as f32;
         let per_path = (DEPOSITS_A_READ * reads / strategy.photons.kept_each)
             .clamp(FEWEST_PHOTONS, MOST_PHOTONS[0]);
         strategy.photons.per_path = per_path;

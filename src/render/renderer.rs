@@ -3,7 +3,7 @@
 use super::camera::ThinLens;
 use super::integrator::{Event, Pass};
 use super::pilot;
-use super::probe::Probe;
+use super::pilot_grid::PilotGrid;
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
 use crate::film::{Film, MAX_SAMPLES, STRIP_SAMPLES, Strips, Window};
@@ -102,8 +102,8 @@ impl<'w> Renderer<'w> {
             return Ok(());
         }
         let source = PhotonSource::new(self.settings, self.lens.pixel_footprint());
-        let probe = Probe::new(self.settings, &self.lens, (size, seed), progress);
-        let learn = || pilot::learn(probe, &source, (photons, seed), &mut self.counters);
+        let grid = PilotGrid::new(self.settings, &self.lens, (size, seed), progress);
+        let learn = || pilot::learn(grid, &source, (photons, seed), &mut self.counters);
         let strategy = known.map_or_else(learn, Ok)?;
         self.photons = Some(PhotonSupply::new(source, strategy));
         Ok(())

@@ -1,19 +1,14 @@
-//! What a camera path does at each vertex: next-event estimation (NEE), taking light from photons, and
-//! writing the denoiser's guides.
+//! The camera's direction of transport: what a camera path carries, and what it does at each vertex.
 
-use super::terminator::eval_past_terminator;
-use crate::accel::PrimitiveId;
 use crate::film::SampleBuffer;
 use crate::math::Vector;
 use crate::optics::{Bsdf, BsdfSample};
-use crate::photons::learning::Visit;
-use crate::photons::{Estimator, LightRay, Lighting, Trail};
-use crate::sampling::{Dimension, power_heuristic};
-use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
+use crate::photons::{Estimator, Lighting};
+use crate::simd::{Float, Int, Lanes, Mask, Record, record};
 use crate::wavefront::{
-    Delivery, Interaction, Path, PathHit, RaySegment, ShadowWave, TraceSettings, Transport, Vertex,
+    Delivery, Interaction, Path, PathHit, ShadowWave, TraceSettings, Transport, Vertex,
 };
-use crate::world::{EmitterKind, Role, Shading, World};
+use crate::world::{Role, Shading, World};
 
 /// A reflection that is rougher than this shows no detail.
 const BLURRING_ALPHA: f32 = 0.08;
@@ -35,7 +30,7 @@ record! {
 }
 
 pub type CameraPath<L> = Path<L, CameraState<L>>;
-type CameraVertex<'a, L, B> = Vertex<'a, L, CameraState<L>, B>;
+pub type CameraVertex<'a, L, B> = Vertex<'a, L, CameraState<L>, B>;
 
 impl<L: Lanes> CameraState<L> {
     #[inline(always)]
@@ -47,6 +42,11 @@ impl<L: Lanes> CameraState<L> {
     #[inline(always)]
     pub fn sees_through(&self) -> Mask<L> {
         !self.flags.has(TURNED)
+    }
+
+    #[inline(always)]
+    pub fn is_blurred(&self) -> Mask<L> {
+        self.flags.has(BLURRED)
     }
 
     #[inline(always)]
@@ -105,7 +105,7 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
             on_sphere & interaction.from_front,
             on_sphere & (interaction.from_front ^ sample.transmitted),
         );
-        let (mut trail, factor) = self.arrive(
+        let (mut tracked, factor) = self.arrive(
             &interaction.path,
             (at.point, at.primitive),
             [live, enters],
@@ -114,9 +114,9 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         onward.throughput = onward.throughput * factor;
         if B::HAS_NON_DELTA {
             let vertex = Vertex { interaction, bsdf, shading, live: lit };
-            trail = self.light_with_photons(&vertex, (trail, factor), &onward);
+            tracked = self.light_with_photons(&vertex, (tracked, factor), &onward);
         }
-        self.depart(trail, path.payload.delivery.slot, at.primitive, [live, leaves]);
+        self.depart(tracked, path.payload.delivery.slot, at.primitive, [live, leaves]);
         Path { throughput: onward.throughput, ..path }
     }
 
@@ -141,9 +141,9 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         (state.flags, state.pdf) = (guides.select(state.flags | GUIDED, state.flags), 0.0.into());
         if self.photons.is_some() {
             let point = entry.path.ray.at(entry.distance);
-            let (trail, factor) = self.arrive(&{ entry.path }, (point, sphere), [live; 2], true);
+            let (tracked, factor) = self.arrive(&{ entry.path }, (point, sphere), [live; 2], true);
             onward.throughput = onward.throughput * factor;
-            self.depart(trail, onward.payload.delivery.slot, sphere, [live; 2]);
+            self.depart(tracked, onward.payload.delivery.slot, sphere, [live; 2]);
         }
     }
 }
@@ -172,164 +172,11 @@ impl<'a, L: Lanes> CameraTransport<'a, L> {
 
     /// Whether a path that saw through still does once it has left an object.
     #[inline(always)]
-    fn shows_through(&self, object: Int<L>, transmitted: Mask<L>) -> Mask<L> {
+    pub(super) fn shows_through(&self, object: Int<L>, transmitted: Mask<L>) -> Mask<L> {
         let compositing = &self.world.compositing;
         transmitted
             & !compositing.has_role(object, Role::Bubbles)
             & !compositing.has_role(object, Role::Catcher)
-    }
-
-    /// Next-event estimation, for a path that arrives with this throughput.
-    fn sample_light<B: Bsdf<L>>(
-        &mut self,
-        vertex: &CameraVertex<L, B>,
-        throughput: Vector<L>,
-        trail: Option<&Trail<L>>,
-    ) {
-        if self.world.lights.count() == 0 {
-            return;
-        }
-        kernel!(L, {
-            let (Vertex { interaction, bsdf, live, .. }, world) = (*vertex, self.world);
-            let (Path { sampler, bounces, payload, .. }, from) =
-                (interaction.path, interaction.at.point);
-            let numbers = (
-                sampler.number(bounces, Dimension::Light),
-                sampler.pair(bounces, Dimension::LightPosition),
-            );
-            let light = world.sample_light(from, numbers, live);
-            let (eval, lift) = eval_past_terminator(world, vertex, &light);
-            let mis = light.is_delta.select(1.0.into(), power_heuristic(light.pdf, eval.pdf));
-            let mut throughput = throughput * eval.value * light.radiance * (mis / light.pdf);
-            let mut counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
-
-            let below = light.direction.dot(bsdf.geometry().geometric).lt(0.0);
-            if world.compositing.hides_sky() {
-                let is_sky = world.lights.emitter(light.emitter).is(EmitterKind::Environment);
-                let transmitted = below & Mask::splat(!vertex.shading.is_opaque());
-                let sees_through =
-                    payload.sees_through() & self.shows_through(interaction.at.object, transmitted);
-                counts = counts & !(is_sky & sees_through);
-            }
-            let path = interaction.spawn(light.direction, below & lift.length_squared().eq(0.0));
-            if let Some((photons, trail)) = self.photons.as_ref().zip(trail) {
-                let weights = photons.scattered(trail, vertex, (light.direction, eval.pdf)).weights;
-                let point = light
-                    .distance
-                    .is_finite()
-                    .select(light.direction.mul_add(light.distance, from), from);
-                let ray = LightRay {
-                    light: light.emitter,
-                    point,
-                    direction: -light.direction,
-                    primitive: light.primitive,
-                    normal: light.normal,
-                };
-                let direction_pdf = light.is_delta.select(
-                    0.0.into(),
-                    light.pdf / world.lights.emitter(light.emitter).probability,
-                );
-                let emitted = (
-                    &ray,
-                    ray.extent(world, direction_pdf),
-                    world.media.get(path.media.winner).ior,
-                );
-                throughput = throughput
-                    * photons.left_to_paths(
-                        &weights,
-                        emitted,
-                        (from, eval.pdf),
-                        counts & eval.pdf.gt(0.0),
-                    );
-            }
-            let origin = path.ray.origin + lift;
-            let ray =
-                RaySegment { origin, far: light.distance - (origin - from).length(), ..path.ray };
-            self.shadows
-                .paths
-                .push(counts, Path { ray, throughput, ..path.carrying(payload.delivery) });
-        })
-    }
-
-    /// Lights a rough vertex by next-event estimation and by a merge. Returns the trail of the path that
-    /// goes `onward`.
-    fn light_with_photons<B: Bsdf<L>>(
-        &mut self,
-        vertex: &CameraVertex<L, B>,
-        (trail, factor): (Trail<L>, Float<L>),
-        onward: &CameraPath<L>,
-    ) -> Trail<L> {
-        kernel!(L, {
-            let (state, throughput) =
-                (vertex.interaction.path.payload, vertex.interaction.path.throughput * factor);
-            self.sample_light(vertex, throughput, Some(&trail));
-            let Some(photons) = &mut self.photons else { return trail };
-            let importance = (throughput * state.delivery.scale, !state.flags.has(BLURRED));
-            if let Some((found, path)) = photons.merge(&trail, vertex, importance) {
-                let path = Path { throughput: throughput * path.throughput, ..path };
-                self.merges.paths.push(found, path.carrying(state.delivery));
-            }
-            photons.log.rough_vertices += vertex.live.count();
-            let pdf = onward.payload.pdf;
-            pdf.gt(0.0)
-                .select(photons.scattered(&trail, vertex, (onward.ray.direction, pdf)), trail)
-        })
-    }
-
-    /// Brings the trails of the `live` paths up to a vertex, and reads the cache for those that enter a
-    /// sphere there. Returns the trails, and the factor on the paths' throughput.
-    fn arrive(
-        &mut self,
-        path: &CameraPath<L>,
-        (point, primitive): (Vector<L>, PrimitiveId<L>),
-        [live, enters]: [Mask<L>; 2],
-        is_polished: bool,
-    ) -> (Trail<L>, Float<L>) {
-        kernel!(L, {
-            let Some(photons) = &mut self.photons else { return (Trail::zeroed(), 1.0.into()) };
-            let Delivery { slot, scale } = path.payload.delivery;
-            let mut trail = photons.trail(slot, (point - path.ray.origin).length());
-            if photons.lighting.is_survey() {
-                let object = self.world.primitives.tag(primitive).object().to_array();
-                let importance = path.throughput.mean().to_array();
-                let visit = |lane: usize| Visit {
-                    object: object[lane],
-                    point: point.lane(lane),
-                    importance: importance[lane],
-                };
-                photons.log.visits.extend(live.lanes().map(visit));
-            }
-            if enters.any()
-                && let Some((light, factor)) = photons.enter_sphere(
-                    &mut trail,
-                    (path, scale),
-                    (primitive, enters),
-                    is_polished,
-                )
-            {
-                self.samples.add(enters & light.largest().gt(0.0), slot, light);
-                return (trail, factor);
-            }
-            (trail, 1.0.into())
-        })
-    }
-
-    /// Keeps the trails of the `live` paths, some of which leave a sphere.
-    fn depart(
-        &mut self,
-        mut trail: Trail<L>,
-        slot: Int<L>,
-        sphere: PrimitiveId<L>,
-        [live, leaves]: [Mask<L>; 2],
-    ) {
-        kernel!(L, {
-            let Some(photons) = &mut self.photons else { return };
-            if leaves.any() {
-                trail = leaves
-                    .select(trail.past_sphere(self.world.primitives.sphere(sphere).radius), trail);
-            }
-            photons.store(live, slot, trail);
-        })
     }
 
     /// The guides are those of the first surface that is opaque or blurs.

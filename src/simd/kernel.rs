@@ -23,16 +23,21 @@ macro_rules! kernel {
         }
 
         let body = $crate::simd::kernel_body($crate::simd::inlined!(|| $body));
+        // Constant conditions, so that the body is compiled once and not for each branch.
+        #[cfg(target_arch = "x86_64")]
         #[allow(unsafe_code)]
-        match <$lanes as $crate::simd::Lanes>::TARGET {
-            #[cfg(target_arch = "x86_64")]
+        let result = if const { matches!(<$lanes as $crate::simd::Lanes>::TARGET, $crate::simd::Isa::Avx2) } {
             // SAFETY: only `Machine` hands out such lanes, after it has detected the instruction set.
-            $crate::simd::Isa::Avx2 => unsafe { avx2(body) },
-            #[cfg(target_arch = "x86_64")]
+            unsafe { avx2(body) }
+        } else if const { matches!(<$lanes as $crate::simd::Lanes>::TARGET, $crate::simd::Isa::Avx512) } {
             // SAFETY: as above.
-            $crate::simd::Isa::Avx512 => unsafe { avx512(body) },
-            _ => body(),
-        }
+            unsafe { avx512(body) }
+        } else {
+            body()
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = body();
+        result
     }};
 }
 pub(crate) use kernel;

@@ -156,12 +156,14 @@ impl<'a> Deposits<'a> {
 
 /// The least-squares slope of each cell's light along each axis, over its mean.
 fn gradients(cells: &Cells, bins: &[[f32; 3]], moments: &[[f32; 3]]) -> Vec<[f32; 3]> {
-    let of_cell = |((bins, moment), variance): ((&[[f32; 3]], &[f32; 3]), &[f32; 3])| {
+    let of_cell = |cell: usize| {
+        let bins = &bins[cell * cells.bins_each()..][..cells.bins_each()];
+        let (moment, variance) = (moments[cell], cells.variances[cell]);
         let power = bins.as_flattened().iter().sum::<f32>() / 3.0;
         let slope = |axis: usize| moment[axis] / power / (variance[axis] + 1e-3);
         [0, 1, 2].map(|axis| if slope(axis).is_finite() { slope(axis) } else { 0.0 })
     };
-    bins.chunks(cells.bins_each()).zip(moments).zip(&cells.variances).map(of_cell).collect()
+    (0..cells.count()).map(of_cell).collect()
 }
 
 impl RadianceCache {

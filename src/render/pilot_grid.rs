@@ -20,20 +20,20 @@ const BLOCK: u32 = 8;
 /// glints, and a few of them would otherwise decide every comparison.
 const GLARE: f64 = 12.0;
 
-pub struct Probe<'a> {
+pub struct PilotGrid<'a> {
     settings: TraceSettings<'a>,
     lens: &'a ThinLens,
     seed: u64,
     pub progress: &'a dyn Progress,
     image: [u32; 2],
     window: Window,
-    grid: Grid,
+    grid: GridPixels,
     /// The samples of each pixel in half a trial.
     spp: u32,
 }
 
-/// How a probe's pixels lie in the image, and how much the light of each counts.
-pub struct Grid {
+/// How the grid's pixels lie in the image, and how much the light of each counts.
+pub struct GridPixels {
     pub stride: [f32; 2],
     /// Row by row: one over the brightness around the pixel, since the eye sees relative error.
     pub importance: Vec<u32>,
@@ -49,7 +49,7 @@ pub struct Trial {
     brightness: Vec<f32>,
 }
 
-/// Passes on the wish to stop, but not the progress of the probe's own paths.
+/// Passes on the wish to stop, but not the progress of the grid's own paths.
 struct Quiet<'a>(&'a dyn Progress);
 
 impl Progress for Quiet<'_> {
@@ -58,7 +58,7 @@ impl Progress for Quiet<'_> {
     }
 }
 
-impl<'a> Probe<'a> {
+impl<'a> PilotGrid<'a> {
     pub fn new(
         settings: TraceSettings<'a>,
         lens: &'a ThinLens,
@@ -69,7 +69,7 @@ impl<'a> Probe<'a> {
         let size = image.map(|side| ((f64::from(side) / gap) as u32).max(1));
         let (window, stride) =
             (Window::whole(size), [0, 1].map(|axis| image[axis] as f32 / size[axis] as f32));
-        let grid = Grid { stride, importance: vec![1f32.to_bits(); window.area()] };
+        let grid = GridPixels { stride, importance: vec![1f32.to_bits(); window.area()] };
         let spp = FEWEST_PATHS.div_ceil(window.area() as u32);
         // The render's own samples must not be those that chose its strategy.
         Self { settings, lens, seed: !seed, progress, image, window, grid, spp }

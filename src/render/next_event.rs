@@ -1,0 +1,87 @@
+//! Next-event estimation (NEE): sampling a light from a vertex, weighed by MIS against the BSDF and the
+//! photons.
+
+use super::terminator::eval_past_terminator;
+use super::transport::{CameraTransport, CameraVertex};
+use crate::math::Vector;
+use crate::optics::Bsdf;
+use crate::photons::{LightRay, MisState};
+use crate::sampling::{Dimension, power_heuristic};
+use crate::simd::{Lanes, Mask, kernel};
+use crate::wavefront::{Path, RaySegment, Vertex};
+use crate::world::EmitterKind;
+
+impl<L: Lanes> CameraTransport<'_, L> {
+    /// Next-event estimation, for a path that arrives with this throughput.
+    pub(super) fn sample_light<B: Bsdf<L>>(
+        &mut self,
+        vertex: &CameraVertex<L, B>,
+        throughput: Vector<L>,
+        tracked: Option<&MisState<L>>,
+    ) {
+        if self.world.lights.count() == 0 {
+            return;
+        }
+        kernel!(L, {
+            let (Vertex { interaction, bsdf, live, .. }, world) = (*vertex, self.world);
+            let (Path { sampler, bounces, payload, .. }, from) =
+                (interaction.path, interaction.at.point);
+            let numbers = (
+                sampler.number(bounces, Dimension::Light),
+                sampler.pair(bounces, Dimension::LightPosition),
+            );
+            let light = world.sample_light(from, numbers, live);
+            let (eval, lift) = eval_past_terminator(world, vertex, &light);
+            let mis = light.is_delta.select(1.0.into(), power_heuristic(light.pdf, eval.pdf));
+            let mut throughput = throughput * eval.value * light.radiance * (mis / light.pdf);
+            let mut counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
+
+            let below = light.direction.dot(bsdf.geometry().geometric).lt(0.0);
+            if world.compositing.hides_sky() {
+                let is_sky = world.lights.emitter(light.emitter).is(EmitterKind::Environment);
+                let transmitted = below & Mask::splat(!vertex.shading.is_opaque());
+                let sees_through =
+                    payload.sees_through() & self.shows_through(interaction.at.object, transmitted);
+                counts = counts & !(is_sky & sees_through);
+            }
+            let path = interaction.spawn(light.direction, below & lift.length_squared().eq(0.0));
+            if let Some((photons, tracked)) = self.photons.as_ref().zip(tracked) {
+                let weights =
+                    photons.scattered(tracked, vertex, (light.direction, eval.pdf)).weights;
+                let point = light
+                    .distance
+                    .is_finite()
+                    .select(light.direction.mul_add(light.distance, from), from);
+                let ray = LightRay {
+                    light: light.emitter,
+                    point,
+                    direction: -light.direction,
+                    primitive: light.primitive,
+                    normal: light.normal,
+                };
+                let direction_pdf = light.is_delta.select(
+                    0.0.into(),
+                    light.pdf / world.lights.emitter(light.emitter).probability,
+                );
+                let emitted = (
+                    &ray,
+                    ray.extent(world, direction_pdf),
+                    world.media.get(path.media.winner).ior,
+                );
+                throughput = throughput
+                    * photons.left_to_paths(
+                        &weights,
+                        emitted,
+                        (from, eval.pdf),
+                        counts & eval.pdf.gt(0.0),
+                    );
+            }
+            let origin = path.ray.origin + lift;
+            let ray =
+                RaySegment { origin, far: light.distance - (origin - from).length(), ..path.ray };
+            self.shadows
+                .paths
+                .push(counts, Path { ray, throughput, ..path.carrying(payload.delivery) });
+        })
+    }
+}
