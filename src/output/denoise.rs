@@ -8,6 +8,7 @@ use crate::film::{Film, Rows, Window};
 use crate::memory;
 use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
+use rayon::prelude::*;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 
@@ -82,11 +83,18 @@ impl Rows for Denoised {
 }
 
 /// The filter leaves ripples on flat areas, which must not make solid things see-through or put a
-/// haze on the background.
-fn settled(noisy: f32, clean: f32) -> f32 {
-    const RIPPLE: f32 = 0.05;
-    let is_flat = (noisy == 0.0 || noisy == 1.0) && (clean - noisy).abs() < RIPPLE;
-    if is_flat { noisy } else { clean.clamp(0.0, 1.0) }
+/// haze on the background. So a pixel keeps its alpha where all those around it have the same.
+fn settled(noisy: &[f32], clean: &[Colour], width: usize) -> Vec<f32> {
+    const REACH: usize = 3;
+    let around = |at: usize, side: usize| at.saturating_sub(REACH)..side.min(at + REACH + 1);
+    let settle = |(pixel, &alpha): (usize, &f32)| {
+        let is_even = |y: usize| {
+            noisy[y * width..][around(pixel % width, width)].iter().all(|&other| other == alpha)
+        };
+        let is_flat = around(pixel / width, noisy.len() / width).all(is_even);
+        if is_flat { alpha } else { clean[pixel][1].clamp(0.0, 1.0) }
+    };
+    noisy.par_iter().enumerate().map(settle).collect()
 }
 
 /// Open Image Denoise, ready to run on as many threads as the current rayon pool has.
@@ -144,10 +152,7 @@ impl Denoiser {
         if let Some(alpha) = &mut alpha {
             let mut grey: Vec<Colour> = alpha.iter().map(|&alpha| [alpha; 3]).collect();
             self.filter(&mut grey, &mut guides, film.window, progress)?;
-            alpha
-                .iter_mut()
-                .zip(grey)
-                .for_each(|(alpha, [_, clean, _])| *alpha = settled(*alpha, clean));
+            *alpha = settled(alpha, &grey, film.window.width as usize);
         }
         let mut picture = film.picture();
         self.filter(&mut picture.pixels, &mut guides, film.window, progress)?;

@@ -1,7 +1,7 @@
 //! Warnings about faults in a render that are common enough to change its image.
 
 use super::Session;
-use crate::render::Counters;
+use crate::render::{Counters, why_black};
 
 /// How often, for each path, rounding alone may spoil a sound scene.
 const STRAY_FAULTS: f64 = 1e-5;
@@ -11,7 +11,17 @@ const STRAY_TRUNCATIONS: f64 = 1e-3;
 impl Session<'_> {
     /// What the samples so far suggest is wrong with the scene or the options.
     pub fn warnings(&self) -> Vec<String> {
-        warnings(self.counters())
+        warnings(self.counters()).into_iter().chain(self.darkness()).collect()
+    }
+
+    /// Why every pixel is black, if it is and that can be told. A scene with no light at all has a
+    /// warning of its own.
+    pub(crate) fn darkness(&self) -> Option<String> {
+        let is_black =
+            !self.film.samples.is_empty() && self.film.radiance.iter().all(|sum| *sum == [0.0; 3]);
+        let cause = (is_black && self.world.lights.count() > 0)
+            .then(|| why_black(self.world, &self.options));
+        cause.flatten().map(|cause| format!("the image is black: {cause}"))
     }
 }
 
@@ -29,8 +39,8 @@ pub fn warnings(counters: Counters) -> Vec<String> {
             counters.medium_errors,
             STRAY_FAULTS,
             "the medium was lost track of (medium_errors)",
-            "look for a solid that crosses itself, or for many solids of one material that overlap \
-             at a point",
+            "look for a mesh that is not closed, or for many solids of one material that overlap at \
+             a point",
         ),
         (
             counters.invalid_samples,

@@ -81,6 +81,20 @@ fn a_tilde_that_the_shell_left_is_the_home_folder() {
 }
 
 #[test]
+fn a_black_image_names_the_lamp_that_faces_away() {
+    let desk = Desk::new();
+    let scene = r#"materials = { lamp = { type = "emissive", radiance = 5 }, clay = { type = "diffuse" } }
+        camera = { position = [0, 1, 4], look_at = [0, 0, 0] }
+        objects = [
+            { name = "softbox", shape = "rectangle", size = 2, position = [0, 9, 0], material = "lamp" },
+            { shape = "box", size = 1, material = "clay" },
+        ]"#;
+    desk.write("dark.toml", scene);
+    let said = stderr(&ends_with(0, &mut desk.command("render dark.toml --size 8x8 --spp 1")));
+    assert!(said.contains("the image is black") && said.contains("`softbox`"), "{said}");
+}
+
+#[test]
 fn a_low_cap_on_bounces_is_warned_of() {
     let desk = Desk::new();
     let said = |line| stderr(&ends_with(0, &mut desk.command(line)));

@@ -152,6 +152,7 @@ impl Run<'_> {
         let resumed = session.film().samples();
         let outcome = session.render_to(&mut self.outputs, limit, console);
         self.summary.holds(self.outputs.saved_samples().unwrap_or(resumed));
+        console.warn(session.darkness());
         self.summary.counters += session.counters();
         self.summary.render_seconds += session.seconds();
         let saved = units::paths(&self.outputs.saved_paths());
