@@ -49,3 +49,18 @@ fn a_map_of_roughness_or_frost_gives_each_half_its_own() {
         assert_near(with("{ image = 't.png' }"), (with("0.2") + with("0.8")) / 2.0, 0.04);
     }
 }
+
+#[test]
+fn a_picture_on_a_lamp_scales_what_is_seen_of_it_and_what_it_lights() {
+    for view in [looking_down(3.0, 4.0), looking_down(0.5, 4.0)] {
+        let with = |radiance: &str| {
+            let material = format!("[materials.lamp]\ntype = 'emissive'\nradiance = {radiance}\n");
+            // Two lamps back to back, so that the upper view sees one and the lower its light.
+            let lamps = floor("lamp", 1.1, 4.0) + &lamp([0.0, 1.0, 0.0], 4.0);
+            let text =
+                view.clone() + &material + &diffuse("m", 0.5) + &lamps + &floor("m", 0.0, 9.0);
+            beside_picture([[0, 0, 0, 255], [255; 4]], &text)
+        };
+        assert_near(with("{ image = 't.png', scale = 6 }"), with("3"), 0.03);
+    }
+}

@@ -65,7 +65,7 @@ pub fn choose(model: &mut Model) -> Option<String> {
         }
     }
     (!chosen.is_empty()).then(|| {
-        let help = "to choose others, replace its materials with `materials` in a scene";
+        let help = "to choose others, use `materials` in a scene, or `priority` in glTF's `extras`";
         format!("its dielectrics overlap, and were given priorities: {}; {help}", chosen.join(", "))
     })
 }
