@@ -34,7 +34,7 @@ impl<'w> Session<'w> {
         Self::for_part(world, options, Window::whole(options.size), 0)
     }
 
-    /// A render of one crop, with samples that count from `first_sample`. [`Merge`](crate::Merge)
+    /// A render of one crop, with samples that count from `first_sample`. [`Merge`](crate::parts::Merge)
     /// joins such parts.
     pub fn for_part(
         world: &'w World,

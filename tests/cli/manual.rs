@@ -24,11 +24,26 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
         .collect()
 }
 
+/// A binary glTF file of one triangle.
+fn triangle_glb() -> Vec<u8> {
+    let json = r#"{"asset":{"version":"2.0"},"scene":0,"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":3,"type":"VEC3","min":[0,0,0],"max":[1,1,0]}],
+        "bufferViews":[{"buffer":0,"byteLength":36}],"buffers":[{"byteLength":36}]}"#;
+    let json = format!("{json:<512}");
+    let corners = [0f32, 0., 0., 1., 0., 0., 0., 1., 0.].map(f32::to_le_bytes);
+    let length = |bytes: usize| (bytes as u32).to_le_bytes();
+    let chunk = |kind: &[u8; 4], bytes: &[u8]| [&length(bytes.len())[..], kind, bytes].concat();
+    let body = [chunk(b"JSON", json.as_bytes()), chunk(b"BIN\0", corners.as_flattened())].concat();
+    [&b"glTF\x02\0\0\0"[..], &length(12 + body.len()), &body].concat()
+}
+
 /// A desk with the files that the pages name.
 fn furnished() -> Desk {
     let desk = Desk::new();
     ["drink.toml", "scene.toml"].iter().for_each(|name| desk.write(name, SCENE));
     ["statue.obj", "cow.obj"].iter().for_each(|name| desk.write(name, OCTAHEDRON));
+    desk.write("shot.glb", triangle_glb());
     desk.write("cloud.csv", "0,0,0,1\n3,0,0,1\n");
     let header =
         format!("{:<117}\n", "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 8), }");
@@ -60,6 +75,7 @@ fn made_small(line: &str) -> Vec<String> {
             (Some("--spp" | "--samples" | "--count" | "--photons"), _) => {
                 words.push(divided(word, 32))
             }
+            (Some("--frames"), _) => words.push(divided(word, 8)),
             (Some("--sweep-bubbles"), _) => words.push(divided(word, 1000)),
             (Some("--time"), _) => words.push("1s".into()),
             (_, "stress-100k" | "stress-1m" | "stress-10m") => words.push("ball.toml".into()),
