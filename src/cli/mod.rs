@@ -67,7 +67,10 @@ fn run(cli: Cli, console: &'static Console) -> Result<()> {
     interrupt::watch(|| console.fail(&Error::Cancelled))
         .map_err(|why| Error::Failed(format!("cannot watch for signals: {why}")))?;
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from));
-    pool.build_global().map_err(|why| Error::Failed(format!("cannot start threads: {why}")))?;
+    // With this thread in the pool, a short parallel loop need not wait for another to wake.
+    pool.use_current_thread()
+        .build_global()
+        .map_err(|why| Error::Failed(format!("cannot start threads: {why}")))?;
     cli.command.run(console)
 }
 
