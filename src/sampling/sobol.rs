@@ -107,11 +107,10 @@ impl<L: Lanes> Sampler<L> {
     }
 
     /// A number from 0 to under 1.
+    #[inline(always)]
     pub fn number(&self, bounce: Int<L>, dimension: Dimension) -> Float<L> {
-        kernel!(L, {
-            let (seed, index) = self.shuffled(bounce, dimension);
-            fraction(scramble(index, seed))
-        })
+        let (seed, index) = self.shuffled(bounce, dimension);
+        fraction(scramble(index, seed))
     }
 
     /// A point of the unit square.

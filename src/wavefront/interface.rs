@@ -102,12 +102,15 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
             let media = &mut self.interaction.media_beyond;
             let (crossed, wrapped) = media.cross(&world.media, medium, entering);
             *media = is_dielectric.select(crossed, *media);
-            let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);
-            // A mesh that crosses itself has lobes of winding number -1, which hold its medium too.
-            let on_sphere = !world.primitives.is_triangle(at.primitive);
-            self.imbalance = (is_dielectric & wrapped & on_sphere).select(tipped, self.imbalance);
-            let overflows = wrapped & entering & Mask::splat(world.has_many_solids);
-            self.may_overflow = self.may_overflow | (is_dielectric & overflows & !on_sphere);
+            if (is_dielectric & wrapped).any() {
+                // A mesh that crosses itself has lobes of winding number -1, which hold its medium too.
+                let (wrapped, on_mesh) =
+                    (is_dielectric & wrapped, world.primitives.is_triangle(at.primitive));
+                let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);
+                self.imbalance = (wrapped & !on_mesh).select(tipped, self.imbalance);
+                let overflows = wrapped & on_mesh & entering & Mask::splat(world.has_many_solids);
+                self.may_overflow = self.may_overflow | overflows;
+            }
         }
         if !world.has_null_surfaces {
             return (precedence, is_dielectric);

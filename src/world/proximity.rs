@@ -112,6 +112,10 @@ pub fn relate(a: Primitive, b: Primitive) -> Relation {
 
 /// The separating-axis test, with the axes in the planes that coplanar triangles need.
 fn are_separated(a: [DVec3; 3], b: [DVec3; 3], margin: f64) -> bool {
+    // Solids that are modelled to touch mostly share corners, and would try every axis in vain.
+    if a.iter().any(|corner| b.contains(corner)) {
+        return false;
+    }
     let edges = |[a, b, c]: [DVec3; 3]| [b - a, c - b, a - c];
     let (of_a, of_b) = (edges(a), edges(b));
     let normals = [of_a[0].cross(of_a[1]), of_b[0].cross(of_b[1])];
