@@ -42,7 +42,7 @@ fn triangle_glb() -> Vec<u8> {
 fn furnished() -> Desk {
     let desk = Desk::new();
     ["drink.toml", "scene.toml"].iter().for_each(|name| desk.write(name, SCENE));
-    ["statue.obj", "cow.obj"].iter().for_each(|name| desk.write(name, OCTAHEDRON));
+    ["statue.obj", "cow.obj", "room.obj"].iter().for_each(|name| desk.write(name, OCTAHEDRON));
     desk.write("shot.glb", triangle_glb());
     desk.write("cloud.csv", "0,0,0,1\n3,0,0,1\n");
     let header =
@@ -87,6 +87,7 @@ fn made_small(line: &str) -> Vec<String> {
         "render" | "compare" => &["--size=8x6", "--spp=1", "--photons=2000"],
         "farm" => &["--spp=256"],
         "photons" => &["--photons=2000"],
+        "bench" if line.contains("--ray-file") => &["--rounds=2", "--backend=auto", "--isa=auto"],
         "bench" => &["--rounds=2", "--rays=1024", "--paths=256", "--backend=auto", "--isa=auto"],
         _ => &[],
     };
