@@ -17,7 +17,7 @@ const BLURRING_ALPHA: f32 = 0.08;
 const BLURRED: u32 = 1;
 /// Its guides for the denoiser are written.
 const GUIDED: u32 = 2;
-/// It no longer sees through to the background. This is kept only if compositing is used.
+/// It has turned away from the background behind its pixel. This is set only for compositing.
 const TURNED: u32 = 4;
 
 record! {

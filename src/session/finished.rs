@@ -7,7 +7,7 @@ use crate::output::{Part, PngLabel};
 use crate::parts::check_resumable;
 
 impl Outputs {
-    /// Whether every file holds this session's image, up to sample `end` or beyond and finished as
+    /// Whether every file holds the image of `session`, up to sample `end` or beyond and finished as
     /// these outputs would finish it. A sequence that is resumed skips such a frame.
     pub fn are_finished(&self, session: &Session, end: u32) -> bool {
         let (film, identity, denoise) =

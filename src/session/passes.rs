@@ -132,7 +132,7 @@ impl Session<'_> {
 struct PassProgress<'a> {
     observer: &'a dyn Observer,
     limit: Limit,
-    /// The first sample of this session.
+    /// The sample at which these passes began.
     first: u32,
     samples: Range<u32>,
     /// What the film held before the pass.

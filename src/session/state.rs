@@ -102,7 +102,7 @@ impl<'w> Session<'w> {
         Exr { film: &self.film, identity: Some(&self.identity), denoised: None }
     }
 
-    /// The work of this session, without that of a film that it resumed.
+    /// The work of the samples traced here, without that of a resumed film.
     pub fn counters(&self) -> Counters {
         self.renderer.counters()
     }
