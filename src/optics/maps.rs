@@ -61,7 +61,7 @@ impl Material {
         self.maps.normal = Some(map);
     }
 
-    /// Multiplies a lamp's radiance by a picture.
+    /// Multiplies a lamp's radiance, or a glow, by a picture.
     pub fn set_radiance_map(&mut self, map: Arc<Picture>) {
         self.maps.radiance = Some(map);
     }

@@ -19,6 +19,9 @@ pub struct Material {
     /// The chance that a ray meets the surface at all, and a factor on its opacity map. It must be
     /// 1 for a solid dielectric or a lamp.
     pub opacity: f32,
+    /// The radiance that the front of a diffuse, glossy or metal surface gives off, besides what it
+    /// reflects.
+    pub glow: Colour,
     pub(crate) maps: Maps,
 }
 
@@ -72,12 +75,18 @@ pub enum MaterialKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Dielectric {
-    /// The index of refraction.
+    /// The index of refraction, at 587.6 nm.
     pub ior: f32,
+    /// The Abbe number, which is lower the more it disperses. `None` is no dispersion.
+    pub abbe: Option<f32>,
     /// The lowest number wins an overlap; 0 is no priority.
     pub priority: u32,
     /// The absorption coefficient, per unit length.
     pub absorption: Colour,
+    /// The scattering coefficient, per unit length.
+    pub scattering: Colour,
+    /// The mean cosine of scattering, Henyey and Greenstein's g: from -0.99, backward, to 0.99.
+    pub anisotropy: f32,
     /// The GGX alpha, from 0 to 1.
     pub roughness: f32,
     /// The share of the light that gets through the specular layer and is reflected diffusely.
@@ -141,12 +150,27 @@ pub enum BumpKind {
 impl Material {
     /// A material with no bumps.
     pub fn new(name: impl Into<String>, kind: MaterialKind) -> Self {
-        Self { name: name.into(), kind, bump: None, opacity: 1.0, maps: Maps::default() }
+        Self {
+            name: name.into(),
+            kind,
+            bump: None,
+            opacity: 1.0,
+            glow: [0.0; 3],
+            maps: Maps::default(),
+        }
     }
 
     /// A Lambertian material of one colour.
     pub fn diffuse(name: impl Into<String>, colour: Colour) -> Self {
         Self::new(name, MaterialKind::Diffuse { colour: Texture::Plain(colour) })
+    }
+
+    /// The radiance of its front, if it is a lamp or glows.
+    pub fn radiance(&self) -> Option<Colour> {
+        match self.kind {
+            MaterialKind::Emissive { radiance } => Some(radiance),
+            _ => (self.glow != [0.0; 3]).then_some(self.glow),
+        }
     }
 
     /// Its optics, if it is a solid dielectric.
@@ -220,8 +244,17 @@ impl Dielectric {
     /// The built-in `water`.
     pub const WATER: Self = Self::clear(1.333, 4);
 
-    /// A smooth dielectric that absorbs nothing.
+    /// A smooth dielectric that neither absorbs, scatters nor disperses.
     pub const fn clear(ior: f32, priority: u32) -> Self {
-        Self { ior, priority, absorption: [0.0; 3], roughness: 0.0, frost: 0.0 }
+        Self {
+            ior,
+            abbe: None,
+            priority,
+            absorption: [0.0; 3],
+            scattering: [0.0; 3],
+            anisotropy: 0.0,
+            roughness: 0.0,
+            frost: 0.0,
+        }
     }
 }

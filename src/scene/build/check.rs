@@ -2,8 +2,8 @@
 
 use super::error::{At, BuildError, Built};
 use super::ranges::{
-    ANGLE, FINITE_NON_NEGATIVE, FRACTION, IOR, MAX_PRIORITY, NON_NEGATIVE, POSITIVE, REAL,
-    check_whole,
+    ABBE, ANGLE, ANISOTROPY, FINITE_NON_NEGATIVE, FRACTION, IOR, MAX_PRIORITY, NON_NEGATIVE,
+    POSITIVE, REAL, check_whole,
 };
 use crate::geometry::{Corners, Mesh, SphereList};
 use crate::optics::{Material, MaterialKind, Picture, Texture};
@@ -18,10 +18,19 @@ pub fn material(material: &Material) -> Built<()> {
     if let Some(dielectric) = material.dielectric() {
         check_whole("priority", dielectric.priority, 0, MAX_PRIORITY)?;
         FINITE_NON_NEGATIVE.check_f32("absorption", dielectric.absorption)?;
+        NON_NEGATIVE.check_f32("scattering", dielectric.scattering)?;
+        ANISOTROPY.check_f32("anisotropy", [dielectric.anisotropy])?;
+        ABBE.check_f32("abbe", dielectric.abbe)?;
         FRACTION.check_f32("frost", [dielectric.frost])?;
     }
-    if let MaterialKind::Emissive { radiance } = material.kind {
-        NON_NEGATIVE.check_f32("radiance", radiance)?;
+    NON_NEGATIVE.check_f32("radiance", material.radiance().into_iter().flatten())?;
+    let is_opaque = matches!(
+        material.kind,
+        MaterialKind::Diffuse { .. } | MaterialKind::Glossy { .. } | MaterialKind::Metal { .. }
+    );
+    if material.glow != [0.0; 3] && !is_opaque {
+        let problem = "only a diffuse, glossy or metal surface can glow";
+        return Err(BuildError::new(problem, "remove the glow").at("radiance"));
     }
     FRACTION.check_f32("opacity", [material.opacity])?;
     if material.is_cut_out() && material.kind.colour().is_none() {

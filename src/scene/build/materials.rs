@@ -116,7 +116,7 @@ fn dielectric(name: &str, optics: Dielectric) -> Material {
     Material::new(name, MaterialKind::Dielectric(optics))
 }
 
-/// Whether it is a lamp.
+/// Whether it is a lamp, or glows.
 pub fn emits(material: &Material) -> bool {
-    matches!(material.kind, MaterialKind::Emissive { .. })
+    material.radiance().is_some()
 }

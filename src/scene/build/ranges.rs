@@ -23,6 +23,9 @@ pub const FINITE_NON_NEGATIVE: Range = range(0.0, f32::MAX as f64, "a finite num
 pub const FRACTION: Range = range(0.0, 1.0, "a number from 0 to 1");
 pub const IOR: Range =
     range(0.1, 10.0, "an index of refraction from 0.1 to 10 (ice has 1.31, glass 1.5)");
+pub const ABBE: Range =
+    range(5.0, 1e4, "an Abbe number from 5 to 10,000 (water has 56, lead crystal 33)");
+pub const ANISOTROPY: Range = range(-0.99, 0.99, "a mean cosine from -0.99 to 0.99");
 pub const ANGLE: Range = range(0.0, 179.0, "an angle from 0 to 179 degrees");
 pub const FOV: Range = range(1e-3, 179.0, "an angle from 0.001 to 179 degrees");
 

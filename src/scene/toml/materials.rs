@@ -2,7 +2,7 @@
 
 use super::NamedFiles;
 use super::document::Node;
-use super::keys::{BumpType, Fraction, Mappable, MaterialEntry, MaterialType, Rgb};
+use super::keys::{BumpType, Fraction, Mappable, MaterialEntry, MaterialType, NonNegative, Rgb};
 use crate::error::Result;
 use crate::optics::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Texture};
 use crate::scene::assets::{Channel, GREY, absorption, channel};
@@ -27,7 +27,10 @@ pub fn material(
         MaterialType::Dielectric => MaterialKind::Dielectric(Dielectric {
             ior,
             priority: entry.priority.map_or(0, |priority| priority.0),
+            abbe: entry.abbe.map(|abbe| abbe.0 as f32),
             absorption: stated_absorption(entry, node)?,
+            scattering: entry.scattering.map_or([0.0; 3], Rgb::colour),
+            anisotropy: entry.anisotropy.map_or(0.0, |mean_cosine| mean_cosine.0 as f32),
             roughness: roughness(0.0),
             frost,
         }),
@@ -39,10 +42,7 @@ pub fn material(
             MaterialKind::Metal { colour: texture([0.9; 3])?, roughness: roughness(0.0) }
         }
         MaterialType::Emissive => MaterialKind::Emissive {
-            radiance: match node.needs(entry.radiance.as_ref(), "radiance", "5")? {
-                Mappable::Value(radiance) => radiance.colour(),
-                Mappable::Map(map) => [map.scale(); 3],
-            },
+            radiance: radiance(node.needs(entry.radiance.as_ref(), "radiance", "5")?),
         },
     };
     let bump = entry.bump.map(|bump| Bump {
@@ -55,6 +55,9 @@ pub fn material(
     });
     let mut material =
         Material { bump, opacity: number(&entry.opacity, 1.0), ..Material::new(name, kind) };
+    if material.radiance().is_none() {
+        material.glow = entry.radiance.as_ref().map_or([0.0; 3], radiance);
+    }
     add_maps(&mut material, entry, node, files)?;
     Ok(material)
 }
@@ -64,6 +67,14 @@ fn number(value: &Option<Mappable<Fraction>>, default: f32) -> f32 {
     match value {
         Some(Mappable::Value(number)) => number.0 as f32,
         _ => default,
+    }
+}
+
+/// The radiance, or the factor on its picture.
+fn radiance(value: &Mappable<Rgb<NonNegative>>) -> Colour {
+    match value {
+        Mappable::Value(radiance) => radiance.colour(),
+        Mappable::Map(map) => [map.scale(); 3],
     }
 }
 

@@ -1,7 +1,7 @@
 //! The keys of a material.
 
 use super::mappable::Mappable;
-use super::values::{Exactly, Fraction, Ior, NonNegative, Positive, Rgb, Whole};
+use super::values::{Abbe, Anisotropy, Exactly, Fraction, Ior, NonNegative, Positive, Rgb, Whole};
 use crate::scene::build::ranges::MAX_PRIORITY;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,12 +15,18 @@ pub struct MaterialEntry {
     pub kind: MaterialType,
     /// dielectric, glossy: the index of refraction. Default 1.5.
     pub ior: Option<Ior>,
+    /// dielectric: dispersion, as the Abbe number. `ior` is then at 587.6 nm. Default: none.
+    pub abbe: Option<Abbe>,
     /// dielectric: the lowest number wins where solids overlap. Default 0, which is no priority.
     pub priority: Option<Whole<0, MAX_PRIORITY>>,
     /// dielectric: a sheet with no inside, such as a window. `color` is what one crossing leaves.
     pub thin: Option<bool>,
     /// dielectric: absorption per unit length, in place of `color`.
     pub absorption: Option<Rgb<NonNegative>>,
+    /// dielectric: scattering per unit length, which makes it cloudy. Default 0.
+    pub scattering: Option<Rgb<NonNegative>>,
+    /// dielectric: the mean cosine of `scattering`, from -0.99 (backward) to 0.99. Default 0.
+    pub anisotropy: Option<Anisotropy>,
     /// The reflectance, or a factor on `image`. For a dielectric, what is left of white light
     /// after `color_distance`.
     pub color: Option<Rgb<Fraction>>,
@@ -36,7 +42,7 @@ pub struct MaterialEntry {
     pub checker: Option<CheckerEntry>,
     /// diffuse, glossy, metal: a picture laid over the texture coordinates.
     pub image: Option<PathBuf>,
-    /// emissive: the radiance of the front side.
+    /// emissive: the radiance of the front side. diffuse, glossy, metal: a glow.
     pub radiance: Option<Mappable<Rgb<NonNegative>>>,
     /// diffuse, glossy, metal, thin: the share of rays that meet the surface. Default: the alpha
     /// of `image`, or 1.
@@ -89,7 +95,10 @@ impl MaterialType {
                 "ior",
                 "priority",
                 "thin",
+                "abbe",
                 "absorption",
+                "scattering",
+                "anisotropy",
                 "color",
                 "color_distance",
                 "roughness",
@@ -97,13 +106,30 @@ impl MaterialType {
                 "bump",
                 "normal_map",
             ],
-            Self::Diffuse => &["color", "checker", "image", "bump", "normal_map", "opacity"],
-            Self::Glossy => {
-                &["color", "checker", "image", "roughness", "ior", "bump", "normal_map", "opacity"]
+            Self::Diffuse => {
+                &["color", "checker", "image", "bump", "normal_map", "opacity", "radiance"]
             }
-            Self::Metal => {
-                &["color", "checker", "image", "roughness", "bump", "normal_map", "opacity"]
-            }
+            Self::Glossy => &[
+                "color",
+                "checker",
+                "image",
+                "roughness",
+                "ior",
+                "bump",
+                "normal_map",
+                "opacity",
+                "radiance",
+            ],
+            Self::Metal => &[
+                "color",
+                "checker",
+                "image",
+                "roughness",
+                "bump",
+                "normal_map",
+                "opacity",
+                "radiance",
+            ],
             Self::Emissive => &["radiance"],
         }
     }

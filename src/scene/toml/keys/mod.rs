@@ -15,7 +15,7 @@ pub use mappable::Mappable;
 pub use material::{BumpType, MaterialEntry, MaterialType};
 pub use object::{BubblesEntry, CopyEntry, ObjectEntry, ProfileName, ShapeName};
 pub use stage::{CameraEntry, EnvironmentEntry, LightEntry, LightType, RenderEntry};
-pub use values::{Fraction, Positive, Rgb};
+pub use values::{Fraction, NonNegative, Positive, Rgb};
 
 use schemars::JsonSchema;
 use serde::Deserialize;

@@ -58,6 +58,8 @@ number!(Positive, ranges::POSITIVE);
 number!(NonNegative, ranges::NON_NEGATIVE);
 number!(Fraction, ranges::FRACTION);
 number!(Ior, ranges::IOR);
+number!(Abbe, ranges::ABBE);
+number!(Anisotropy, ranges::ANISOTROPY);
 number!(Angle, ranges::ANGLE);
 number!(Fov, ranges::FOV);
 
