@@ -141,6 +141,8 @@ pub use film::{Channel, Film, Look, ToneMap, Window};
 pub use geometry::{Sphere, SphereList};
 pub use math::Bounds;
 #[cfg(feature = "render")]
+pub use memory::check_room;
+#[cfg(feature = "render")]
 pub use optics::Picture;
 #[cfg(feature = "render")]
 pub use output::{Denoised, Denoiser, Exr, Fingerprint, Identity, Part, write_png};

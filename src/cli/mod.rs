@@ -16,8 +16,11 @@ mod values;
 use crate::error::{Error, Result};
 use clap::Parser;
 use console::Console;
-use std::env;
+use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
+use std::{env, io};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,8 +48,26 @@ struct Cli {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
+    exit_status(env::args_os()).into()
+}
+
+/// The script that starts this command, if the process is an interpreter's.
+static SCRIPT: OnceLock<PathBuf> = OnceLock::new();
+
+/// Runs the command inside an interpreter, which must then exit with the status that it returns.
+pub fn main_of_script(script: PathBuf, arguments: Vec<OsString>) -> u8 {
+    SCRIPT.get_or_init(|| script);
+    exit_status(["frazil".into()].into_iter().chain(arguments))
+}
+
+/// The file that starts this command again, as a job's script must.
+fn program() -> io::Result<PathBuf> {
+    SCRIPT.get().cloned().map_or_else(env::current_exe, Ok)
+}
+
+fn exit_status(arguments: impl Iterator<Item = OsString>) -> u8 {
     let home = env::home_dir().unwrap_or_else(|| "~".into());
-    let cli = Cli::parse_from(env::args_os().map(|argument| home::expand(argument, &home)));
+    let cli = Cli::parse_from(arguments.map(|argument| home::expand(argument, &home)));
     let console = &*Box::leak(Box::new(Console::new(cli.json)));
     let outcome = run(cli, console);
     console.clear();
@@ -56,11 +77,11 @@ pub fn main() -> ExitCode {
     if let Some(signal) = interrupt::signal() {
         interrupt::die_of(signal);
     }
-    ExitCode::from(match outcome {
+    match outcome {
         Ok(()) => 0,
         Err(Error::Invalid(_) | Error::File { .. }) => 2,
         Err(Error::Failed(_) | Error::Cancelled) => 1,
-    })
+    }
 }
 
 fn run(cli: Cli, console: &'static Console) -> Result<()> {

@@ -67,7 +67,7 @@ impl Bounds {
 
     /// The point to subtract from the contents before they become f32. It is zero unless the box
     /// lies far from zero for its size, so that coordinates which are already f32 stay exact.
-    pub(crate) fn recentring_origin(self) -> DVec3 {
+    pub fn recentring_origin(self) -> DVec3 {
         let far = !self.is_empty()
             && self.centre().abs().component_max() > 2.0 * self.size().component_max();
         if far { self.centre() } else { DVec3::zero() }

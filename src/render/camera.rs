@@ -17,6 +17,8 @@ pub struct ThinLens {
     /// Rightward, downward and forward.
     axes: [[f32; 3]; 3],
     middle: [f32; 2],
+    /// Where the optical axis meets the image, in pixels: the middle, unless the lens is shifted.
+    principal_point: [f32; 2],
     /// From one pixel to the next, how far the origin moves and how much the slope changes.
     shift: f32,
     slope: f32,
@@ -27,7 +29,7 @@ pub struct ThinLens {
 
 impl ThinLens {
     pub fn new(world: &World, camera: Camera, [width, height]: [u32; 2]) -> Self {
-        let Camera { position, look_at, up, projection, aperture, focus_distance } =
+        let Camera { position, look_at, up, projection, shift: offset, aperture, focus_distance } =
             world.recentred(camera);
         let forward = (look_at - position).normalized();
         let right = forward.cross(up).normalized();
@@ -38,9 +40,12 @@ impl ThinLens {
             }
             Projection::Orthographic { height: view } => (view / f64::from(height), 0.0),
         };
-        let reach =
-            |axis: DVec3, pixels: u32| axis.abs() * (shift * f64::from(pixels) / 2.0 + aperture);
-        let reach = reach(right, width) + reach(down, height);
+        let middle = [width, height].map(|side| f64::from(side) / 2.0);
+        let offset = offset.map(|heights| heights * f64::from(height));
+        let reach = |axis: DVec3, side: usize| {
+            axis.abs() * (shift * (middle[side] + offset[side].abs()) + aperture)
+        };
+        let reach = reach(right, 0) + reach(down, 1);
         let is_parallel = slope == 0.0 && aperture == 0.0;
         let stated = position;
         let position =
@@ -49,7 +54,8 @@ impl ThinLens {
             position: single(position),
             advance: (position - stated).mag() as f32,
             axes: [right, down, forward].map(single),
-            middle: [width as f32 / 2.0, height as f32 / 2.0],
+            middle: middle.map(|pixels| pixels as f32),
+            principal_point: [(middle[0] - offset[0]) as f32, (middle[1] + offset[1]) as f32],
             shift: shift as f32,
             slope: slope as f32,
             aperture: aperture as f32,
@@ -76,7 +82,7 @@ impl ThinLens {
     pub fn through<L: Lanes>(&self, [x, y]: [Float<L>; 2], on_lens: Vector<L>) -> RaySegment<L> {
         let frame =
             Frame { x: self.axes[0].into(), y: self.axes[1].into(), z: self.axes[2].into() };
-        let place = Vector::new(x - self.middle[0], y - self.middle[1], 0.0);
+        let place = Vector::new(x - self.principal_point[0], y - self.principal_point[1], 0.0);
         let heading = place.mul_add(self.slope, on_lens * (-1.0 / self.focus_distance));
         let origin = frame.to_world(place.mul_add(self.shift, on_lens)) + self.position;
         RaySegment::new(origin, frame.to_world(Vector { z: 1.0.into(), ..heading }).normalized())
@@ -108,9 +114,10 @@ impl ThinLens {
         };
         let [width, height] = size.map(|side| side as f32);
         let texel = 2.0 * (self.middle[0] / width).max(self.middle[1] / height);
+        let axis = [0, 1].map(|side| (self.principal_point[side] - self.middle[side]) / texel);
         [
-            in_pixels.dot(right).mul_add(1.0 / (texel * width), 0.5),
-            in_pixels.dot(down).mul_add(1.0 / (texel * height), 0.5),
+            in_pixels.dot(right).mul_add(1.0 / (texel * width), 0.5 + axis[0] / width),
+            in_pixels.dot(down).mul_add(1.0 / (texel * height), 0.5 + axis[1] / height),
         ]
     }
 

@@ -81,6 +81,8 @@ pub struct Camera {
     pub up: DVec3,
     /// Perspective or orthographic, and how much is in view.
     pub projection: Projection,
+    /// How far the view is moved right and up without turning, in heights of the image.
+    pub shift: [f64; 2],
     /// The radius of the lens; 0 keeps everything sharp.
     pub aperture: f64,
     /// The distance to the plane that is in focus.

@@ -20,6 +20,7 @@ pub(crate) mod spelling;
 mod tests;
 mod toml;
 
+pub use self::toml::{Attachment, Attachments};
 pub use crate::optics::{
     Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Picture, Texture,
 };

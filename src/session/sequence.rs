@@ -42,6 +42,7 @@ mod tests {
             look_at: DVec3::new(1.0, 0.0, 2.0),
             up: -DVec3::unit_z(),
             projection: Projection::Perspective { fov: 30.0 },
+            shift: [0.0; 2],
             aperture: 0.0,
             focus_distance: 1.0,
         };

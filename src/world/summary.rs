@@ -49,7 +49,8 @@ impl World {
     /// A hash of all that shapes an image: the geometry, materials and lights, the background and this
     /// camera.
     pub fn fingerprint_with(&self, camera: Camera) -> u64 {
-        let camera = format!("{:?}", self.recentred(camera));
+        // Stored files hold this hash, so a camera with no shift is written without that field.
+        let camera = format!("{:?}", self.recentred(camera)).replace(" shift: [0.0, 0.0],", "");
         let mut hash = Xxh3::with_seed(self.fingerprint());
         hash.update(camera.as_bytes());
         self.compositing.add_to(&mut hash);

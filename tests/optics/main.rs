@@ -10,5 +10,6 @@ mod photons;
 mod sameness;
 mod scenes;
 mod sheets;
+mod shift;
 mod slabs;
 mod walks;

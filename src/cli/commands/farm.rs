@@ -12,9 +12,9 @@ use crate::render::Photons;
 use crate::scene::{Scene, Settings, built_in};
 use serde::Serialize;
 use std::fmt::Display;
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,7 +120,7 @@ impl Args {
         let Finishing { denoise, exposure, tonemap } = self.finishing;
         let denoise = if denoise { "--denoise" } else { "" };
         let finish = format!("--exposure {exposure} --tonemap {tonemap} {denoise}");
-        let program = env::current_exe()
+        let program = crate::cli::program()
             .map_err(|why| Error::Failed(format!("cannot find the frazil binary: {why}")))?;
         Ok(Farm {
             program: absolute(&program)?,

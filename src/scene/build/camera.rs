@@ -40,7 +40,8 @@ pub fn frame(spec: &CameraSpec, subject: Bounds, aspect: f64) -> Built<Camera> {
         look_at + back * distances.into_iter().fold(0.0, f64::max)
     });
     let focus_distance = spec.focus_distance.unwrap_or((look_at - position).mag());
-    Ok(Camera { position, look_at, up, projection, aperture: spec.aperture, focus_distance })
+    let CameraSpec { shift, aperture, .. } = *spec;
+    Ok(Camera { position, look_at, up, projection, shift, aperture, focus_distance })
 }
 
 fn check(spec: &CameraSpec) -> Built<()> {
@@ -52,6 +53,7 @@ fn check(spec: &CameraSpec) -> Built<()> {
         Some(Projection::Orthographic { height }) => POSITIVE.check("orthographic", [height])?,
         None => {}
     }
+    REAL.check("shift", spec.shift)?;
     NON_NEGATIVE.check("aperture", [spec.aperture])?;
     POSITIVE.check("focus_distance", spec.focus_distance)
 }

@@ -14,6 +14,8 @@ pub struct CameraSpec {
     pub up: Option<DVec3>,
     /// Default: perspective, with a vertical field of view of 30 degrees.
     pub projection: Option<Projection>,
+    /// How far the view is moved right and up without turning, in heights of the image.
+    pub shift: [f64; 2],
     /// The radius of the lens; 0 keeps everything sharp.
     pub aperture: f64,
     /// The distance to the plane that is in focus. Default: the distance to `look_at`.
@@ -32,6 +34,7 @@ impl From<Camera> for CameraSpec {
         Self {
             up: Some(camera.up),
             projection: Some(camera.projection),
+            shift: camera.shift,
             aperture: camera.aperture,
             focus_distance: Some(camera.focus_distance),
             ..Self::new(camera.position, camera.look_at)

@@ -1,5 +1,6 @@
 //! The text of a scene, and errors that point into it.
 
+use super::attachments::{Attachment, Attachments};
 use super::deserializer::Reader;
 use super::keys::{SceneFile, VERSION};
 use super::overrides::Override;
@@ -19,6 +20,7 @@ pub struct SceneText<'a> {
     pub label: &'a Path,
     pub text: &'a str,
     pub overrides: &'a [Override],
+    pub attachments: &'a Attachments,
 }
 
 /// Parsed TOML in which each value knows its position.
@@ -36,7 +38,8 @@ pub struct Node<'a> {
 
 impl<'a> SceneText<'a> {
     pub fn new(label: &'a Path, text: &'a str) -> Self {
-        Self { label, text, overrides: &[] }
+        static NONE: Attachments = Attachments::new();
+        Self { label, text, overrides: &[], attachments: &NONE }
     }
 
     pub fn parse(self) -> Result<Document<'a>> {
@@ -106,6 +109,11 @@ impl<'a> Node<'a> {
     /// The value, if it is a string.
     pub fn text(self) -> &'a str {
         self.value.get_ref().as_str().unwrap_or_default()
+    }
+
+    /// What is in memory under the file name that this value gives, alone or as `{ image = NAME }`.
+    pub fn attachment(self) -> Option<&'a Attachment> {
+        self.source.attachments.get(self.key("image").text())
     }
 
     pub fn error(self, problem: impl Display, help: impl Display) -> Error {

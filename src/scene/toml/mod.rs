@@ -4,6 +4,7 @@
 //! them into calls of the builder, after `overrides` has applied any `--set`.
 //! `document` shows any error, the builder's too, at its line.
 
+mod attachments;
 mod deserializer;
 mod document;
 mod keys;
@@ -12,6 +13,7 @@ mod objects;
 mod overrides;
 mod stage;
 
+pub use attachments::{Attachment, Attachments};
 pub use document::SceneText;
 pub use keys::{VERSION, schema};
 
@@ -109,6 +111,11 @@ impl NamedFiles<'_> {
     }
 
     fn image(&mut self, file: &Path, node: Node, transfer: Transfer) -> Result<Image> {
+        if let Some(Attachment::Picture(bytes)) = node.attachment() {
+            let source = ImageSource::Embedded { name: file.into(), bytes: bytes.clone() };
+            let image = self.assets.image(&source, transfer);
+            return image.map_err(|why| node.blame(why, "attach another picture"));
+        }
         self.read(file, node, |assets, path, _| {
             assets.image(&ImageSource::File(path.into()), transfer)
         })

@@ -1,8 +1,8 @@
 //! An `[[objects]]` table as the builder takes it.
 
-use super::NamedFiles;
 use super::document::Node;
 use super::keys::{BubblesEntry, CopyEntry, ObjectEntry, Positive, ProfileName, ShapeName};
+use super::{Attachment, NamedFiles};
 use crate::error::Result;
 use crate::geometry::shapes::Waves;
 use crate::scene::assets::Assets;
@@ -47,6 +47,7 @@ fn transform(entry: CopyEntry, node: Node) -> Result<Transform> {
 
 fn geometry(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result<Geometry> {
     let file = |example| node.needs(entry.file.as_ref(), "file", example);
+    let attached = node.key("file").attachment();
     let radius = || node.needs(entry.radius, "radius", "1").map(f64::from);
     let rounding = entry.rounding.map_or(0.0, f64::from);
     Ok(match entry.shape {
@@ -72,6 +73,12 @@ fn geometry(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result<G
             let points = node.needs(entry.profile.as_ref(), "profile", example)?;
             let profile = points.iter().map(|point| point.0.map(f64::from)).collect();
             Geometry::Lathe { profile, rounding }
+        }
+        ShapeName::Mesh if let Some(Attachment::Mesh(mesh)) = attached => {
+            Geometry::Mesh(mesh.clone())
+        }
+        ShapeName::Spheres if let Some(Attachment::Spheres(list)) = attached => {
+            Geometry::Spheres(list.clone())
         }
         ShapeName::Mesh => {
             Geometry::Model(files.read(file("\"model.obj\"")?, node.key("file"), Assets::model)?)

@@ -33,6 +33,7 @@ pub fn camera(entry: &CameraEntry, node: Node) -> Result<CameraSpec> {
         look_at: entry.look_at.map(DVec3::from),
         up: entry.up.map(DVec3::from),
         projection: perspective.or(orthographic),
+        shift: entry.shift.map_or([0.0; 2], |shift| shift.0.map(f64::from)),
         aperture: entry.aperture.map_or(0.0, f64::from),
         focus_distance: entry.focus_distance.map(f64::from),
     })

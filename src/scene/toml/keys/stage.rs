@@ -35,6 +35,8 @@ pub struct CameraEntry {
     pub fov: Option<Fov>,
     /// The height of a parallel view, in place of `fov`.
     pub orthographic: Option<Positive>,
+    /// Moves the view right and up without turning it, in heights of the image. Default [0, 0].
+    pub shift: Option<Exactly<Real, 2>>,
     /// The radius of the lens. Default 0, which keeps everything sharp.
     pub aperture: Option<NonNegative>,
     /// How far away things are sharp. Default: the distance to `look_at`.
