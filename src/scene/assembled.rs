@@ -1,7 +1,7 @@
 //! A built scene: every name resolved, every value checked, every object in place.
 //! Positions are f64, in the user's frame.
 
-use super::build::Planes;
+use super::build::{Framing, Planes};
 use crate::geometry::{Mesh, SphereList};
 use crate::math::{Affine, Bounds};
 use crate::optics::{Colour, Material, Picture};
@@ -25,6 +25,7 @@ pub struct Scene {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) warnings: Vec<String>,
     pub(super) planes: Planes,
+    pub(super) framing: Framing,
 }
 
 impl Scene {
@@ -41,12 +42,18 @@ impl Scene {
             inputs: Vec::new(),
             warnings: Vec::new(),
             planes: Planes { placements: Vec::new(), ..self.planes },
+            framing: self.framing,
         }
     }
 
     /// The size, samples and bounces that the scene asks for.
     pub fn settings(&self) -> Settings {
         self.settings
+    }
+
+    /// Its camera, for other sizes and views than that of [`Self::settings`].
+    pub fn framing(&self) -> Framing {
+        self.framing
     }
 
     /// What was put right or passed over while loading, such as holes that were capped.

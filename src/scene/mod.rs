@@ -26,7 +26,7 @@ pub use crate::optics::{
 };
 pub use assembled::{Background, Camera, Environment, Light, Projection, Scene, Settings};
 pub use assets::Model;
-pub use build::SceneBuilder;
+pub use build::{Framing, SceneBuilder};
 pub use load::{LoadOptions, SceneLoader};
 pub use spec::{BubbleSpec, CameraSpec, Geometry, ObjectSpec, Rotation, Transform};
 

@@ -94,6 +94,7 @@ impl SceneBuilder {
             inputs,
             warnings,
             planes,
+            framing: camera::Framing { spec: self.camera, subject },
         };
         if purpose == Purpose::Rendering && is_dark(&scene) {
             let help = "add `radiance = 1` under [environment], a light or an emissive object";

@@ -2,6 +2,7 @@
 
 use super::error::{At, BuildError, Built};
 use super::ranges::{FOV, NON_NEGATIVE, POSITIVE, REAL};
+use crate::error::Result;
 use crate::math::Bounds;
 use crate::scene::{Camera, CameraSpec, Projection};
 use ultraviolet::DVec3;
@@ -11,6 +12,22 @@ const DEFAULT_FOV: f64 = 30.0;
 const DEFAULT_SIDE: DVec3 = DVec3::new(0.5, 0.4, 0.8);
 /// The share of the image's width or height that the subject's box fills.
 const FILL: f64 = 0.88;
+
+/// A scene's camera as it was stated, from which to get one for another size or view without
+/// building the scene again.
+#[derive(Clone, Copy, Debug)]
+pub struct Framing {
+    /// What was stated. Change it for another view.
+    pub spec: CameraSpec,
+    pub(super) subject: Bounds,
+}
+
+impl Framing {
+    /// The camera for an image of this width and height.
+    pub fn camera(&self, [width, height]: [u32; 2]) -> Result<Camera> {
+        Ok(frame(&self.spec, self.subject, f64::from(width) / f64::from(height)).at("camera")?)
+    }
+}
 
 /// `subject` is not empty, and `aspect` is the image's width over its height.
 pub fn frame(spec: &CameraSpec, subject: Bounds, aspect: f64) -> Built<Camera> {

@@ -24,6 +24,7 @@ mod shapes;
 mod solids;
 
 pub(super) use assemble::Purpose;
+pub use camera::Framing;
 pub(super) use error::{BuildError, KeyStep};
 pub(super) use plane::Planes;
 
