@@ -22,6 +22,8 @@ pub struct FresnelBlend<L: Lanes> {
     /// The index beyond the skin over the index on this side.
     eta: Float<L>,
     diffuse: Rgb<L>,
+    /// Whether the diffuse layer takes light from all angles alike.
+    is_lambertian: Mask<L>,
     /// The light that the skin handles, and the part of it that may pass if Fresnel lets it.
     skin: Rgb<L>,
     clear: Float<L>,
@@ -42,8 +44,8 @@ fn head_on<L: Lanes>(eta: Float<L>) -> Float<L> {
 impl<L: Lanes> FresnelBlend<L> {
     /// The diffuse layer's response to light at this angle, relative to a matt surface.
     #[inline(always)]
-    pub fn diffuse_shape(cos: Float<L>) -> Float<L> {
-        reach(cos) * (28.0 / 23.0)
+    fn diffuse_shape(&self, cos: Float<L>) -> Float<L> {
+        self.is_lambertian.select(1.0.into(), reach(cos) * (28.0 / 23.0))
     }
 
     /// A clear coat over a coloured base.
@@ -66,8 +68,26 @@ impl<L: Lanes> FresnelBlend<L> {
                 },
                 eta,
                 diffuse: colour * ((1.0 - head_on(eta)) * reach(view.z)),
+                is_lambertian: Mask::splat(false),
                 skin: Fresnel::new(view.z, eta).reflectance.into(),
                 clear: 0.0.into(),
+            }
+        })
+    }
+
+    /// In these lanes, a matt base gets all the light that the coat does not reflect. This *albedo
+    /// scaling* is how Blender's Principled BSDF and OpenPBR layer them.
+    pub fn with_lambertian_base(self, lanes: Mask<L>, colour: Rgb<L>) -> Self {
+        kernel!(L, {
+            // Roughness flattens Fresnel's rise. This fits GGX's albedo at index 1.5 to within 0.03.
+            let VisibleNormals { alpha, view } = self.facets;
+            let rise = (self.skin.x - head_on(self.eta)) * view.z;
+            let albedo = head_on(self.eta) + rise / (alpha * alpha.sqrt()).mul_add(2.6, view.z);
+            Self {
+                diffuse: lanes.select(colour * (1.0 - albedo), self.diffuse),
+                is_lambertian: lanes,
+                skin: lanes.select(albedo.into(), self.skin),
+                ..self
             }
         })
     }
@@ -141,7 +161,7 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
             BsdfSample {
                 direction: self.frame.to_world(diffuse.select(spread, specular)),
                 weight: diffuse.select(
-                    self.diffuse * (Self::diffuse_shape(spread.z) / chance),
+                    self.diffuse * (self.diffuse_shape(spread.z) / chance),
                     self.skin / (1.0 - chance),
                 ),
                 transmitted,
@@ -173,7 +193,7 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
             BsdfEval {
                 value: self
                     .skin
-                    .mul_add(specular, self.diffuse * (spread * Self::diffuse_shape(cosine))),
+                    .mul_add(specular, self.diffuse * (spread * self.diffuse_shape(cosine))),
                 pdf: spread.mul_add(chance, specular * (1.0 - chance)),
             }
         })

@@ -22,6 +22,8 @@ pub struct Material {
     /// The radiance that the front of a diffuse, glossy or metal surface gives off, besides what it
     /// reflects.
     pub glow: Colour,
+    /// Whether the base of a glossy surface is matt, and not darker at a slant.
+    pub lambertian: bool,
     pub(crate) maps: Maps,
 }
 
@@ -156,6 +158,7 @@ impl Material {
             bump: None,
             opacity: 1.0,
             glow: [0.0; 3],
+            lambertian: false,
             maps: Maps::default(),
         }
     }

@@ -36,6 +36,12 @@ fn for_each_blend(check: impl Fn(&str, FresnelBlend<One>, bool)) {
             FresnelBlend::dielectric(geometry, f(0.6), f(1.0 / 1.5), f(1.0)),
             true,
         );
+        let paint = FresnelBlend::glossy(geometry, f(0.3), f(1.5), 1.0.into());
+        check(
+            &name("plastic"),
+            paint.with_lambertian_base(crate::simd::Mask::splat(true), 1.0.into()),
+            true,
+        );
         check(&name("silver"), FresnelBlend::metal(geometry, f(0.3), 1.0.into()), true);
         check(
             &name("white paint"),

@@ -85,7 +85,13 @@ impl<L: Lanes, P: Record<L>> Interaction<L, P> {
         }
         // Under water a coat all but loses its shine.
         let eta = material.ior / world.media.get(self.path.media.winner).ior;
-        FresnelBlend::glossy(geometry, alpha, eta.max(1.0), colour)
+        let glossy = FresnelBlend::glossy(geometry, alpha, eta.max(1.0), colour);
+        let is_lambertian = material.frost.gt(0.0);
+        if is_lambertian.any() {
+            glossy.with_lambertian_base(is_lambertian, colour)
+        } else {
+            glossy
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use ultraviolet::{DVec3, Vec2, Vec3};
 record! {
     pub struct MaterialParameters<L> {
         pub roughness: Float<L>,
+        /// For a glossy surface it is 1 if the base is Lambertian, and otherwise 0.
         pub frost: Float<L>,
         /// The index of a glossy coat or a thin sheet.
         pub ior: Float<L>,
@@ -141,7 +142,9 @@ impl MaterialTable {
                 (colour, *roughness, *frost, *ior)
             }
             MaterialKind::Diffuse { colour } => (colour, 1.0, 0.0, 1.0),
-            MaterialKind::Glossy { colour, roughness, ior } => (colour, *roughness, 0.0, *ior),
+            MaterialKind::Glossy { colour, roughness, ior } => {
+                (colour, *roughness, material.lambertian.into(), *ior)
+            }
             MaterialKind::Metal { colour, roughness } => (colour, *roughness, 0.0, 1.0),
             MaterialKind::Emissive { .. } => (&Texture::Plain([0.0; 3]), 0.0, 0.0, 1.0),
         };

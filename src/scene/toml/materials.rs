@@ -58,6 +58,7 @@ pub fn material(
     if material.radiance().is_none() {
         material.glow = entry.radiance.as_ref().map_or([0.0; 3], radiance);
     }
+    material.lambertian = entry.lambertian.unwrap_or(false);
     add_maps(&mut material, entry, node, files)?;
     Ok(material)
 }

@@ -36,6 +36,8 @@ pub struct MaterialEntry {
     pub roughness: Option<Mappable<Fraction>>,
     /// dielectric: the share of a diffuse layer under the specular one. Default 0.
     pub frost: Option<Mappable<Fraction>>,
+    /// glossy: a matt base that gets all the light that the coat does not reflect, as in Blender.
+    pub lambertian: Option<bool>,
     /// Tilts the shading normals.
     pub bump: Option<BumpEntry>,
     /// diffuse, glossy, metal: two alternating colours, in place of `color`.
@@ -110,6 +112,7 @@ impl MaterialType {
                 &["color", "checker", "image", "bump", "normal_map", "opacity", "radiance"]
             }
             Self::Glossy => &[
+                "lambertian",
                 "color",
                 "checker",
                 "image",
