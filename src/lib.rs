@@ -173,5 +173,5 @@ pub mod guide {}
 #[cfg(feature = "render")]
 pub mod mesh {
     pub use crate::geometry::shapes::{Waves, ball, cuboid, cylinder, lathe, rectangle};
-    pub use crate::geometry::{Corners, Mesh, Repairs, Solid, repair};
+    pub use crate::geometry::{Corners, Mesh, Repairs, Solid, repair, repair_watched};
 }
