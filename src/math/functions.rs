@@ -2,7 +2,7 @@
 
 use super::Vector;
 use crate::simd::{Float, Lanes};
-use std::f32::consts::{LN_2, LOG2_E, TAU};
+use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
 impl<L: Lanes> Float<L> {
     /// The polynomial with these coefficients, highest power first.
@@ -23,6 +23,17 @@ impl<L: Lanes> Float<L> {
         let series = [1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0];
         let scaled = (rest.polynomial(series).bits() - (halvings << 23)).as_float();
         self.lt(87.0).select(scaled, 0.0.into())
+    }
+
+    /// The natural logarithm of a positive, normal number.
+    #[inline(always)]
+    pub fn ln(self) -> Self {
+        // The fraction runs from the root of a half to the root of two.
+        let shifted = self.bits() + (1f32.to_bits() - FRAC_1_SQRT_2.to_bits());
+        let fraction = ((shifted & 0x007f_ffff) + FRAC_1_SQRT_2.to_bits()).as_float();
+        let (doublings, ratio) = ((shifted >> 23) - 127, (fraction - 1.0) / (fraction + 1.0));
+        let series = ratio.squared().polynomial([2.0 / 7.0, 0.4, 2.0 / 3.0, 2.0]);
+        doublings.to_float().mul_add(LN_2, ratio * series)
     }
 
     /// The sine and cosine of `self` whole turns.
@@ -52,6 +63,12 @@ impl<L: Lanes> Float<L> {
 }
 
 impl<L: Lanes> Vector<L> {
+    /// [`Float::decay`] of each component.
+    #[inline(always)]
+    pub fn decay(self) -> Self {
+        Self::new(self.x.decay(), self.y.decay(), self.z.decay())
+    }
+
     /// Its place on a latitude-longitude map, from 0 to 1 across and down. The top row is +y and
     /// the middle column is -z.
     #[inline(always)]
@@ -86,6 +103,13 @@ mod tests {
         }
         assert_eq!(Float::<One>::splat(0.0).decay().get(), 1.0);
         assert_eq!(Float::<One>::splat(f32::INFINITY).decay().get(), 0.0);
+    }
+
+    #[test]
+    fn ln_is_the_logarithm() {
+        for (lanes, x) in steps(1e-7, 1.0).chain(steps(1.0, 300.0)) {
+            assert!((f64::from(lanes.ln().get()) - x.ln()).abs() < 1e-6, "at {x}");
+        }
     }
 
     #[test]

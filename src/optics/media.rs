@@ -5,6 +5,7 @@
 //! it is in, so solids of one medium form a union. The counts are bit-sliced: bit r of plane k is
 //! bit k of the count of rank r. The winner is then the lowest bit that any plane has set.
 
+use super::{Dielectric, Turbidity, Wavelength};
 use crate::math::Rgb;
 use crate::simd::{Float, Int, Lanes, Mask, One, Table, record};
 
@@ -47,7 +48,12 @@ pub struct MediaTable {
     /// For each medium, the medium of each lower rank that it overlaps. Media that stay apart
     /// share ranks, so a rank alone does not say what a ray is left in.
     beneath: Vec<u32>,
+    turbidity: Table,
+    /// The index at the F line less that at the C line.
+    dispersion: Table,
     absorbs: bool,
+    scatters: bool,
+    disperses: bool,
 }
 
 impl<L: Lanes> Ranks<L> {
@@ -99,15 +105,24 @@ impl<L: Lanes> Media<L> {
 
 impl Default for MediaTable {
     fn default() -> Self {
-        let mut table = Self { media: Table::default(), beneath: Vec::new(), absorbs: false };
-        table.push(RANKS, 1.0, [0.0; 3]);
+        let mut table = Self {
+            media: Table::default(),
+            beneath: Vec::new(),
+            turbidity: Table::default(),
+            dispersion: Table::default(),
+            absorbs: false,
+            scatters: false,
+            disperses: false,
+        };
+        table.push(RANKS, &Dielectric::AIR);
         table
     }
 }
 
 impl MediaTable {
     /// Adds a medium, and returns its number.
-    pub fn push(&mut self, rank: u32, ior: f32, absorption: [f32; 3]) -> u32 {
+    pub fn push(&mut self, rank: u32, optics: &Dielectric) -> u32 {
+        let Dielectric { ior, abbe, absorption, scattering, anisotropy, .. } = *optics;
         let bit = 1u64.checked_shl(rank).unwrap_or(0);
         self.media.push(Medium::<One> {
             rank: rank.into(),
@@ -115,7 +130,15 @@ impl MediaTable {
             ior: ior.into(),
             absorption: absorption.into(),
         });
+        self.turbidity.push(Turbidity::<One> {
+            scattering: scattering.into(),
+            anisotropy: anisotropy.into(),
+        });
+        self.dispersion
+            .push(Float::<One>::splat(abbe.map_or(0.0, |abbe| (ior - 1.0).abs() / abbe)));
         self.absorbs |= absorption != [0.0; 3];
+        self.scatters |= scattering != [0.0; 3];
+        self.disperses |= abbe.is_some();
         self.beneath.extend([0; RANKS as usize]);
         self.beneath.len() as u32 / RANKS - 1
     }
@@ -131,14 +154,66 @@ impl MediaTable {
         self.media.get(medium)
     }
 
-    /// What is left of `light` after a distance in a medium.
+    /// Whether any medium is cloudy.
+    #[inline(always)]
+    pub fn scatters(&self) -> bool {
+        self.scatters
+    }
+
+    #[inline(always)]
+    pub fn turbidity<L: Lanes>(&self, medium: Int<L>) -> Turbidity<L> {
+        self.turbidity.get(medium)
+    }
+
+    /// Absorption and scattering together, per unit length.
+    #[inline(always)]
+    pub fn extinction<L: Lanes>(&self, medium: Int<L>) -> Rgb<L> {
+        self.get(medium).absorption + self.turbidity(medium).scattering
+    }
+
+    /// Whether any medium has an Abbe number.
+    #[inline(always)]
+    pub fn disperses(&self) -> bool {
+        self.disperses
+    }
+
+    /// Whether the ratio of two media's indices depends on the wavelength.
+    #[inline(always)]
+    pub fn disperse<L: Lanes>(&self, a: Int<L>, b: Int<L>) -> Mask<L> {
+        let [a_spread, b_spread]: [Float<L>; 2] = [self.dispersion.get(a), self.dispersion.get(b)];
+        !(a_spread * self.get(b).ior).eq(b_spread * self.get(a).ior)
+    }
+
+    /// The index of refraction at a wavelength.
+    #[inline(always)]
+    pub fn ior<L: Lanes>(&self, medium: Int<L>, wavelength: Wavelength<L>) -> Float<L> {
+        let ior = self.get(medium).ior;
+        if !self.disperses {
+            return ior;
+        }
+        let spread: Float<L> = self.dispersion.get(medium);
+        spread.mul_add(wavelength.relative_dispersion(), ior).max(ior * 0.5)
+    }
+
+    /// Light in the colour of its wavelength.
+    #[inline(always)]
+    pub fn tint<L: Lanes>(&self, light: Rgb<L>, wavelength: Wavelength<L>) -> Rgb<L> {
+        if self.disperses { light * wavelength.colour() } else { light }
+    }
+
+    /// What a medium has not absorbed of `light` after a distance.
     #[inline(always)]
     pub fn absorb<L: Lanes>(&self, light: Rgb<L>, medium: Int<L>, distance: Float<L>) -> Rgb<L> {
         if !self.absorbs {
             return light;
         }
-        let depth = self.get(medium).absorption * distance.clamp(0.0, f32::MAX);
-        light * Rgb::new(depth.x.decay(), depth.y.decay(), depth.z.decay())
+        light * (self.get(medium).absorption * distance.clamp(0.0, f32::MAX)).decay()
+    }
+
+    /// The share of some light that a medium has not scattered after a distance.
+    #[inline(always)]
+    pub fn unscattered<L: Lanes>(&self, medium: Int<L>, distance: Float<L>) -> Rgb<L> {
+        (self.turbidity(medium).scattering * distance.clamp(0.0, f32::MAX)).decay()
     }
 
     /// Whether there is only empty space.
@@ -146,7 +221,10 @@ impl MediaTable {
         self.beneath.len() == RANKS as usize
     }
 
-    pub fn words(&self) -> &[u32] {
-        self.media.words()
+    /// The tables that the scene uses.
+    pub fn words(&self) -> impl Iterator<Item = &[u32]> {
+        [(&self.media, true), (&self.turbidity, self.scatters), (&self.dispersion, self.disperses)]
+            .into_iter()
+            .filter_map(|(table, is_used)| is_used.then(|| table.words()))
     }
 }

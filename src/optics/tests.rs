@@ -132,7 +132,7 @@ fn a_bubble_deflects_a_ray_as_in_the_theory_of_the_rainbow() {
 #[test]
 fn the_winner_is_the_best_ranked_medium_with_a_count() {
     let mut table = MediaTable::default();
-    let all: Vec<u32> = (0..RANKS).map(|rank| table.push(rank, 1.5, [0.0; 3])).collect();
+    let all: Vec<u32> = (0..RANKS).map(|rank| table.push(rank, &Dielectric::GLASS)).collect();
     all.iter().for_each(|&upper| {
         all[upper as usize..].iter().for_each(|&lower| table.overlap(upper, lower))
     });

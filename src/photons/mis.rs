@@ -15,6 +15,8 @@
 //!   vertex, which next-event estimation lights. One goes on from a rough vertex with the chance
 //!   [`Lobe::survival`], so merges compete only along a *chain* of narrow lobes. A chain is weighed
 //!   with the disc of its vertex that is nearest the camera.
+//! - **No photon collides** in a cloudy medium, so a way is weighed from its collision that is nearest
+//!   the light, where it can merge with a beam.
 //! - **The cache** takes [`cache_weight`] of the light that leaves the sphere where it is read. The
 //!   path goes on for the rest, and merges no more. Caustic photons end as they leave a sphere at
 //!   which a path would read it, so no way is open to both.

@@ -7,6 +7,7 @@
 //!
 //! `mis` says who counts which light. `transport` is the photons' side, and `estimator` the camera's.
 
+mod beams;
 mod cache;
 mod clusters;
 mod emission;
@@ -22,6 +23,7 @@ mod tracer;
 mod transport;
 mod tree;
 
+pub use beams::MergeRadius;
 pub use cache::{Cells, PixelFootprint};
 pub use emission::{EmissionGuide, LightRay};
 pub use estimator::{Cache, Caustics, Estimator, Lighting, MisState};

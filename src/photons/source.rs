@@ -1,10 +1,11 @@
 //! Tracing one pass of caustic photons, or filling one radiance cache.
 
+use super::beams::{BeamTree, MergeRadius};
 use super::cache::{Cells, Clouds, Deposits, PixelFootprint};
 use super::learning::Deposit;
 use super::mis::trust_by_light;
 use super::tracer::PhotonPass;
-use super::transport::{CacheGoal, Goal};
+use super::transport::{CacheGoal, Goal, PassOutput};
 use super::tree::PhotonTree;
 use super::{Cache, CacheStrategy, Caustics, EmissionGuide, Lighting, Population, Sequence};
 use crate::error::Result;
@@ -61,23 +62,25 @@ impl<'a> PhotonSource<'a> {
         }
     }
 
-    /// `radius` is in footprints, and `samples` of each pixel will see the photons and read `cache`.
+    /// `samples` of each pixel will see the photons and read `cache`.
     pub fn caustics(
         &self,
         photons: &Population,
-        (radius, samples): (f32, u32),
+        (radius, samples): (MergeRadius, u32),
         cache: Option<&Cache>,
         request: TraceRequest,
     ) -> Result<Caustics> {
         let TraceRequest { sequence, counters, progress } = request;
         let kept = (sequence.count as f32 * photons.kept_each) as u64;
-        check_room("the photons", kept * PhotonTree::BYTES_PER_PHOTON as u64)?;
+        check_room("the photons", kept * BeamTree::BYTES_PER_PHOTON as u64)?;
         let weighed_as = DISCOUNT * sequence.count as f32 / samples as f32;
-        let (guide, goal) = (&photons.guide, Goal::Caustics(cache.map(|cache| &*cache.cells)));
+        let (guide, goal) =
+            (&photons.guide, Goal::Caustics(cache.map(|cache| &*cache.cells), radius));
         let pass =
             PhotonPass { settings: self.settings, guide, goal, sequence, weighed_as, progress };
-        let tree = PhotonTree::new(pass.trace(counters)?.photons);
-        Ok(Caustics { tree, guide: guide.clone(), weighed_as, radius })
+        let PassOutput { photons, beams, .. } = pass.trace(counters)?;
+        let (tree, beams) = (PhotonTree::new(photons), PhotonTree::new(beams));
+        Ok(Caustics { tree, beams, guide: guide.clone(), weighed_as, radius })
     }
 
     /// Returns also each deposit, if they are to be logged.
@@ -116,9 +119,7 @@ impl<'a> PhotonSource<'a> {
 /// A disc that hangs over the edges of its surface finds too few photons, so it is kept to a small part
 /// of the object's width.
 fn widest_merge(object: &WorldObject) -> f32 {
-    let mut sides: [f64; 3] = object.bounds.size().into();
-    sides.sort_by(f64::total_cmp);
-    (sides[1] / 12.0) as f32
+    (object.width() / 12.0) as f32
 }
 
 /// The median power of a photon as it is emitted.

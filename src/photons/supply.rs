@@ -1,7 +1,9 @@
 //! Traces the photons that a render's samples need, and keeps one cache and one pass of them.
 
 use super::schedule::Schedule;
-use super::{Cache, CacheStrategy, Caustics, Lighting, PhotonSource, Strategy, TraceRequest};
+use super::{
+    Cache, CacheStrategy, Caustics, Lighting, MergeRadius, PhotonSource, Strategy, TraceRequest,
+};
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::wavefront::Counters;
@@ -53,7 +55,10 @@ impl<'a> PhotonSupply<'a> {
                 pass.clone(),
                 self.source.caustics(
                     photons,
-                    (schedule.radius(photons), pass.len() as u32),
+                    (
+                        MergeRadius { pixel: self.source.pixel, scale: schedule.radius(photons) },
+                        pass.len() as u32,
+                    ),
                     cache,
                     request,
                 )?,

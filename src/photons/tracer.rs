@@ -122,7 +122,7 @@ impl Kernel for Worker<'_> {
                 break;
             }
             wave.intersect(Query::Closest);
-            wave.resolve_media(&mut ());
+            wave.resolve_media(&mut transport);
             wave.scatter_at_bubbles(&mut transport);
             wave.scatter(&mut transport);
         }

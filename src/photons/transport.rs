@@ -1,19 +1,20 @@
 //! What a photon does at each vertex: adjoint scattering (Veach 1997, chapter 5), and leaving its
 //! power for a merge or in the radiance cache.
 
+use super::beams::{BEAM_WORDS, Beam, MergeRadius};
 use super::cache::{Arrivals, Cells, Deposits};
 use super::learning::Deposit;
 use super::mis::{
     EVEN_DENSITY, Lobe, PhotonWeights, STEERED, cache_weight, glint_density, hypotenuse,
     steering_gain,
 };
-use super::tree::{Photon, PhotonWords};
+use super::tree::{PHOTON_WORDS, Photon};
 use crate::accel::PrimitiveId;
 use crate::math::Vector;
 use crate::optics::{Bsdf, BsdfSample};
 use crate::sampling::{Aim, AimedRay, Dimension};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, record};
-use crate::wavefront::{Interaction, Path, PathHit, Transport, Vertex};
+use crate::wavefront::{Interaction, Observer, Path, PathHit, Transport, Vertex};
 use crate::world::{Shading, World};
 
 /// At grazing angles the adjoint BSDF has no bound, and photons would be fireflies.
@@ -21,8 +22,9 @@ const MOST_GAIN: f32 = 8.0;
 
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
-    /// Photons are kept at rough vertices, and end at the spheres where paths read the cache.
-    Caustics(Option<&'a Cells>),
+    /// Photons are kept at rough vertices and as beams, and end at the spheres where paths read the
+    /// cache.
+    Caustics(Option<&'a Cells>, MergeRadius),
     Cache(&'a CacheGoal<'a>),
 }
 
@@ -39,13 +41,15 @@ pub struct CacheGoal<'a> {
 /// What photons have left, in no order.
 #[derive(Default)]
 pub struct PassOutput {
-    pub photons: Vec<PhotonWords>,
+    pub photons: Vec<[u32; PHOTON_WORDS]>,
+    pub beams: Vec<[u32; BEAM_WORDS]>,
     pub deposits: Vec<Deposit>,
 }
 
 impl PassOutput {
     pub fn append(&mut self, mut more: Self) {
         self.photons.append(&mut more.photons);
+        self.beams.append(&mut more.beams);
         self.deposits.append(&mut more.deposits);
     }
 }
@@ -120,6 +124,36 @@ impl<L: Lanes> Transport<L> for PhotonTransport<'_> {
     }
 }
 
+impl<L: Lanes> Observer<L, PhotonState<L>> for PhotonTransport<'_> {
+    /// Keeps beams, but for those straight from a light, which next-event estimation finds.
+    fn travelling(&mut self, lanes: Mask<L>, path: &PhotonPath<L>, length: Float<L>) {
+        let Goal::Caustics(_, radius) = self.goal else { return };
+        kernel!(L, {
+            let lanes = lanes
+                & path.bounces.gt(0)
+                & self.world.media.turbidity(path.media.winner).is_cloudy();
+            if lanes.any() {
+                let (beam, is_near) =
+                    Beam::along(self.world, (path, length), self.unplaced(path), &radius);
+                let is_finite = beam.photon.power.is_finite() & beam.photon.point.is_finite();
+                append(&mut self.output.beams, beam, lanes & is_near & is_finite);
+            }
+        })
+    }
+}
+
+/// Adds the words of some lanes of a record to a list.
+#[inline(always)]
+fn append<L: Lanes, const WORDS: usize>(
+    list: &mut Vec<[u32; WORDS]>,
+    record: impl Record<L>,
+    lanes: Mask<L>,
+) {
+    let mut columns = [[0; MAX_WIDTH]; WORDS];
+    record.write(inlined!(|word, lanes| columns[word] = lanes.to_array()));
+    list.extend(lanes.lanes().map(|lane| std::array::from_fn(|word| columns[word][lane])));
+}
+
 #[inline(always)]
 fn smooth_bounce<L: Lanes, B: Bsdf<L>>(
     vertex: &Vertex<L, PhotonState<L>, B>,
@@ -146,7 +180,7 @@ impl PhotonTransport<'_> {
 
     #[inline(always)]
     fn ior<L: Lanes>(&self, path: &PhotonPath<L>) -> Float<L> {
-        self.world.media.get(path.media.winner).ior
+        path.ior(self.world)
     }
 
     /// Scatters by the camera's own BSDF with its arguments exchanged, so that photons and paths
@@ -166,7 +200,7 @@ impl PhotonTransport<'_> {
                 state.is_from_afar.select(1.0.into(), (point - arriving.ray.origin).length());
             let (is_first, mut steering) = (bounces.eq(0), None);
             match self.goal {
-                Goal::Caustics(_) => {
+                Goal::Caustics(..) => {
                     self.keep(vertex, arriving, live & !is_first & vertex.is_rough(self.world))
                 }
                 Goal::Cache(cache) => steering = shading.has_opaque_base().then_some(cache.clouds),
@@ -207,7 +241,7 @@ impl PhotonTransport<'_> {
                 rough.payload.power = state.power * pdf / (aimed - pdf).mul_add(STEERED, pdf);
                 weights.spacing =
                     weights.spacing / steering_gain(clouds, [point, direction], geometry.geometric);
-            } else if let Goal::Caustics(_) = self.goal {
+            } else if let Goal::Caustics(..) = self.goal {
                 let lobe = Lobe::new(reverse.pdf, cos_in, ior_in);
                 let survives = sampler.number(bounces, Dimension::Survival).lt(lobe.survival());
                 *weights = weights.after(lobe, !is_first);
@@ -225,21 +259,27 @@ impl PhotonTransport<'_> {
         path: &PhotonPath<L>,
         lanes: Mask<L>,
     ) {
-        let (state, point) = (path.payload, vertex.interaction.at.point);
-        let photon = Photon {
-            point,
-            normal: vertex.face_normal(),
+        let point = vertex.interaction.at.point;
+        let distance = (point - path.ray.origin).length();
+        let photon =
+            Photon { point, normal: vertex.face_normal(), distance, ..self.unplaced(path) };
+        append(
+            &mut self.output.photons,
+            photon,
+            lanes & photon.power.is_finite() & point.is_finite(),
+        );
+    }
+
+    /// All that is kept of a photon but its place.
+    #[inline(always)]
+    fn unplaced<L: Lanes>(&self, path: &PhotonPath<L>) -> Photon<L> {
+        Photon {
             toward_light: -path.ray.direction,
-            distance: (point - path.ray.origin).length(),
-            power: path.throughput * state.power,
-            weights: state.weights,
-            number: state.number,
+            power: self.world.media.tint(path.throughput * path.payload.power, path.wavelength),
+            weights: path.payload.weights,
+            number: path.payload.number,
             bounces: path.bounces,
-        };
-        let mut columns = [[0; MAX_WIDTH]; size_of::<PhotonWords>() / 4];
-        photon.write(inlined!(|word, lanes| columns[word] = lanes.to_array()));
-        for lane in (lanes & photon.power.is_finite() & point.is_finite()).lanes() {
-            self.output.photons.push(std::array::from_fn(|word| columns[word][lane]));
+            ..Photon::zeroed()
         }
     }
 
@@ -252,8 +292,8 @@ impl PhotonTransport<'_> {
     ) {
         kernel!(L, {
             let goal = match self.goal {
-                Goal::Caustics(None) => return,
-                Goal::Caustics(Some(cells)) => {
+                Goal::Caustics(None, _) => return,
+                Goal::Caustics(Some(cells), _) => {
                     let (served, cell) = cells.of(self.world, sphere, leaves);
                     onward.throughput =
                         (served & cell.is_readable).select(0.0.into(), onward.throughput);
@@ -313,6 +353,7 @@ impl PhotonTransport<'_> {
     /// A photon's power over the squared index where it is.
     #[inline(always)]
     fn basic_power<L: Lanes>(&self, path: &PhotonPath<L>) -> Vector<L> {
-        path.throughput * (path.payload.power / self.ior(path).squared())
+        let power = path.throughput * (path.payload.power / self.ior(path).squared());
+        self.world.media.tint(power, path.wavelength)
     }
 }

@@ -28,13 +28,13 @@ record! {
         pub distance: Float<L>,
         pub power: Rgb<L>,
         pub weights: PhotonWeights<L>,
-        /// Its place in the pass and the bounces before it, which tell it from every other.
+        /// Its place in the pass and the bounces before it, which with `distance` tell it from every other.
         pub number: Int<L>,
         pub bounces: Int<L>,
     }
 }
 
-pub type PhotonWords = [u32; <Photon<One> as Record<One>>::WORDS];
+pub const PHOTON_WORDS: usize = <Photon<One> as Record<One>>::WORDS;
 
 record! {
     /// What a search reads of a photon.
@@ -56,20 +56,21 @@ record! {
 /// Eight records, a word of each in every row.
 type Rows<const N: usize> = [[u32; 8]; N];
 
-#[derive(Default)]
-pub struct PhotonTree {
+/// It holds records of so many words, each of which starts with a [`Photon`].
+pub struct PhotonTree<const WORDS: usize = PHOTON_WORDS> {
     /// The root's level first. Child `i` of node `n` is node or leaf `8 n + i` of the next level.
     levels: Vec<Vec<Rows<6>>>,
     leaves: Vec<Rows<8>>,
     /// The place in `photons` of each lane of the leaves.
     order: Vec<u32>,
-    photons: Vec<PhotonWords>,
+    photons: Vec<[u32; WORDS]>,
 }
 
 /// Where to search.
 pub struct Disc {
     pub centre: [f32; 3],
-    pub normal: [f32; 3],
+    /// With none, it is the whole ball.
+    pub normal: Option<[f32; 3]>,
     pub radius: f32,
 }
 
@@ -88,17 +89,18 @@ struct Item {
     index: u32,
 }
 
-impl PhotonTree {
+impl<const WORDS: usize> PhotonTree<WORDS> {
     /// The memory that each photon takes while the tree is built.
-    pub const BYTES_PER_PHOTON: usize = 2 * size_of::<PhotonWords>() + 64;
+    pub const BYTES_PER_PHOTON: usize = 8 * WORDS + 64;
 
     /// The tree does not depend on the order of the photons.
-    pub fn new(photons: Vec<PhotonWords>) -> Self {
+    pub fn new(photons: Vec<[u32; WORDS]>) -> Self {
         let photon = |index: u32| Photon::<One>::broadcast(&photons[index as usize]);
         let item = |index| Item { point: photon(index).point.lane(0), index };
         let mut items: Vec<Item> = (0..photons.len() as u32).into_par_iter().map(item).collect();
         split(&mut items, &|item| {
-            (photon(item.index).number.get(), photon(item.index).bounces.get())
+            let Photon { number, bounces, distance, .. } = photon(item.index);
+            [number, bounces, distance.bits()].map(Int::get)
         });
 
         let candidate = |item: &Item| {
@@ -129,7 +131,7 @@ impl PhotonTree {
     }
 
     #[inline(always)]
-    pub fn photon<L: Lanes>(&self, index: Int<L>) -> Photon<L> {
+    pub fn photon<L: Lanes, R: Record<L>>(&self, index: Int<L>) -> R {
         index.row_of(self.photons.as_flattened())
     }
 
@@ -138,7 +140,7 @@ impl PhotonTree {
     #[inline(always)]
     pub fn search<E: Lanes>(&self, disc: &Disc, [choice, thinning]: [f32; 2]) -> Option<Found> {
         let (leaves, thinned) = self.leaves_near::<E>(disc, thinning)?;
-        let (centre, normal) = (Vector::<E>::from(disc.centre), Vector::from(disc.normal));
+        let centre = Vector::<E>::from(disc.centre);
         let inverse_square = 1.0 / (disc.radius * disc.radius);
         let mut weights = ArrayVec::<_, MOST_OPENED>::new();
         let mut sums = Float::<E>::splat(0.0);
@@ -146,9 +148,12 @@ impl PhotonTree {
             let photons: Candidate<E> = load(&self.leaves[leaf as usize]);
             let offset = photons.point - centre;
             let kernel = offset.length_squared().mul_add(-inverse_square, 1.0);
-            let counts = kernel.gt(0.0)
-                & photons.normal.dot(normal).gt(SAME_FACE)
-                & offset.dot(normal).abs().lt(SAME_PLANE * disc.radius);
+            let mut counts = kernel.gt(0.0);
+            if let Some(normal) = disc.normal {
+                counts = counts
+                    & photons.normal.dot(normal.into()).gt(SAME_FACE)
+                    & offset.dot(normal.into()).abs().lt(SAME_PLANE * disc.radius);
+            }
             let sparsity = photons.spacing * (inverse_square / (PI * PI));
             let target = photons.luminance / sparsity.mul_add(sparsity, 1.0);
             let weight = counts.select((target * kernel).max(0.0), 0.0.into());
@@ -212,7 +217,7 @@ fn pick(weights: impl Iterator<Item = f32>, left: &mut f32) -> Option<usize> {
 }
 
 /// Orders the items so that each aligned run of a power of two is compact. `key` breaks ties.
-fn split(items: &mut [Item], key: &(impl Fn(&Item) -> (u32, u32) + Sync)) {
+fn split(items: &mut [Item], key: &(impl Fn(&Item) -> [u32; 3] + Sync)) {
     if items.len() <= 8 {
         return items.sort_unstable_by_key(key);
     }
@@ -273,21 +278,24 @@ mod tests {
         let words = |(number, point): (u32, &[f32; 3])| {
             let (point, normal, power) =
                 ((*point).into(), [0.0, 1.0, 0.0].into(), (1.0 + point[0]).into());
-            let mut words = PhotonWords::default();
+            let mut words = [0; PHOTON_WORDS];
             Photon::<One> { point, normal, power, number: number.into(), ..Photon::zeroed() }
                 .write(|at, word| words[at] = word.get());
             words
         };
         let tree = PhotonTree::new((0..).zip(&points).map(words).collect());
         for radius in [0.02, 0.1, 0.7] {
-            let disc = Disc { centre: [0.4, 0.0, 0.5], normal: [0.0, 1.0, 0.0], radius };
+            let disc = Disc { centre: [0.4, 0.0, 0.5], normal: Some([0.0, 1.0, 0.0]), radius };
             let kernel =
                 |p: &[f32; 3]| 1.0 - ((p[0] - 0.4).powi(2) + (p[2] - 0.5).powi(2)) / radius.powi(2);
             let sum: f32 =
                 points.iter().map(|point| (1.0 + point[0]) * kernel(point).max(0.0)).sum();
             let estimate = |[a, b, _]: [Float<One>; 3]| {
                 let found = tree.search::<<One as Lanes>::Eight>(&disc, [a.get(), b.get()])?;
-                Some(tree.photon::<One>(found.index.into()).power.x.get() * found.factor)
+                Some(
+                    tree.photon::<One, Photon<One>>(found.index.into()).power.x.get()
+                        * found.factor,
+                )
             };
             let mean = numbers().take(4000).filter_map(estimate).sum::<f32>() / 4000.0;
             assert!((mean / sum - 1.0).abs() < 0.02, "{mean} for {sum} within {radius}");

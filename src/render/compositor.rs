@@ -114,7 +114,7 @@ impl<'a> Compositor<'a> {
                 & path.payload.sees_through()
                 & world.compositing.has_role(object, Role::Catcher);
             if caught.any() {
-                let coverage = delivery.weight(world, path).smallest();
+                let coverage = delivery.transmittance(world, path).smallest();
                 let zero = Float::<L>::splat(0.0).to_array();
                 samples.set(
                     &Channel::Caught,
@@ -151,8 +151,9 @@ impl<'a> Compositor<'a> {
                 }
                 let (delivery, share) =
                     (path.payload.delivery, transport.share_of_sky(&path, live));
-                let weight = delivery.weight(self.world, &path) * share;
-                let mut light = weight * self.background(&path);
+                let weight = delivery.transmittance(self.world, &path) * share;
+                let mut light =
+                    self.world.media.tint(weight, path.wavelength) * self.background(&path);
                 if let Backdrop::Transparent = self.world.compositing.backdrop {
                     // One alpha cannot tint what lies behind, so the sky lends tinted glass its colour.
                     let clear = weight.smallest();

@@ -33,8 +33,7 @@ pub fn why_black(world: &World, options: &Options) -> Option<String> {
         .map(|hit| hit.1)
         .collect();
 
-    let is_lamp =
-        |object: &&WorldObject| Shading::of(&world.materials[object.material]) == Shading::Emissive;
+    let is_lamp = |object: &&WorldObject| world.materials[object.material].radiance().is_some();
     let lamps: Vec<&WorldObject> = world.objects.iter().filter(is_lamp).collect();
     if let Some(wall) = all_around.as_ref().and_then(BTreeSet::first) {
         Some(format!(

@@ -18,7 +18,11 @@ impl<L: Lanes> CameraTransport<'_, L> {
     pub fn add_emission(&mut self, wave: &Wave<L, CameraState<L>>) {
         if self.world.lights.count() > 0 {
             self.add_distant_lights(wave);
-            self.add_area_lights(wave);
+            self.add_area_lights(wave, Shading::Emissive);
+        }
+        if self.world.has_glow && self.world.lights.count() > 0 {
+            let opaque = Shading::ALL.into_iter().filter(|shading| shading.is_opaque());
+            opaque.for_each(|shading| self.add_area_lights(wave, shading));
         }
     }
 
@@ -83,9 +87,9 @@ impl<L: Lanes> CameraTransport<'_, L> {
         }
     }
 
-    fn add_area_lights(&mut self, wave: &Wave<L, CameraState<L>>) {
+    fn add_area_lights(&mut self, wave: &Wave<L, CameraState<L>>, shading: Shading) {
         kernel!(L, {
-            let (world, emitting) = (self.world, &wave.shaded[Shading::Emissive as usize]);
+            let (world, emitting) = (self.world, &wave.shaded[shading as usize]);
             for at in emitting.groups::<L>() {
                 let (live, interaction) = wave.interactions.get(emitting, at);
                 let (path, number) =

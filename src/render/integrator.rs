@@ -70,7 +70,7 @@ impl Kernel for &Pass<'_> {
     fn run<L: Lanes>(self) -> Self::Output {
         let mut worker = Worker::<L> {
             pass: self,
-            wave: Wave::new(self.settings),
+            wave: Wave::from_camera(self.settings),
             transport: CameraTransport::new(self.settings, self.lighting),
             compositor: Compositor::new(self.settings.world, self.lens, self.strips.aovs()),
             rays: self.journal.map(|_| Vec::new()),
@@ -103,6 +103,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
                 transport.add_emission(wave);
                 wave.scatter_at_bubbles(transport);
                 wave.scatter(transport);
+                wave.scatter_in_media(transport);
             });
             self.stage(Stage::Shadow, |Self { transport, rays, .. }| {
                 transport.shadows.deliver(&mut transport.samples, rays.as_mut());
@@ -120,6 +121,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
     }
 
     fn intersect(&mut self) {
+        self.wave.start_flights();
         self.wave.intersect(Query::Closest);
         if let Some(rays) = &mut self.rays {
             self.wave.record(Cast::Path, |state| state.delivery.slot, rays);

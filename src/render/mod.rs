@@ -2,6 +2,7 @@
 //! multiple importance sampling (MIS), a strip of pixels at a time on each thread.
 
 mod camera;
+mod collision;
 mod compositor;
 mod darkness;
 mod emission;

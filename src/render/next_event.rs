@@ -2,14 +2,30 @@
 //! photons.
 
 use super::terminator::eval_past_terminator;
-use super::transport::{CameraTransport, CameraVertex};
+use super::transport::{CameraPath, CameraTransport, CameraVertex};
 use crate::math::Vector;
 use crate::optics::Bsdf;
 use crate::photons::{LightRay, MisState};
-use crate::sampling::{Dimension, power_heuristic};
+use crate::sampling::Dimension;
 use crate::simd::{Lanes, Mask, kernel};
 use crate::wavefront::{Path, RaySegment, Vertex};
-use crate::world::EmitterKind;
+use crate::world::{EmitterKind, LightSample, World};
+
+/// A sample of the lights for a path's vertex. There must be a light.
+#[inline(always)]
+pub(super) fn draw_light<L: Lanes>(
+    world: &World,
+    path: &CameraPath<L>,
+    from: Vector<L>,
+    live: Mask<L>,
+) -> LightSample<L> {
+    let Path { sampler, bounces, .. } = *path;
+    let numbers = (
+        sampler.number(bounces, Dimension::Light),
+        sampler.pair(bounces, Dimension::LightPosition),
+    );
+    world.sample_light(from, numbers, live)
+}
 
 impl<L: Lanes> CameraTransport<'_, L> {
     /// Next-event estimation, for a path that arrives with this throughput.
@@ -24,16 +40,10 @@ impl<L: Lanes> CameraTransport<'_, L> {
         }
         kernel!(L, {
             let (Vertex { interaction, bsdf, live, .. }, world) = (*vertex, self.world);
-            let (Path { sampler, bounces, payload, .. }, from) =
-                (interaction.path, interaction.at.point);
-            let numbers = (
-                sampler.number(bounces, Dimension::Light),
-                sampler.pair(bounces, Dimension::LightPosition),
-            );
-            let light = world.sample_light(from, numbers, live);
+            let (payload, from) = (interaction.path.payload, interaction.at.point);
+            let light = draw_light(world, &interaction.path, from, live);
             let (eval, lift) = eval_past_terminator(world, vertex, &light);
-            let mis = light.is_delta.select(1.0.into(), power_heuristic(light.pdf, eval.pdf));
-            let mut throughput = throughput * eval.value * light.radiance * (mis / light.pdf);
+            let mut throughput = throughput * eval.value * light.weighed_against(eval.pdf);
             let mut counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);
 
             let below = light.direction.dot(bsdf.geometry().geometric).lt(0.0);

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::optics::MaterialKind;
 use crate::photons::learning::{self, Deposit};
 use crate::photons::{
-    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, PhotonSource, Population, Sequence,
-    Strategy, TraceRequest,
+    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, MergeRadius, PhotonSource, Population,
+    Sequence, Strategy, TraceRequest,
 };
 use crate::photons::{DEPOSITS_A_BIN, FIRST_LEVEL, RADIUS};
 use std::sync::Arc;
@@ -143,11 +143,11 @@ impl Pilot<'_> {
             let request = TraceRequest { sequence, counters: self.counters, progress };
             let caustics = self.source.caustics(
                 population,
-                (RADIUS, samples),
+                (MergeRadius { pixel: self.grid.footprint(), scale: RADIUS }, samples),
                 traced.cache.as_ref().map(|cache| &cache.0),
                 request,
             )?;
-            note_costs(population, sequence, self.counters.rays - rays, caustics.tree.len());
+            note_costs(population, sequence, self.counters.rays - rays, caustics.kept());
             traced.caustics = Some((caustics, sequence));
         }
         Ok(traced)

@@ -19,6 +19,8 @@ const BLOCK: u32 = 8;
 /// A sample this many times as bright as its surroundings counts for half its square. A display compresses
 /// glints, and a few of them would otherwise decide every comparison.
 const GLARE: f64 = 12.0;
+/// This many steps of a random walk take about as long as a ray.
+const COLLISIONS_A_RAY: u64 = 16;
 
 pub struct PilotGrid<'a> {
     settings: TraceSettings<'a>,
@@ -84,6 +86,13 @@ impl<'a> PilotGrid<'a> {
         self.samples() * self.window.area() as u32
     }
 
+    /// That of one of the grid's pixels, with the gap around it.
+    pub fn footprint(&self) -> PixelFootprint {
+        let (pixel, gap) =
+            (self.lens.pixel_footprint(), (self.grid.stride[0] * self.grid.stride[1]).sqrt());
+        PixelFootprint { width: pixel.width * gap, spread: pixel.spread * gap, ..pixel }
+    }
+
     pub fn image_pixels(&self) -> f64 {
         f64::from(self.image[0]) * f64::from(self.image[1])
     }
@@ -92,11 +101,10 @@ impl<'a> PilotGrid<'a> {
     /// the same random numbers, so they can be compared closely.
     pub fn trial(&self, lighting: Lighting, round: u32, counters: &mut Counters) -> Result<Trial> {
         self.progress.report("learning where photons go", 0, 0);
-        let (pixel, gap) = (lighting.pixel, (self.grid.stride[0] * self.grid.stride[1]).sqrt());
-        let pixel =
-            PixelFootprint { width: pixel.width * gap, spread: pixel.spread * gap, ..pixel };
+        let pixel = self.footprint();
         let lighting = Some(Lighting { pixel, is_logged: true, ..lighting });
         let (mut log, mut rays, mut halves) = (CameraLog::default(), 0, Vec::new());
+        let mut collisions = 0;
         for half in 0..2 {
             let mut film = Film::new([self.window.width, self.window.height], self.window, 0)?;
             film.samples.end = self.spp;
@@ -118,6 +126,7 @@ impl<'a> PilotGrid<'a> {
             drop(pass);
             self.progress.go_on()?;
             rays += work.rays;
+            collisions += work.collisions;
             log.append(more);
             halves.push(
                 film.picture()
@@ -137,7 +146,7 @@ impl<'a> PilotGrid<'a> {
         let paths = f64::from(self.paths());
         Ok(Trial {
             variance: squares / 2.0 * f64::from(self.spp) / self.window.area() as f64,
-            rays: rays as f64 / paths,
+            rays: (rays + collisions / COLLISIONS_A_RAY) as f64 / paths,
             rough_vertices: log.rough_vertices as f64 / paths,
             brightness: pairs().zip(&self.grid.importance).map(absolute).collect(),
             log,

@@ -17,7 +17,7 @@ const BLURRING_ALPHA: f32 = 0.08;
 const BLURRED: u32 = 1;
 /// Its guides for the denoiser are written.
 const GUIDED: u32 = 2;
-/// It has turned away from the background behind its pixel. This is set only for compositing.
+/// It has turned away from the background behind its pixel. Only compositing needs this.
 const TURNED: u32 = 4;
 
 record! {
@@ -42,6 +42,12 @@ impl<L: Lanes> CameraState<L> {
     #[inline(always)]
     pub fn sees_through(&self) -> Mask<L> {
         !self.flags.has(TURNED)
+    }
+
+    /// The state of a path that a cloudy medium has scattered into a direction with this pdf.
+    #[inline(always)]
+    pub fn collided(self, pdf: Float<L>) -> Self {
+        Self { pdf, flags: (BLURRED | GUIDED | TURNED).into(), ..self }
     }
 
     #[inline(always)]

@@ -13,4 +13,4 @@ pub mod warp;
 pub use aim::{Aim, AimedAt, AimedRay, Target};
 pub use discrete::{DistributionId, Distributions};
 pub use mis::power_heuristic;
-pub use sobol::{Dimension, MAX_BOUNCES, Sampler, hash};
+pub use sobol::{Dimension, MAX_BOUNCES, Sampler, WhiteNoise, hash};

@@ -29,6 +29,10 @@ pub enum Dimension {
     /// Whether a path goes on after the radiance cache has given it most of its light, or a caustic
     /// photon after a rough surface.
     Survival,
+    /// How far a ray goes in a cloudy medium, and for which colour that is drawn.
+    Flight,
+    /// The wavelength that a path takes at its first dispersive surface.
+    Wavelength,
 }
 
 impl Dimension {
@@ -38,7 +42,7 @@ impl Dimension {
 
     #[inline(always)]
     fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
-        const { assert!((Self::Survival as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        const { assert!((Self::Wavelength as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
         (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
     }
 }
@@ -48,6 +52,22 @@ record! {
     pub struct Sampler<L> {
         key: Int<L>,
         reversed_index: Int<L>,
+    }
+}
+
+record! {
+    /// Independent numbers, for the many steps of a random walk, where stratification gains nothing.
+    pub struct WhiteNoise<L> {
+        state: Int<L>,
+    }
+}
+
+impl<L: Lanes> WhiteNoise<L> {
+    /// A number from 0 to under 1.
+    #[inline(always)]
+    pub fn number(&mut self) -> Float<L> {
+        self.state = self.state + 0x9e37_79b9;
+        (hash(self.state) >> 8).to_float() * (1.0 / (1 << 24) as f32)
     }
 }
 
@@ -97,6 +117,17 @@ impl<L: Lanes> Sampler<L> {
     #[inline(always)]
     pub fn branch(&self, which: Int<L>) -> Self {
         Self { key: hash(self.key ^ hash(which)), ..*self }
+    }
+
+    #[inline(always)]
+    pub fn white_noise(&self, bounce: Int<L>) -> WhiteNoise<L> {
+        WhiteNoise { state: hash(hash(self.key + bounce) ^ self.reversed_index) }
+    }
+
+    /// Fresh numbers, for a path that has drawn on `noise` and is still in the same bounce.
+    #[inline(always)]
+    pub fn after(&self, noise: WhiteNoise<L>) -> Self {
+        self.branch(noise.state)
     }
 
     /// A seed for one decision, and this path's place in that decision's sequence.

@@ -12,10 +12,11 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         kernel!(L, {
             for at in self.bubbles.groups::<L>() {
                 let (live, hit) = self.hits.get(&self.bubbles, at);
-                let (path, primitive) = (hit.path, hit.crossing.primitive());
+                let (mut path, primitive) = (hit.path, hit.crossing.primitive());
                 let (ray, sphere) = (path.ray, world.primitives.sphere(primitive));
                 let medium = world.surface(world.primitives.tag(primitive).object()).medium;
-                let eta = world.media.get(medium).ior / world.media.get(path.media.winner).ior;
+                path.disperse(world, medium);
+                let eta = path.ior_of(world, medium) / path.ior(world);
                 let normal = sphere.normal_at_hit(ray.origin, ray.direction, Mask::splat(true));
                 let number = path.sampler.number(path.bounces, Dimension::Lobe);
                 let exit = through_bubble(ray.direction, normal, eta, number, live);

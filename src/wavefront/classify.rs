@@ -1,11 +1,11 @@
 //! Absorbing along each ray by the Beer-Lambert law, and listing the paths by what they met.
 
-use super::{Cast, Observer, PathHit, Wave};
-use crate::simd::{Lanes, Mask, Record, kernel};
+use super::{Cast, Observer, Path, PathHit, Wave};
+use crate::simd::{Int, Lanes, Mask, Record, kernel};
 use crate::world::World;
 
 impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
-    pub(super) fn classify<O: Observer<L, P>>(&mut self, cast: Cast, _: &O) {
+    pub(super) fn classify<O: Observer<L, P>>(&mut self, cast: Cast, observer: &mut O) {
         let world = self.world;
         self.hits.clear();
         self.escaped.clear();
@@ -17,7 +17,15 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let (live, mut path) = self.paths.get(at);
                 let (found, distance, crossing) = self.batch.hits(at);
                 let travelled = distance.min(path.ray.far) - path.ray.near;
-                path.throughput = world.media.absorb(path.throughput, path.media.winner, travelled);
+                let (mut live, medium) = (live, self.felt_medium(&path));
+                if world.media.scatters() {
+                    // A copy, so that a clear scene can keep the original in registers.
+                    let mut copy = path;
+                    observer.travelling(live & found, &copy, travelled);
+                    live = self.end_flights(&mut copy, (medium, travelled), [live, found]);
+                    (path.throughput, path.ray.far) = (copy.throughput, copy.ray.far);
+                }
+                path.throughput = world.media.absorb(path.throughput, medium, travelled);
 
                 let (escapes, found) = (live & !found, live & found);
                 let never_left = escapes & path.media.winner.gt(0) & !path.ray.far.is_finite();
@@ -37,9 +45,19 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         });
         self.paths.clear();
     }
+
+    /// The medium that absorbs and scatters a path. A hidden one does neither to a camera ray.
+    #[inline(always)]
+    pub(super) fn felt_medium(&self, path: &Path<L, P>) -> Int<L> {
+        let medium = path.media.winner;
+        if !self.is_from_camera || !self.world.compositing.has_hidden {
+            return medium;
+        }
+        (path.bounces.eq(0) & self.world.volume(medium).is_hidden).select(0.into(), medium)
+    }
 }
 
-/// Whether a path enters a lone sphere that wins there and bends light.
+/// Whether a path enters a clear, lone sphere that wins there and bends light.
 #[inline(always)]
 fn enters_bubble<L: Lanes, P>(world: &World, hit: &PathHit<L, P>, live: Mask<L>) -> Mask<L> {
     let tag = world.primitives.tag(hit.crossing.primitive());
@@ -47,7 +65,8 @@ fn enters_bubble<L: Lanes, P>(world: &World, hit: &PathHit<L, P>, live: Mask<L>)
     if !enters.any() {
         return enters;
     }
-    let inside = world.media.get(world.surface(tag.object()).medium);
-    let outside = world.media.get(hit.path.media.winner);
-    enters & inside.rank.lt(outside.rank) & !inside.ior.eq(outside.ior)
+    let medium = world.surface(tag.object()).medium;
+    let (inside, outside) = (world.media.get(medium), world.media.get(hit.path.media.winner));
+    let bends = enters & inside.rank.lt(outside.rank) & !inside.ior.eq(outside.ior);
+    if world.media.scatters() { bends & !world.media.turbidity(medium).is_cloudy() } else { bends }
 }

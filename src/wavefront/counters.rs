@@ -14,6 +14,9 @@ pub struct Counters {
     pub rays: u64,
     /// True hits that scattered a path.
     pub bounces: u64,
+    /// Times that a cloudy medium scattered a camera path.
+    #[serde(default)]
+    pub collisions: u64,
     /// Hits that a ray went straight through.
     pub false_hits: u64,
     /// Camera paths that were ended by the limit on bounces.
@@ -50,6 +53,7 @@ impl AddAssign for Counters {
         self.photon_paths += more.photon_paths;
         self.rays += more.rays;
         self.bounces += more.bounces;
+        self.collisions += more.collisions;
         self.false_hits += more.false_hits;
         self.truncated_paths += more.truncated_paths;
         self.medium_errors += more.medium_errors;

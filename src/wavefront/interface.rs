@@ -199,7 +199,11 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
             // A true hit between equal indices does nothing either, unless it is frosted.
             let (here, beyond) = (path.media.winner, interaction.media_beyond.winner);
             is_true_hit = (!here.eq(beyond) | surface.always_true) & !medium_error;
-            let unbent = world.media.get(here).ior.eq(world.media.get(beyond).ior);
+            let mut unbent = world.media.get(here).ior.eq(world.media.get(beyond).ior);
+            if world.media.disperses() {
+                unbent = unbent & !world.media.disperse(here, beyond);
+                interaction.path.disperse(world, surface.medium.gt(0).select(beyond, here));
+            }
             passes = passes & unbent & !(is_true_hit & surface.frosted);
             self.counters.false_hits += (passes & !is_true_hit).count() as u64;
             let ray = RaySegment { far: path.ray.far, ..interface.ahead() };

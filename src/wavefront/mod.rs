@@ -11,12 +11,14 @@
 mod bubbles;
 mod classify;
 mod counters;
+mod flight;
 mod interface;
 mod intersect;
 mod launch;
 mod null;
 mod observer;
 mod path;
+mod random_walk;
 mod scatter;
 mod shadow;
 mod spawn;
@@ -27,6 +29,7 @@ pub use counters::{Counters, Stage};
 pub use intersect::{Cast, JournalEntry};
 pub use observer::{Observer, Resolution};
 pub use path::{Interaction, Path, PathHit, RaySegment};
+pub use random_walk::{Collision, VolumeTransport};
 pub use shadow::{Delivery, ShadowWave};
 pub use transport::{Transport, Vertex};
 
@@ -35,6 +38,7 @@ use crate::simd::{IndexList, Kernel, Lanes, Machine, Pool, Queue, Record};
 use crate::world::{Shading, World};
 use interface::Interface;
 use intersect::RayBatch;
+use random_walk::RandomWalks;
 
 /// The most paths in a wave. More would leave L2, and fewer would leave the stream's slots idle.
 pub const WAVE_PATHS: usize = 1024;
@@ -62,6 +66,8 @@ impl TraceSettings<'_> {
 pub struct Wave<'a, L: Lanes, P> {
     pub world: &'a World,
     max_bounces: u32,
+    /// Only paths from the camera collide in cloudy media. Any other ray is dimmed by them.
+    is_from_camera: bool,
     batch: RayBatch<'a>,
     pub counters: Counters,
     /// New paths that do not yet know their media.
@@ -79,6 +85,8 @@ pub struct Wave<'a, L: Lanes, P> {
     /// True hits, and which of them have each [`Shading`].
     pub interactions: Pool<L, Interaction<L, P>>,
     pub shaded: [IndexList; Shading::ALL.len()],
+    /// Paths that have collided in a cloudy medium.
+    walks: RandomWalks<L, P>,
 }
 
 impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
@@ -86,6 +94,7 @@ impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
         Self {
             world,
             max_bounces,
+            is_from_camera: false,
             batch: RayBatch::new(Caster::on(&world.bvh, backend, machine)),
             counters: Counters::default(),
             starting: Queue::default(),
@@ -97,7 +106,12 @@ impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
             interfaces: Default::default(),
             interactions: Pool::default(),
             shaded: Default::default(),
+            walks: RandomWalks::default(),
         }
+    }
+
+    pub fn from_camera(settings: TraceSettings<'a>) -> Self {
+        Self { is_from_camera: true, ..Self::new(settings) }
     }
 
     /// How many more paths may start.
@@ -106,7 +120,7 @@ impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
     }
 
     /// Takes each path to the hit that [`Self::intersect`] found. After a false hit it waits for
-    /// its next ray. Otherwise it is listed as escaped, at a bubble, or at a surface to shade.
+    /// its next ray. Otherwise it is listed as escaped, collided, at a bubble, or at a surface to shade.
     pub fn resolve_media(&mut self, observer: &mut impl Observer<L, P>) {
         self.interactions.clear();
         self.classify(Cast::Path, observer);

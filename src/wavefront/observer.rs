@@ -1,7 +1,7 @@
 //! The events of media tracking, for whoever wants to watch them. `()` watches nothing, and costs
 //! nothing.
 
-use super::Interaction;
+use super::{Interaction, Path};
 use crate::accel::Crossing;
 use crate::simd::{Float, Lanes, Mask};
 
@@ -25,6 +25,10 @@ pub trait Observer<L: Lanes, P> {
     /// A new path has crossed a surface on the way from outside the scene to its origin.
     #[inline(always)]
     fn immersed(&mut self, _lanes: Mask<L>, _crossing: Crossing<L>) {}
+
+    /// In a scene with a cloudy medium, a path is about to go this far to a surface.
+    #[inline(always)]
+    fn travelling(&mut self, _lanes: Mask<L>, _path: &Path<L, P>, _length: Float<L>) {}
 
     /// A path has reached one of the flush surfaces of an interface.
     #[inline(always)]

@@ -2,16 +2,14 @@
 
 use crate::accel::Crossing;
 use crate::math::{Rgb, Vector};
-use crate::optics::Media;
+use crate::optics::{Media, Wavelength};
 use crate::sampling::{Dimension, Sampler};
 use crate::simd::{Float, Int, Lanes, Mask, Record, record};
-use crate::world::SurfacePoint;
+use crate::world::{SurfacePoint, World};
 
 /// A path plays Russian roulette once its throughput is below this, so a lossless one never does.
 /// Playing sooner gives more paths a second, and more noise in the same time.
 const ROULETTE_BELOW: f32 = 0.2;
-/// The bounces that a path gets free of roulette.
-const SAFE_BOUNCES: u32 = 1;
 
 record! {
     /// A ray with a unit direction. After a false hit it resumes unchanged, past the crossing
@@ -31,6 +29,8 @@ record! {
         pub media: Media<L>,
         /// What surfaces and media have let through, which is all that roulette looks at.
         pub throughput: Rgb<L>,
+        /// Its colour is a further factor on all that the path delivers.
+        pub wavelength: Wavelength<L>,
         pub sampler: Sampler<L>,
         pub bounces: Int<L>,
         /// What the path's [`Transport`](super::Transport) keeps with it.
@@ -82,19 +82,50 @@ impl<L: Lanes, P: Record<L>> Path<L, P> {
     /// The same path with another payload.
     #[inline(always)]
     pub fn carrying<Q>(self, payload: Q) -> Path<L, Q> {
-        let Self { ray, media, throughput, sampler, bounces, .. } = self;
-        Path { ray, media, throughput, sampler, bounces, payload }
+        let Self { ray, media, throughput, wavelength, sampler, bounces, .. } = self;
+        Path { ray, media, throughput, wavelength, sampler, bounces, payload }
+    }
+
+    /// The index of refraction of a medium, for this path.
+    #[inline(always)]
+    pub fn ior_of(&self, world: &World, medium: Int<L>) -> Float<L> {
+        world.media.ior(medium, self.wavelength)
+    }
+
+    /// Gives a white path a wavelength, if its medium and another disperse light between them.
+    #[inline(always)]
+    pub fn disperse(&mut self, world: &World, beyond: Int<L>) {
+        if world.media.disperses() {
+            let splits =
+                self.wavelength.is_white() & world.media.disperse(self.media.winner, beyond);
+            let number = self.sampler.number(0.into(), Dimension::Wavelength);
+            self.wavelength = splits.select(Wavelength::sample(number), self.wavelength);
+        }
+    }
+
+    /// The chance that it lives through roulette. It may be over 1.
+    #[inline(always)]
+    pub fn survival(&self) -> Float<L> {
+        self.throughput.largest() * (1.0 / ROULETTE_BELOW)
     }
 
     /// Ends dim paths at random and brightens those that live. Returns the living.
     #[inline(always)]
-    pub fn roulette(&mut self, live: Mask<L>) -> Mask<L> {
-        let survival = self.throughput.largest() * (1.0 / ROULETTE_BELOW);
-        let plays = live & survival.lt(1.0) & (self.bounces.gt(SAFE_BOUNCES) | survival.eq(0.0));
+    pub fn roulette(&mut self, live: Mask<L>, is_safe: Mask<L>) -> Mask<L> {
+        let survival = self.survival();
+        let plays = live & survival.lt(1.0) & (!is_safe | survival.eq(0.0));
         if !plays.any() {
             return live;
         }
         self.throughput = plays.select(self.throughput / survival, self.throughput);
         live & (!plays | self.sampler.number(self.bounces, Dimension::Roulette).lt(survival))
+    }
+}
+
+impl<L: Lanes, P> Path<L, P> {
+    /// The index of refraction where it is.
+    #[inline(always)]
+    pub fn ior(&self, world: &World) -> Float<L> {
+        world.media.ior(self.media.winner, self.wavelength)
     }
 }

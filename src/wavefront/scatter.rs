@@ -10,6 +10,9 @@ use crate::sampling::Dimension;
 use crate::simd::{Float, Lanes, Mask, Record, inlined, kernel};
 use crate::world::{Shading, World};
 
+/// The bounces that a path gets free of roulette.
+const SAFE_BOUNCES: u32 = 1;
+
 impl<L: Lanes, P: Record<L>> Interaction<L, P> {
     #[inline(always)]
     pub fn geometry(&self, world: &World) -> ShadingGeometry<L> {
@@ -45,7 +48,7 @@ impl<L: Lanes, P: Record<L>> Interaction<L, P> {
     /// The index beyond over the index on this side.
     #[inline(always)]
     pub fn eta(&self, world: &World) -> Float<L> {
-        world.media.get(self.media_beyond.winner).ior / world.media.get(self.path.media.winner).ior
+        self.path.ior_of(world, self.media_beyond.winner) / self.path.ior(world)
     }
 
     #[inline(always)]
@@ -149,7 +152,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         let truncated = live & path.bounces.gt(self.max_bounces);
         self.counters.truncated_paths += truncated.count() as u64;
         self.counters.bounces += (live & !truncated).count() as u64;
-        let alive = path.roulette(live & !truncated);
+        let alive = path.roulette(live & !truncated, !path.bounces.gt(SAFE_BOUNCES));
         self.paths.push(alive, path);
     }
 }

@@ -13,18 +13,23 @@ record! {
         /// The path's place in the [`SampleBuffer`].
         pub slot: Int<L>,
         /// The factor on all its light: the squared index of refraction at the camera, times the
-/// importance of its pixel in a pilot render.
-pub scale: Float<L>,
+        /// importance of its pixel in a pilot render.
+        pub scale: Float<L>,
     }
 }
 
 impl<L: Lanes> Delivery<L> {
-    /// What the camera makes of unit radiance where a path is now. Radiance goes with the square of
-    /// the index, and over a whole path all the ratios cancel but the first and the last.
+    /// What the camera makes of unit radiance where a path is now.
     #[inline(always)]
     pub fn weight<P>(&self, world: &World, path: &Path<L, P>) -> Rgb<L> {
-        let ior = world.media.get(path.media.winner).ior;
-        path.throughput * (self.scale / ior.squared())
+        world.media.tint(self.transmittance(world, path), path.wavelength)
+    }
+
+    /// The same, but for the colour of the path's wavelength. Radiance goes with the square of the
+    /// index, and over a whole path all the ratios cancel but the first and the last.
+    #[inline(always)]
+    pub fn transmittance<P>(&self, world: &World, path: &Path<L, P>) -> Rgb<L> {
+        path.throughput * (self.scale / path.ior(world).squared())
     }
 }
 
@@ -44,7 +49,7 @@ impl<L: Lanes> ShadowWave<'_, L> {
             if let Some(journal) = &mut journal {
                 self.record(Cast::Shadow, inlined!(|delivery| delivery.slot), journal);
             }
-            self.classify(Cast::Shadow, &());
+            self.classify(Cast::Shadow, &mut ());
             if query == Query::Any {
                 self.surfaces.clear();
             }

@@ -6,7 +6,7 @@ use super::{World, WorldObject};
 use crate::error::{Error, Result};
 use crate::film::Channel;
 use crate::math::{Rgb, Vector};
-use crate::optics::{Colour, Material, MaterialKind, Picture};
+use crate::optics::{Colour, Material, Picture};
 use crate::progress::Progress;
 use crate::scene::{Background, Group, Object, Scene, Shape, spelling};
 use crate::simd::{Float, Int, Lanes, Mask, Record};
@@ -167,9 +167,7 @@ fn is_bubbles(object: &Object, materials: &[Material]) -> bool {
 
 /// The scene without the objects whose effect the catchers show. `None` if it has none of those.
 fn catchers_and_lights(scene: &Scene) -> Option<Scene> {
-    let is_lamp = |object: &Object| {
-        matches!(scene.materials[object.material].kind, MaterialKind::Emissive { .. })
-    };
+    let is_lamp = |object: &Object| scene.materials[object.material].radiance().is_some();
     let (mut objects, mut groups) = (Vec::new(), Vec::new());
     for group in &scene.groups {
         let (first, members) = (objects.len(), &scene.objects[group.objects.clone()]);

@@ -4,7 +4,7 @@ use super::lights::{Emitter, EmitterKind};
 use super::{SurfacePoint, World};
 use crate::accel::PrimitiveId;
 use crate::math::{Frame, Rgb, Vector};
-use crate::sampling::{DistributionId, warp};
+use crate::sampling::{DistributionId, power_heuristic, warp};
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
 use std::f32::consts::TAU;
 
@@ -26,6 +26,15 @@ pub struct LightSample<L: Lanes> {
     pub pdf: Float<L>,
     /// Whether the light is a point or one direction, which no scattered ray can find.
     pub is_delta: Mask<L>,
+}
+
+impl<L: Lanes> LightSample<L> {
+    /// Its radiance over its pdf, weighed by MIS against a path that has this pdf of finding it.
+    #[inline(always)]
+    pub fn weighed_against(&self, path_pdf: Float<L>) -> Rgb<L> {
+        let mis = self.is_delta.select(1.0.into(), power_heuristic(self.pdf, path_pdf));
+        self.radiance * (mis / self.pdf)
+    }
 }
 
 impl<L: Lanes> Emitter<L> {
@@ -102,7 +111,7 @@ impl World {
         })
     }
 
-    /// The factor that a lamp's picture puts on its radiance, at a point of a primitive that was
+    /// The factor that a lamp's picture and opacity put on its radiance, at a point of a primitive that was
     /// sampled from `square`.
     #[inline(always)]
     pub(crate) fn emission_at<L: Lanes>(
@@ -112,7 +121,13 @@ impl World {
         square: [Float<L>; 2],
     ) -> Rgb<L> {
         let (object, [u, v]) = (self.primitives.tag(primitive).object(), warp::triangle(square));
-        self.material_table.emission(&SurfacePoint { primitive, object, point, outward, u, v })
+        let at = SurfacePoint { primitive, object, point, outward, u, v };
+        let picture = self.material_table.emission(&at);
+        if self.material_table.has_cut_outs() {
+            picture * self.material_table.opacity(&at)
+        } else {
+            picture
+        }
     }
 
     /// A direction toward a sun or the sky, the radiance from there, and its pdf.

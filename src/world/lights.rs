@@ -172,7 +172,7 @@ impl Lights {
         }));
         let mut pieces = Distributions::default();
         for (index, object) in scene.objects.iter().enumerate() {
-            let MaterialKind::Emissive { radiance } = scene.materials[object.material].kind else {
+            let Some(radiance) = scene.materials[object.material].radiance() else {
                 continue;
             };
             let areas: Vec<f64> =

@@ -1,4 +1,4 @@
-//! Textures for a material's numbers: opacity, roughness, frost, and tangent-space normal maps.
+//! Textures for a material's numbers: opacity, roughness, frost, radiance, and tangent-space normal maps.
 //!
 //! They have a table of their own, which is empty in a scene that uses none.
 
@@ -19,6 +19,7 @@ record! {
         pub roughness_map: TextureId<L>,
         pub frost_map: TextureId<L>,
         pub normal_map: TextureId<L>,
+        pub radiance_map: TextureId<L>,
     }
 }
 
@@ -41,6 +42,7 @@ impl MaterialMaps<One> {
             roughness_map: add(&material.maps.roughness),
             frost_map: add(&material.maps.frost),
             normal_map: add(&material.maps.normal),
+            radiance_map: add(&material.maps.radiance),
         }
     }
 }

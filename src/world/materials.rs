@@ -76,9 +76,10 @@ impl MaterialTable {
             has_radiance_maps: any(|it| it.maps.radiance.is_some()),
             ..Self::default()
         };
-        let Self { has_cut_outs, has_finish_maps, has_normal_maps, .. } = material_table;
+        let Self { has_cut_outs, has_finish_maps, has_normal_maps, has_radiance_maps, .. } =
+            material_table;
         for object in objects {
-            if has_cut_outs || has_finish_maps || has_normal_maps {
+            if has_cut_outs || has_finish_maps || has_normal_maps || has_radiance_maps {
                 let maps =
                     MaterialMaps::new(&materials[object.material], &mut material_table.pictures);
                 material_table.maps.push(maps);
@@ -160,11 +161,6 @@ impl MaterialTable {
                     ((*tint).into(), self.pictures.add(picture));
             }
         }
-        if let (MaterialKind::Emissive { .. }, Some(map)) =
-            (&material.kind, &material.maps.radiance)
-        {
-            (parameters.colour, parameters.texture_id) = (1.0.into(), self.pictures.add(map));
-        }
         MaterialParameters {
             roughness: roughness.into(),
             frost: frost.into(),
@@ -217,7 +213,8 @@ impl MaterialTable {
         if !self.has_radiance_maps {
             return 1.0.into();
         }
-        self.texel(self.row(at).texture_id, &{ *at }, 1.0.into())
+        let maps: MaterialMaps<L> = self.maps.get(at.object);
+        self.texel(maps.radiance_map, &{ *at }, 1.0.into())
     }
 
     /// A picture's value here, or `otherwise` in the lanes that have no picture.

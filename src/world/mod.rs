@@ -1,6 +1,7 @@
 //! A scene made ready to trace: in f32 around its own origin, with its tree built, its media
 //! ranked, and all that a path needs to know in tables that lanes can look up.
 
+mod clearance;
 mod compositing;
 mod contacts;
 mod environment;
@@ -19,7 +20,9 @@ mod spots;
 mod summary;
 mod surfaces;
 mod textures;
+mod volumes;
 
+pub use clearance::ClearanceCache;
 pub use compositing::{Backdrop, Compositing, Role};
 pub use flatten::flatten;
 pub use light_sampling::LightSample;
@@ -29,6 +32,7 @@ pub use objects::WorldObject;
 pub use primitives::{Primitive, Primitives};
 pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
+pub use volumes::Volume;
 
 use crate::accel::Query;
 use crate::accel::{Bvh, Splits};
@@ -52,12 +56,15 @@ pub struct World {
     surfaces: Table,
     pub(crate) material_table: MaterialTable,
     pub(crate) media: MediaTable,
+    volumes: Table,
     pub(crate) lights: Lights,
     /// Whether it has more dielectric meshes than a path can count itself inside.
     pub(crate) has_many_solids: bool,
     pub(crate) compositing: Compositing,
     /// Whether rays can go straight through some surface that is not of a solid dielectric.
     pub(crate) has_null_surfaces: bool,
+    /// Whether some surface both reflects and gives light.
+    pub(crate) has_glow: bool,
     /// By medium number, less one.
     ranked: Vec<MediumSummary>,
     warnings: Vec<String>,
@@ -87,6 +94,7 @@ impl World {
         let lights = Lights::new(scene, &lights, &environment, origin);
         compositing.plate.iter_mut().for_each(|plate| plate.lights.pick_like(&lights));
         let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);
+        let volumes = volumes::table(&objects, &ranking, &lights, &compositing);
         let ranking::Ranking { table: media, summaries: ranked, warnings, .. } = ranking;
         Ok(Self {
             has_many_solids: objects
@@ -99,6 +107,7 @@ impl World {
                 .iter()
                 .any(|object| Shading::of(&materials[object.material]) == Shading::Thin)
                 || material_table.has_cut_outs(),
+            has_glow: objects.iter().any(|object| materials[object.material].glow != [0.0; 3]),
             origin,
             bvh,
             primitives,
@@ -107,6 +116,7 @@ impl World {
             surfaces,
             material_table,
             media,
+            volumes,
             lights,
             compositing,
             ranked,
@@ -122,6 +132,11 @@ impl World {
     #[inline(always)]
     pub(crate) fn surface<L: Lanes>(&self, object: Int<L>) -> Surface<L> {
         self.surfaces.get(object)
+    }
+
+    #[inline(always)]
+    pub(crate) fn volume<L: Lanes>(&self, medium: Int<L>) -> Volume<L> {
+        self.volumes.get(medium)
     }
 
     /// A camera of the scene's frame, in the world's.

@@ -28,6 +28,15 @@ pub struct WorldObject {
     pub(super) largest_solid: f64,
 }
 
+impl WorldObject {
+    /// The middle one of the three sides of its box.
+    pub fn width(&self) -> f64 {
+        let mut sides: [f64; 3] = self.bounds.size().into();
+        sides.sort_by(f64::total_cmp);
+        sides[1]
+    }
+}
+
 /// What the analyses of contact and nesting work on.
 #[derive(Clone, Copy)]
 pub(super) struct Layout<'a> {

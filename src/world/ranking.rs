@@ -167,8 +167,7 @@ impl Ranker<'_> {
                      Objects that share a material with a `priority` count as one medium: give their material one"
                 ))
             })?;
-            let Dielectric { ior, absorption, .. } = *self.optics(material);
-            let number = table.push(rank, ior, absorption);
+            let number = table.push(rank, self.optics(material));
             for upper in above {
                 revealed.insert((upper, rank), material);
                 table.overlap(upper as u32 + 1, number);
@@ -177,7 +176,7 @@ impl Ranker<'_> {
                 name,
                 rank,
                 priority: self.optics(own_material).priority,
-                ior,
+                ior: self.optics(material).ior,
             });
         }
         let numbers: BTreeMap<MediumKey, u32> = media.iter().copied().zip(1..).collect();

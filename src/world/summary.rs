@@ -65,11 +65,11 @@ impl World {
             cast_slice(&primitives.spheres),
             &primitives.tags[..],
         ];
-        let tables = [self.surfaces.words(), self.media.words()];
         let mut hash = Xxh3::new();
         for words in geometry
             .into_iter()
-            .chain(tables)
+            .chain([self.surfaces.words()])
+            .chain(self.media.words())
             .chain(self.material_table.words())
             .chain(self.lights.words())
             .chain((!self.lights.spots.is_empty()).then(|| self.lights.spots.words()))

@@ -1,5 +1,7 @@
 //! Scenes whose answer is known from somewhere other than the renderer.
 
+mod cloudy;
+mod dispersion;
 mod energy;
 mod immersion;
 mod light;

@@ -64,3 +64,21 @@ fn a_picture_on_a_lamp_scales_what_is_seen_of_it_and_what_it_lights() {
         assert_near(with("{ image = 't.png', scale = 6 }"), with("3"), 0.03);
     }
 }
+
+#[test]
+fn a_glow_adds_to_what_a_surface_reflects_and_lights_as_a_lamp_does() {
+    let glowing = |colour| diffuse("lamp", colour) + "radiance = { image = 't.png', scale = 2 }\n";
+    let halves = [[0, 0, 0, 255], [255; 4]];
+    let seen = looking_down(3.0, 4.0) + WHITE_SKY + &glowing(0.25) + &floor("lamp", 0.0, 4.0);
+    assert_near(beside_picture(halves, &seen), 1.25, 0.02);
+
+    let stage = looking_down(0.5, 4.0)
+        + &diffuse("m", 0.5)
+        + &floor("m", 0.0, 9.0)
+        + &lamp([0.0, 1.0, 0.0], 4.0);
+    assert_near(
+        beside_picture(halves, &(stage.clone() + &glowing(0.0))),
+        brightness(&(stage + LAMP)),
+        0.03,
+    );
+}

@@ -8,7 +8,7 @@ use frazil::Window;
 
 const SIZE: [u32; 2] = [37, 23];
 
-/// A little of everything: bubbles, overlaps, a flush face, roughness, and two kinds of light.
+/// A little of everything: bubbles, overlaps, a flush face, roughness, milk, and two kinds of light.
 fn still_life() -> Shot {
     let scene = [
         THREE_QUARTER_VIEW,
@@ -18,6 +18,8 @@ fn still_life() -> Shot {
         &ball("w", [0.0; 3], 1.2),
         &(dielectric("r", GLASS, 1, "roughness = 0.2\nabsorption = [1, 2, 3]")
             + &ball("r", [1.0, 0.0, 1.0], 0.4)),
+        &(dielectric("milk", WATER, 1, "scattering = [90, 120, 150]\nabsorption = 1\nabbe = 20")
+            + &ball("milk", [-0.8, 0.8, 1.0], 0.5)),
         &(diffuse("sand", 0.5) + &floor("sand", -1.0, 9.0)),
     ];
     shot(&scene.concat())

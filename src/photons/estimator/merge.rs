@@ -31,8 +31,8 @@ impl Estimator<'_> {
             }
             let (point, radius) = (interaction.at.point, self.radius(tracked, vertex));
             let numbers = interaction.path.sampler.pair(interaction.path.bounces, Dimension::Merge);
-            let (photon, factor, share) =
-                search(tree, (point, vertex.face_normal(), radius), numbers, lanes)?;
+            let (photon, factor, share): (Photon<L>, _, _) =
+                search(tree, (point, Some(vertex.face_normal()), radius), numbers, lanes)?;
 
             let (direction, geometry) = (photon.toward_light, bsdf.geometry());
             let (eval, area) = (bsdf.eval(direction), radius.squared() * PI);
@@ -46,42 +46,73 @@ impl Estimator<'_> {
             let slant = cos.abs().max(direction.dot(geometry.shading).abs() * 0.25);
             let unweighted = eval.value * photon.power * (factor * 2.0 / (area * slant));
             let found = factor.gt(0.0) & (unweighted.largest() * weight).gt(0.0);
+            self.log_merges(
+                &photon,
+                ((unweighted * importance).mean(), weight, share),
+                [found, is_primary],
+            );
 
-            if self.lighting.is_logged {
-                let balance = weight.sqrt() / (weight.sqrt() + (1.0 - weight).max(0.0).sqrt());
-                let moment = ((unweighted * importance).mean() * balance).squared() * share;
-                self.log.merges.extend((found & moment.is_finite()).lanes().map(|lane| Merge {
-                    photon: photon.number.to_array()[lane],
-                    moment: moment.to_array()[lane],
-                    weight: balance.to_array()[lane],
-                    is_primary: is_primary.bits() >> lane & 1 == 1,
-                }));
-            }
             let path = interaction.spawn(direction, cos.lt(0.0));
             let end = direction.mul_add((photon.distance * 0.5).min(radius * 2.0), photon.point);
-            let (way, length) = (end - path.ray.origin, (end - path.ray.origin).length());
-            let ray = RaySegment { direction: way / length, far: length, ..path.ray };
-            Some((found & length.gt(0.0), Path { ray, throughput: unweighted * weight, ..path }))
+            Some(toward(end, Path { throughput: unweighted * weight, ..path }, found))
         })
     }
+
+    /// In a pilot render, notes the light that merges would bring with no MIS weight, that weight, and
+    /// each photon's share of those that it stands for.
+    #[inline(always)]
+    pub(super) fn log_merges<L: Lanes>(
+        &mut self,
+        photon: &Photon<L>,
+        (light, weight, share): (Float<L>, Float<L>, Float<L>),
+        [found, is_primary]: [Mask<L>; 2],
+    ) {
+        if !self.lighting.is_logged {
+            return;
+        }
+        let balance = weight.sqrt() / (weight.sqrt() + (1.0 - weight).max(0.0).sqrt());
+        let moment = (light * balance).squared() * share;
+        self.log.merges.extend((found & moment.is_finite()).lanes().map(|lane| Merge {
+            photon: photon.number.to_array()[lane],
+            moment: moment.to_array()[lane],
+            weight: balance.to_array()[lane],
+            is_primary: is_primary.bits() >> lane & 1 == 1,
+        }));
+    }
+}
+
+/// A path as a shadow ray from its origin to a point, and those of some lanes that have any way to go.
+#[inline(always)]
+pub(super) fn toward<L: Lanes, P>(
+    end: Vector<L>,
+    path: Path<L, P>,
+    lanes: Mask<L>,
+) -> (Mask<L>, Path<L, P>) {
+    let (way, length) = (end - path.ray.origin, (end - path.ray.origin).length());
+    let ray = RaySegment { direction: way / length, far: length, ..path.ray };
+    (lanes & length.gt(0.0), Path { ray, ..path })
 }
 
 /// One photon for the disc of each lane, with the factor on its power and its share. The factor is 0
 /// where there is none.
 #[inline(always)]
-fn search<L: Lanes>(
-    tree: &PhotonTree,
-    (centre, normal, radius): (Vector<L>, Vector<L>, Float<L>),
+pub(super) fn search<L: Lanes, R: Record<L>, const WORDS: usize>(
+    tree: &PhotonTree<WORDS>,
+    (centre, normal, radius): (Vector<L>, Option<Vector<L>>, Float<L>),
     [choice, thinning]: [Float<L>; 2],
     lanes: Mask<L>,
-) -> Option<(Photon<L>, Float<L>, Float<L>)> {
-    let (centre, normal) = (centre.to_arrays(), normal.to_arrays());
+) -> Option<(R, Float<L>, Float<L>)> {
+    let (centre, normal) = (centre.to_arrays(), normal.map(Vector::to_arrays));
     let (radius, choice, thinning) = (radius.to_array(), choice.to_array(), thinning.to_array());
     let (mut indices, mut factors, mut shares) =
         ([0; MAX_WIDTH], [0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
     for lane in lanes.lanes() {
-        let [centre, normal] = [&centre, &normal].map(|[x, y, z]| [x[lane], y[lane], z[lane]]);
-        let disc = Disc { centre, normal, radius: radius[lane] };
+        let of_lane = |[x, y, z]: &[[f32; MAX_WIDTH]; 3]| [x[lane], y[lane], z[lane]];
+        let disc = Disc {
+            centre: of_lane(&centre),
+            normal: normal.as_ref().map(of_lane),
+            radius: radius[lane],
+        };
         if let Some(found) = tree.search::<L::Eight>(&disc, [choice[lane], thinning[lane]]) {
             (indices[lane], factors[lane], shares[lane]) = (found.index, found.factor, found.share);
         }

@@ -1,8 +1,10 @@
-//! What camera paths take from photons: merges at rough vertices, and reads of the radiance cache.
+//! What camera paths take from photons: merges at rough vertices and collisions, and reads of the radiance cache.
 
+mod collision;
 mod merge;
 mod spheres;
 
+use super::beams::{BeamTree, MergeRadius};
 use super::cache::{Cells, PixelFootprint, RadianceCache};
 use super::learning::CameraLog;
 use super::mis::{Lobe, Weights, hypotenuse, steering_gain};
@@ -23,10 +25,16 @@ const WIDEST_SPREAD: f32 = 0.015;
 /// The caustic photons of one pass.
 pub struct Caustics {
     pub tree: PhotonTree,
+    pub beams: BeamTree,
     pub guide: EmissionGuide,
     pub weighed_as: f32,
-    /// The radius of a merge, in footprints.
-    pub radius: f32,
+    pub radius: MergeRadius,
+}
+
+impl Caustics {
+    pub fn kept(&self) -> usize {
+        self.tree.len() + self.beams.len()
+    }
 }
 
 /// The radiance cache of one level.
@@ -180,7 +188,7 @@ impl<'a> Estimator<'a> {
             widest =
                 on_triangle.select(widest, self.world.primitives.sphere(at.primitive).radius * 0.5);
         }
-        let scale = self.lighting.caustics.map_or(1.0, |caustics| caustics.radius);
+        let scale = self.lighting.caustics.map_or(1.0, |caustics| caustics.radius.scale);
         (tracked.width * scale / geometry.view.dot(geometry.geometric).max(0.3).sqrt().sqrt())
             .min(widest * scale.min(1.0))
     }

@@ -52,9 +52,11 @@ impl Estimator<'_> {
                     ),
                     light,
                 );
+                // The cache lacks the light that has collided, which is most of it in a cloudy medium.
+                let is_clear = !self.world.media.turbidity(path.media.winner).is_cloudy();
                 let survives =
                     path.sampler.number(path.bounces, Dimension::Survival).lt(cache.survival);
-                factor = reads_all
+                factor = (reads_all & is_clear)
                     .select(survives.select((1.0 / cache.survival).into(), 0.0.into()), factor);
             }
             if reads_glints.any() {
@@ -74,7 +76,7 @@ impl Estimator<'_> {
             tracked.weights = (reads_all | reads_glints)
                 .select(read, readable.select(weights.without_merges(), weights));
 
-            let to_pixel = path.throughput * scale;
+            let to_pixel = self.world.media.tint(path.throughput * scale, path.wavelength);
             if self.lighting.is_logged {
                 self.log.reads.extend((reads_all | reads_glints).lanes().map(|lane| Read {
                     cell: cell.number.to_array()[lane],
@@ -113,7 +115,9 @@ impl Estimator<'_> {
                 cos,
                 eta,
                 sampler.number(bounces, Dimension::Target),
-                inlined!(|radii: Float<L>| media.absorb(1.0.into(), inside, radii * sphere.radius)),
+                inlined!(
+                    |radii: Float<L>| (media.extinction(inside) * (radii * sphere.radius)).decay()
+                ),
             );
 
             let normal = sphere.normal_at_hit(ray.origin, ray.direction, Mask::splat(true));
