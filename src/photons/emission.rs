@@ -3,7 +3,7 @@
 use crate::accel::PrimitiveId;
 use crate::math::{Rgb, Vector};
 use crate::sampling::{Aim, AimedAt, AimedRay, Dimension, Sampler, Target, warp};
-use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
+use crate::simd::{Float, Int, Lanes, Mask, One, Record, kernel, record};
 use crate::wavefront::RaySegment;
 use crate::world::{Emitter, EmitterKind, World};
 use serde::{Deserialize, Serialize};
@@ -73,6 +73,23 @@ impl EmissionGuide {
     pub fn new(lights: usize, defensive: Aim) -> Self {
         let cdf = (1..=lights).map(|light| light as f32 / lights as f32).collect();
         Self { cdf, learned: vec![Aim::default(); lights], defensive }
+    }
+
+    /// The guide with the photons of each spot sent down its cone, which other targets could all miss.
+    #[must_use]
+    pub fn along_spots(mut self, world: &World) -> Self {
+        let Some(&Target { centre, radius, .. }) = self.defensive.targets().first() else {
+            return self;
+        };
+        for (light, aim) in self.learned.iter_mut().enumerate() {
+            let place = world.lights.emitter(Int::<One>::splat(light as u32)).place;
+            let distance = (place - centre).length().get() + radius;
+            if let Some(cone) = world.lights.spots.target(light, place, distance) {
+                // A wide cone may light little that is seen, so the other targets keep half.
+                *aim = Aim::new(self.defensive.targets().iter().copied().chain([cone]));
+            }
+        }
+        self
     }
 
     /// The running sum before a light, and its own probability.

@@ -75,7 +75,8 @@ pub fn learn<'a>(
     }
     grid.weigh_pixels_by(&survey);
     let guide =
-        EmissionGuide::new(world.lights.count(), learning::first_guess(world, &survey.log.visits));
+        EmissionGuide::new(world.lights.count(), learning::first_guess(world, &survey.log.visits))
+            .along_spots(world);
     let population = Population { guide, per_path: PILOT_PHOTONS, rays_each: 1.0, kept_each: 1.0 };
     let clouds = learning::clouds(world, &survey.log.visits);
     let cells = (!clouds.targets().is_empty())

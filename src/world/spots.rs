@@ -4,16 +4,17 @@
 //! light that no path can hit.
 
 use crate::math::{Frame, Vector, single};
-use crate::sampling::warp;
+use crate::sampling::{Target, warp};
 use crate::scene::Light;
 use crate::simd::{Float, Int, Lanes, One, Table, kernel, record};
 
 record! {
     struct Cone<L> {
         axis: Vector<L>,
-        /// The fade, from 0 to 1, is `slope * cos + offset`.
+        /// One less the cosine at its edge, which stays precise for a narrow beam.
+        depth: Float<L>,
+        /// The rate at which it fades in from there.
         slope: Float<L>,
-        offset: Float<L>,
         radius: Float<L>,
     }
 }
@@ -23,13 +24,12 @@ impl Cone<One> {
     fn of(light: Option<&Light>) -> Self {
         let Some(&Light::Spot { direction, angle, blend, radius, .. }) = light else {
             let axis = [0.0, 1.0, 0.0].into();
-            return Self { axis, slope: 0.0.into(), offset: 1.0.into(), radius: 0.0.into() };
+            return Self { axis, depth: 4.0.into(), slope: 1.0.into(), radius: 0.0.into() };
         };
-        let edge = libm::cos(angle.to_radians() / 2.0);
-        let slope = 1.0 / ((1.0 - edge) * blend).max(1e-6);
-        let [slope, offset, radius] =
-            [slope, -slope * edge, radius].map(|value| (value as f32).into());
-        Self { axis: single(direction).into(), slope, offset, radius }
+        let depth = 2.0 * libm::sin(angle.to_radians() / 4.0).powi(2);
+        let slope = 1.0 / (depth * blend.max(1e-4)).max(1e-30);
+        let [depth, slope, radius] = [depth, slope, radius].map(|value| (value as f32).into());
+        Self { axis: single(direction).into(), depth, slope, radius }
     }
 }
 
@@ -61,8 +61,18 @@ impl Spots {
     #[inline(always)]
     pub fn falloff<L: Lanes>(&self, light: Int<L>, direction: Vector<L>) -> Float<L> {
         let cone: Cone<L> = self.0.get(light);
-        let fade = direction.dot(cone.axis).mul_add(cone.slope, cone.offset).clamp(0.0, 1.0);
+        let fade = ((direction - cone.axis).length_squared().mul_add(-0.5, cone.depth)
+            * cone.slope)
+            .clamp(0.0, 1.0);
         fade.squared() * fade.mul_add(-2.0, 3.0)
+    }
+
+    /// A sphere at which all of a light's rays are aimed, if it is a spot. It is this far from the light.
+    pub fn target(&self, light: usize, position: Vector<One>, distance: f32) -> Option<Target> {
+        let cone: Cone<One> = (!self.is_empty()).then(|| self.0.row(light))?;
+        let (depth, centre) = (cone.depth.get(), cone.axis.mul_add(distance, position).lane(0));
+        let radius = distance * (depth * (2.0 - depth)).sqrt() + cone.radius.get();
+        (depth < 1.0).then_some(Target { centre, radius, weight: 1.0 })
     }
 
     pub(super) fn words(&self) -> &[u32] {
