@@ -1,6 +1,7 @@
 //! A median-split BVH in f64, for the geometric queries made while meshes load.
 
-use crate::math::Bounds;
+use crate::math::{Bounds, Doubles, Truths};
+use arrayvec::ArrayVec;
 use ultraviolet::DVec3;
 
 const LEAF: usize = 4;
@@ -9,7 +10,7 @@ const PARALLEL: usize = 4096;
 
 /// A balanced tree over numbered items. Each node gives half of its items to each child, so the
 /// nodes need no links: they are stored depth first, in a complete tree's worth of slots.
-pub(super) struct BoxTree {
+pub(crate) struct BoxTree {
     nodes: Vec<Bounds>,
     items: Vec<u32>,
 }
@@ -47,16 +48,42 @@ impl BoxTree {
         self.root().visit(&is_near, &mut visit);
     }
 
-    /// The least `cost` of any item, or `limit` if that is less. Branch and bound:
-    /// `lower_bound` bounds the cost of all that is in a box, and `cost` is told the least so far.
-    pub fn least(
+    /// Lowers `best` to the least cost of any item, for `N` queries at once, by branch and bound.
+    /// `lower_bound` bounds the cost of all that is in a box, and `lower` tries an item for some lanes.
+    ///
+    /// Each lane meets the items in the order that it would alone: the nearer child first.
+    #[inline(always)]
+    pub fn least<const N: usize>(
         &self,
-        mut limit: f64,
-        lower_bound: impl Fn(Bounds) -> f64,
-        cost: impl Fn(u32, f64) -> f64,
-    ) -> f64 {
-        self.root().least(&mut limit, &lower_bound, &cost);
-        limit
+        best: &mut Doubles<N>,
+        lower_bound: impl Fn(Bounds) -> Doubles<N>,
+        mut lower: impl FnMut(u32, Truths<N>, &mut Doubles<N>),
+    ) {
+        let never = Doubles::splat(f64::INFINITY);
+        let mut stack = ArrayVec::<_, { 2 * u32::BITS as usize }>::new();
+        stack.push((self.root(), Doubles::splat(f64::NEG_INFINITY)));
+        while let Some((subtree, bound)) = stack.pop() {
+            let lanes = bound.less(*best);
+            if !lanes.any() {
+                continue;
+            }
+            let Some([left, right]) = subtree.children() else {
+                for &item in subtree.items {
+                    lower(item, lanes, best);
+                }
+                continue;
+            };
+            let to_left = lanes.select(lower_bound(left.nodes[0]), never);
+            let to_right = lanes.select(lower_bound(right.nodes[0]), never);
+            let right_first = to_right.less(to_left);
+            if right_first.any() {
+                stack.push((left, right_first.select(to_left, never)));
+            }
+            stack.push((right, to_right));
+            if (lanes & !right_first).any() {
+                stack.push((left, right_first.select(never, to_left)));
+            }
+        }
     }
 
     fn root(&self) -> Subtree<'_> {
@@ -79,24 +106,6 @@ impl Subtree<'_> {
             match self.children() {
                 Some(children) => children.iter().for_each(|child| child.visit(enters, visit)),
                 None => self.items.iter().for_each(|&item| visit(item)),
-            }
-        }
-    }
-
-    fn least(
-        self,
-        best: &mut f64,
-        lower_bound: &impl Fn(Bounds) -> f64,
-        cost: &impl Fn(u32, f64) -> f64,
-    ) {
-        let Some(children) = self.children() else {
-            return self.items.iter().for_each(|&item| *best = best.min(cost(item, *best)));
-        };
-        let lower_bounds = children.map(|child| lower_bound(child.nodes[0]));
-        let first = usize::from(lower_bounds[1] < lower_bounds[0]);
-        for side in [first, 1 - first] {
-            if lower_bounds[side] < *best {
-                children[side].least(best, lower_bound, cost);
             }
         }
     }

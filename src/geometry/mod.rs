@@ -21,6 +21,8 @@ mod spheres;
 mod triangulate;
 
 #[cfg(feature = "render")]
+pub(crate) use box_tree::BoxTree;
+#[cfg(feature = "render")]
 pub use mesh::{Corners, Mesh};
 #[cfg(feature = "render")]
 pub(crate) use normals::{area_normal, unit_normal};

@@ -1,14 +1,19 @@
 //! Point queries on a closed mesh: the winding number by ray crossings, and the distance.
 
 use super::box_tree::BoxTree;
-use crate::math::{Bounds, nearest_on_triangle};
+use crate::math::{Bounds, Doubles, Points, Truths};
+use crate::simd::{Kernel, Lanes, Machine, inlined, kernel};
 use ultraviolet::DVec3;
+
+/// How many points go through the tree together.
+const PACKET: usize = 8;
 
 /// Some of the triangles of a mesh, ready for queries in f64.
 pub(crate) struct MeshQuery<'a> {
     positions: &'a [DVec3],
     triangles: &'a [[u32; 3]],
     tree: BoxTree,
+    machine: Machine,
 }
 
 impl<'a> MeshQuery<'a> {
@@ -18,7 +23,7 @@ impl<'a> MeshQuery<'a> {
         chosen: impl Iterator<Item = u32>,
     ) -> Self {
         let bounds = |t: u32| Bounds::of(triangles[t as usize].map(|v| positions[v as usize]));
-        Self { positions, triangles, tree: BoxTree::new(chosen, bounds) }
+        Self { positions, triangles, tree: BoxTree::new(chosen, bounds), machine: Machine::best() }
     }
 
     /// How many times the surface winds around the point, counted along a ray toward +x.
@@ -33,25 +38,80 @@ impl<'a> MeshQuery<'a> {
     /// spares a point deep in a round solid from visiting nearly every triangle. The search ends
     /// with 0 as soon as it finds a triangle nearer than `least`.
     pub fn distance(&self, point: DVec3, slack: f64, least: f64) -> f64 {
-        let to_box = |bounds: Bounds| {
-            let nearest = point.max_by_component(bounds.min).min_by_component(bounds.max);
-            (nearest - point).mag_sq() * slack * slack
-        };
-        let to_triangle = |triangle, best: f64| {
-            let corners @ [a, b, c] = self.relative_to(point, triangle);
-            // A long or tilted triangle is mostly much farther than its box, and so is its plane.
-            let normal = (b - a).cross(c - a);
-            if (a.dot(normal) * slack).powi(2) > best * normal.mag_sq() {
-                return best;
-            }
-            let squared = nearest_on_triangle(DVec3::zero(), corners).mag_sq();
-            if squared < least * least { 0.0 } else { squared }
-        };
-        self.tree.least(f64::INFINITY, to_box, to_triangle).sqrt()
+        self.search::<1>(Points::splat(point), slack, [least, f64::INFINITY]).0.0[0].sqrt()
+    }
+
+    /// The same for many points, with no `least`. It is quickest if each is near the last.
+    pub fn distances(&self, points: &[DVec3], slack: f64) -> Vec<f64> {
+        self.machine.run_wide(Distances { query: self, points, slack })
+    }
+
+    /// The way from the point to the nearest point of the surface, if that is within `limit`.
+    pub fn offset_to_nearest(&self, point: DVec3, limit: f64) -> Option<DVec3> {
+        let (squared, offset) = self.search::<1>(Points::splat(point), 1.0, [0.0, limit]);
+        (squared.0[0] < limit * limit).then(|| offset.first())
+    }
+
+    /// The squared distance to the surface, up to `most`, and the way there.
+    #[inline(always)]
+    fn search<const N: usize>(
+        &self,
+        point: Points<N>,
+        slack: f64,
+        [least, most]: [f64; 2],
+    ) -> (Doubles<N>, Points<N>) {
+        let (slack, zero) = (Doubles::splat(slack), Points::splat(DVec3::zero()));
+        let (mut best, mut way) = (Doubles::splat(most * most), zero);
+        self.tree.least(
+            &mut best,
+            inlined!(|it: Bounds| (point.clamped(it.min, it.max) - point).mag_sq() * slack * slack),
+            inlined!(|triangle: u32, lanes: Truths<N>, best: &mut Doubles<N>| {
+                let [a, b, c] = self.triangles[triangle as usize];
+                let a = Points::splat(self.positions[a as usize]) - point;
+                let b = Points::splat(self.positions[b as usize]) - point;
+                let c = Points::splat(self.positions[c as usize]) - point;
+                // A long or tilted triangle is mostly much farther than its box, and so is its plane.
+                let normal = (b - a).cross(c - a);
+                let to_plane = a.dot(normal) * slack;
+                let lanes = lanes & !(*best * normal.mag_sq()).less(to_plane * to_plane);
+                if lanes.any() {
+                    let offset = zero.nearest_on_triangle([a, b, c], lanes);
+                    let is_enough = offset.mag_sq().less(Doubles::splat(least * least));
+                    let squared = is_enough.select(Doubles::splat(0.0), offset.mag_sq());
+                    let is_nearer = lanes & squared.less(*best);
+                    *best = is_nearer.select(squared, *best);
+                    way = is_nearer.select_points(offset, way);
+                }
+            }),
+        );
+        (best, way)
     }
 
     fn relative_to(&self, point: DVec3, triangle: u32) -> [DVec3; 3] {
         self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize] - point)
+    }
+}
+
+struct Distances<'a> {
+    query: &'a MeshQuery<'a>,
+    points: &'a [DVec3],
+    slack: f64,
+}
+
+impl Kernel for Distances<'_> {
+    type Output = Vec<f64>;
+
+    fn run<L: Lanes>(self) -> Vec<f64> {
+        let mut distances = Vec::with_capacity(self.points.len());
+        kernel!(L, {
+            for points in self.points.chunks(PACKET) {
+                let limits = [0.0, f64::INFINITY];
+                let squared =
+                    self.query.search::<PACKET>(Points::load(points), self.slack, limits).0;
+                distances.extend(squared.0[..points.len()].iter().map(|squared| squared.sqrt()));
+            }
+        });
+        distances
     }
 }
 

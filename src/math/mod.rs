@@ -5,6 +5,7 @@
 
 mod affine;
 mod bounds;
+mod doubles;
 mod frame;
 mod functions;
 mod points;
@@ -12,6 +13,7 @@ mod vector;
 
 pub use affine::Affine;
 pub use bounds::Bounds;
+pub use doubles::{Doubles, Points, Truths};
 pub use frame::Frame;
 pub use points::{double, nearest_on_triangle, single};
 pub use vector::{Rgb, Vector};
