@@ -17,11 +17,16 @@ fn generate(criterion: &mut Criterion) {
             bencher.iter(|| fill(Host::Mesh(host), &[recipe], &()).expect("the default radii fit"));
         });
     };
-    for count in [10_000, 100_000, 1_000_000, 10_000_000] {
+    for count in [1000, 10_000, 100_000, 1_000_000, 10_000_000] {
         time("cube", &cube, Recipe::new(count));
     }
     for (name, profile) in [("chords", Profile::Chords), ("uniform", Profile::Uniform)] {
         time(name, &cube, Recipe { profile, ..Recipe::new(100_000) });
+    }
+    for (name, profile) in
+        [("foam", Profile::Foam), ("rising", Profile::Rising), ("clinging", Profile::Clinging)]
+    {
+        time(name, &cube, Recipe { profile, ..Recipe::new(1_000_000) });
     }
     time("glass", &glass, Recipe::new(100_000));
     group.finish();

@@ -43,7 +43,7 @@ impl Staging {
     }
 
     pub fn load_options(&self, frame: Option<u32>) -> LoadOptions {
-        LoadOptions { size: self.size, frame, overrides: self.set.clone() }
+        LoadOptions { size: self.size, frame, fps: None, overrides: self.set.clone() }
     }
 
     /// The rest of [`Self::load`], for a scene that was loaded with [`Self::load_options`].

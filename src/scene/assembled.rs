@@ -205,7 +205,7 @@ pub struct Group {
     pub catcher: bool,
 }
 
-/// One copy of one object in one material, or one population of its bubbles or pockets.
+/// One copy of one object in one material, or one population of its bubbles, pockets or droplets.
 #[derive(Clone, Debug)]
 pub struct Object {
     /// Unique in the scene. An unnamed object's does not depend on its place in the file.
@@ -220,6 +220,8 @@ pub struct Object {
     pub frame: Affine,
     /// Whether it is a floor that reaches the horizon, whose bounds say nothing about the scene.
     pub is_plane: bool,
+    /// Whether it is condensation, which is meant to be partly sunk into another object.
+    pub is_droplets: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -234,18 +236,30 @@ pub enum Shape {
 }
 
 impl Object {
+    /// One that stands by itself.
+    pub fn new(name: String, shape: Shape, material: usize, frame: Affine) -> Self {
+        Self { name, shape, material, host: None, frame, is_plane: false, is_droplets: false }
+    }
+
     /// The box in which precision matters: all of the object, or the middle square of a plane.
     pub fn extent(&self) -> Bounds {
-        match &self.shape {
-            Shape::Mesh { mesh, .. } if self.is_plane => {
-                Bounds::of([0, 1].into_iter().flat_map(|triangle| mesh.corners(triangle)))
-            }
-            shape => shape.bounds(),
-        }
+        self.middle_of_plane().as_ref().unwrap_or(&self.shape).bounds()
+    }
+
+    /// If it is a plane, its middle square.
+    pub fn middle_of_plane(&self) -> Option<Shape> {
+        let (Shape::Mesh { mesh, .. }, true) = (&self.shape, self.is_plane) else { return None };
+        let (positions, triangles) = (mesh.positions.clone(), mesh.triangles[..2].to_vec());
+        let mesh = Mesh { positions, triangles, ..Mesh::default() };
+        Some(Shape::Mesh { mesh, shells: Vec::new() })
     }
 }
 
 impl Shape {
+    pub fn sphere_count(&self) -> usize {
+        if let Self::Spheres(list) = self { list.spheres.len() } else { 0 }
+    }
+
     pub fn bounds(&self) -> Bounds {
         match self {
             Self::Mesh { mesh, .. } => mesh.bounds(),

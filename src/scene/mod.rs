@@ -28,7 +28,7 @@ pub use assembled::{Background, Camera, Environment, Light, Projection, Scene, S
 pub use assets::Model;
 pub use build::{Framing, SceneBuilder};
 pub use load::{LoadOptions, SceneLoader};
-pub use spec::{BubbleSpec, CameraSpec, Geometry, ObjectSpec, Rotation, Transform};
+pub use spec::{BubbleSpec, CameraSpec, DropletSpec, Geometry, ObjectSpec, Rotation, Transform};
 
 pub(crate) use self::toml::schema;
 pub(crate) use assembled::{Group, Object, Shape};

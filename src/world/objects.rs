@@ -19,6 +19,7 @@ pub struct WorldObject {
     /// Whether a sphere of it can be crossed in closed form.
     pub is_polished: bool,
     pub host: Option<usize>,
+    pub is_droplets: bool,
     pub bounds: Bounds,
     /// The numbers of its primitives, which are all of one kind.
     pub numbers: Range<u32>,
@@ -78,7 +79,7 @@ pub(super) fn place(
             "a scene holds at most 8 million objects, copies included".into(),
         ));
     }
-    let split = |Object { name, mut shape, material, host, .. }| {
+    let split = |Object { name, mut shape, material, host, is_droplets, .. }| {
         let Bounds { min, max } = shape.bounds();
         let bounds = Bounds { min: min - origin, max: max - origin };
         let (largest_solid, shells) = match &mut shape {
@@ -98,6 +99,7 @@ pub(super) fn place(
             is_dielectric: dielectric.is_some(),
             is_polished,
             host,
+            is_droplets,
             // Rounding to f32 must not take a surface out of its bounds.
             bounds: bounds.grown(bounds.magnitude() * 1e-5),
             numbers: 0..0,

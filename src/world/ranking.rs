@@ -192,7 +192,10 @@ impl Ranker<'_> {
         let is_free = |object: usize| matches!(self.owner(object), Owner::WorldObject(_));
         let matters = |pair: &&[usize; 2]| {
             pair.iter().any(|&object| is_free(object))
-                && pair.iter().all(|&object| self.objects[object].host.is_none())
+                && pair
+                    .iter()
+                    .map(|&object| &self.objects[object])
+                    .all(|object| object.host.is_none() && !object.is_droplets)
         };
         let names = |pair: [usize; 2]| pair.map(|object| &self.objects[object].name);
         let partial =

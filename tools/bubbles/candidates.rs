@@ -32,7 +32,7 @@ enum Generator<'a> {
 impl<'a> Candidates<'a> {
     pub fn new(distribution: &'a Distribution<'a>, progress: &dyn Progress) -> Result<Self> {
         let grid = distribution.grid;
-        let generator = if distribution.recipe.profile == Profile::Chords {
+        let generator = if distribution.profile == Profile::Chords {
             Generator::Chords {
                 chords: Box::new(Chords::new(grid.host, progress)?),
                 generated: Vec::new(),
@@ -56,10 +56,8 @@ impl<'a> Candidates<'a> {
             Generator::Chords { chords, generated } => {
                 let on_chord = |random: &mut Random| {
                     let (number, within) = grid.locate(chords.point(distribution.core, random)?)?;
-                    Some((
-                        number as u32,
-                        candidate(distribution, &grid.cells[number], within, 0.0)?,
-                    ))
+                    let bubble = candidate(distribution, &grid.cells[number], within, 0.0, random)?;
+                    Some((number as u32, bubble))
                 };
                 let of_batch = |batch: usize| {
                     let mut random = round.part(batch).stream();
@@ -97,12 +95,9 @@ impl<'a> Candidates<'a> {
                     (max_densities[number] * candidates_per_density + random.unit()) as usize;
                 let mut candidates = Vec::with_capacity(count);
                 candidates.extend((0..count).filter_map(|_| {
-                    candidate(
-                        self.distribution,
-                        cell,
-                        random.in_unit_cube(),
-                        random.unit() * max_densities[number],
-                    )
+                    let within = random.in_unit_cube();
+                    let threshold = random.unit() * max_densities[number];
+                    candidate(self.distribution, cell, within, threshold, &mut random)
                 }));
                 candidates
             }
@@ -125,6 +120,7 @@ fn candidate(
     cell: &Cell,
     within: DVec3,
     threshold: f64,
+    random: &mut Random,
 ) -> Option<Sphere> {
     let (host, least) = (distribution.grid.host, distribution.least_depth(threshold));
     let (centre, estimate) = (distribution.grid.point(cell.place, within), cell.estimate(within));
@@ -134,7 +130,7 @@ fn candidate(
     let surely = estimate.depth - estimate.error;
     let estimated = estimate.is_good || surely >= distribution.core_depth;
     let depth = if estimated { estimate.depth } else { host.depth_near(centre, least, &estimate) };
-    let radius = distribution.radius(depth);
+    let radius = distribution.radius(depth) * distribution.sizes.sample(random);
     let needed = host.depth_needed(radius);
     let fits =
         || !estimated || surely >= needed || host.depth_near(centre, needed, &estimate) >= needed;

@@ -34,19 +34,45 @@ pub struct Estimate {
     pub is_good: bool,
 }
 
+impl Estimate {
+    /// `None` if it cannot tell.
+    pub fn is_inside(&self) -> Option<bool> {
+        (self.depth.abs() > 1.01 * self.error).then_some(self.depth > 0.0)
+    }
+}
+
 impl Cell {
+    #[inline]
     pub fn new(place: GridIndex, depths: [f64; 8], width: f64) -> Self {
-        let rise = |axis: usize| {
-            (0..8).map(|i| if i >> axis & 1 == 1 { depths[i] } else { -depths[i] }).sum::<f64>()
-        };
-        let on_ridge = DVec3::from([0, 1, 2].map(rise)).mag() < 4.0 * width * LEAST_SLOPE;
+        let [a, b, c, d, e, f, g, h] = depths;
+        let rise = DVec3::new(
+            -a + b - c + d - e + f - g + h,
+            -a - b + c + d - e - f + g + h,
+            -a - b - c - d + e + f + g + h,
+        );
+        let on_ridge = rise.mag() < 4.0 * width * LEAST_SLOPE;
         let cell = Self { place, upper_bound: 0.0, depths, width, on_ridge };
-        let [least, most] = [f64::min, f64::max]
-            .map(|pick| cell.with_error(depths.into_iter().fold(depths[0], pick), HALF_DIAGONAL));
+        let [least, most] = cell.extremes();
         Self { upper_bound: most.depth + if least.is_good { 0.0 } else { most.error }, ..cell }
     }
 
+    /// The least and the greatest depth at a corner, with the error anywhere in the cell.
+    #[inline]
+    fn extremes(&self) -> [Estimate; 2] {
+        // No depth is NaN, for which `f64::min` would allow at several times the cost.
+        let least = self.depths.into_iter().fold(f64::MAX, |a, b| if b < a { b } else { a });
+        let most = self.depths.into_iter().fold(f64::MIN, |a, b| if b > a { b } else { a });
+        [self.with_error(least, HALF_DIAGONAL), self.with_error(most, HALF_DIAGONAL)]
+    }
+
+    /// No depth in the cell is less than this.
+    pub fn lower_bound(&self) -> f64 {
+        let [least, _] = self.extremes();
+        least.depth - least.error
+    }
+
     /// Blends the corners' depths. The error is bounded by the same blend of their distances.
+    #[inline]
     pub fn estimate(&self, within: DVec3) -> Estimate {
         let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;
         let edge = |i: usize| blend(self.depths[i], self.depths[i + 1], within.x);
@@ -54,6 +80,7 @@ impl Cell {
         self.with_error(blend(face(0), face(4), within.z), within.dot(DVec3::one() - within).sqrt())
     }
 
+    #[inline]
     fn with_error(&self, depth: f64, widths_away: f64) -> Estimate {
         let overstated = (SLACK - 1.0) * (depth.abs() + 2.0 * self.width);
         let error = widths_away * self.width + overstated;

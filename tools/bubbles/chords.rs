@@ -63,9 +63,7 @@ impl<'a> Chords<'a> {
         match self {
             Self::Mesh { mesh, origin, areas, .. } => {
                 let area = random.unit() * areas[areas.len() - 1];
-                let [a, b, c] = mesh.corners(areas.partition_point(|&sum| sum < area));
-                let (u, v) = (random.unit(), random.unit());
-                a - *origin + (b - a) * u.max(v) + (c - b) * u.min(v)
+                random.in_triangle(mesh.corners(areas.partition_point(|&sum| sum < area)), *origin)
             }
             Self::Ball { centre, radius } => *centre + random.direction() * *radius,
         }

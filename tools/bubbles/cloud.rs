@@ -5,10 +5,11 @@ use super::host::CLEARANCE;
 use super::random::Random;
 use super::rejection::{RejectionGrid, touch};
 use crate::geometry::Sphere;
-use crate::math::{Bounds, double};
+use crate::math::{Bounds, double, single};
+use wide::f32x4;
 
 pub struct Cloud<'a> {
-    grid: &'a Grid<'a>,
+    pub grid: &'a Grid<'a>,
     cells: Vec<Vec<Sphere>>,
     /// The greatest radius in each cell, and in all.
     largest: Vec<f32>,
@@ -33,8 +34,21 @@ impl<'a> Cloud<'a> {
         // Doubling would cost up to as much memory again as the cloud.
         self.cells[cell].reserve_exact(spheres.len());
         self.cells[cell].extend_from_slice(spheres);
-        self.largest[cell] = spheres.iter().map(|s| s.radius).fold(self.largest[cell], f32::max);
-        self.largest_of_all = self.largest_of_all.max(self.largest[cell]);
+        self.note_radius(cell, spheres.iter().map(|sphere| sphere.radius).fold(0.0, f32::max));
+    }
+
+    /// Adds each sphere to the cell that holds it. They must lie in the host.
+    pub fn add_anywhere(&mut self, spheres: impl IntoIterator<Item = Sphere>) {
+        for sphere in spheres {
+            let (cell, _) = self.grid.locate(double(sphere.centre)).expect("cells cover the host");
+            self.cells[cell].push(sphere);
+            self.note_radius(cell, sphere.radius);
+        }
+    }
+
+    fn note_radius(&mut self, cell: usize, radius: f32) {
+        self.largest[cell] = self.largest[cell].max(radius);
+        self.largest_of_all = self.largest_of_all.max(radius);
     }
 
     /// The candidates that touch neither the cloud nor an earlier one of those chosen.
@@ -43,14 +57,24 @@ impl<'a> Cloud<'a> {
             return Vec::new();
         }
         let mut rejection = RejectionGrid::new(candidates, self.grid.host.gap as f32);
-        self.near(rejection.bounds()).for_each(|spheres| rejection.reject_touching(spheres));
+        rejection.reject_touching(self.near(rejection.bounds()));
         rejection.survivors()
     }
 
     pub fn is_clear_of(&self, sphere: &Sphere) -> bool {
+        if self.largest_of_all == 0.0 {
+            return true;
+        }
         let gap = self.grid.host.gap;
         let region = Bounds::of([double(sphere.centre)]).grown(room(sphere.radius) + 2.0 * gap);
         self.near(region).flatten().all(|other| !touch(sphere, other, gap as f32))
+    }
+
+    /// The spheres that reach into a region, and a few beside them.
+    pub fn reaching(&self, region: Bounds) -> Vec<Sphere> {
+        let (mut found, reaches) = (Vec::with_capacity(256), reaches(region));
+        self.near(region).for_each(|spheres| found.extend(spheres.iter().filter(&reaches)));
+        found
     }
 
     /// The contents of the cells from which a sphere could reach into the region.
@@ -73,6 +97,11 @@ impl<'a> Cloud<'a> {
         cells.map(|(cell, &before)| &cell[before..]).collect::<Vec<_>>().concat()
     }
 
+    /// Removes the spheres added since the checkpoint.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        self.cells.iter_mut().zip(&checkpoint.0).for_each(|(cell, &before)| cell.truncate(before));
+    }
+
     /// Keeps `wanted` of the spheres added since the checkpoint, each as likely as any other.
     pub fn thin(&mut self, checkpoint: &Checkpoint, mut wanted: usize, random: &mut Random) {
         let mut left: usize =
@@ -86,6 +115,17 @@ impl<'a> Cloud<'a> {
                 left -= 1;
             }
         }
+    }
+}
+
+/// A test of whether the box around a sphere and its clearance overlaps a region.
+pub fn reaches(region: Bounds) -> impl Fn(&&Sphere) -> bool {
+    let lanes = |[x, y, z]: [f32; 3], fourth: f32| f32x4::from([x, y, z, fourth]);
+    let middle = lanes(single(region.centre()), 0.0);
+    let limit = lanes(single(region.size() / 2.0), f32::INFINITY);
+    move |sphere| {
+        let offset = (bytemuck::cast::<Sphere, f32x4>(**sphere) - middle).abs();
+        offset.simd_lt(limit + sphere.radius * CLEARANCE as f32).all()
     }
 }
 

@@ -3,11 +3,10 @@
 use super::grid::Grid;
 use super::host::CLEARANCE;
 use super::random::StreamKey;
+use super::sizes::Sizes;
 use super::{Profile, Recipe, ball_volume};
-use crate::error::{Error, Result};
 use std::f64::consts::PI;
 
-const DEFAULT_CORE: f64 = 0.5;
 /// Default bubbles are this many times as large at the surface as in the core.
 const GROWTH: f64 = 3.0;
 /// How often the default cloud would scatter light over the host's width. It is 6 times a
@@ -22,41 +21,35 @@ const LARGEST: f64 = 0.007;
 const JAMMED: f64 = 0.384;
 /// A host is full once it takes this many candidates to place each bubble.
 pub const CANDIDATES_WHEN_FULL: f64 = 6.0;
-/// Fewer bubbles than this are quickly tried, and too few for the estimate of room to be good.
-const WORTH_TRYING: f64 = 20_000.0;
 
+#[derive(Clone, Copy)]
 pub struct Distribution<'a> {
-    pub recipe: &'a Recipe,
+    pub profile: Profile,
     pub grid: &'a Grid<'a>,
     pub key: StreamKey,
     /// The core's share of the host's width.
     pub core: f64,
     /// The depth at which the core begins.
     pub core_depth: f64,
-    /// In the core and at the surface.
-    radius: [f64; 2],
+    /// The median, in the core and at the surface.
+    pub radius: [f64; 2],
+    pub sizes: Sizes,
 }
 
 impl<'a> Distribution<'a> {
-    /// `place` tells apart populations that have one seed. Fails if there is plainly no room.
-    pub fn new(recipe: &'a Recipe, place: usize, grid: &'a Grid) -> Result<Self> {
-        let core = recipe.core.unwrap_or(DEFAULT_CORE);
-        let mut distribution = Self {
-            recipe,
+    pub fn new(recipe: &Recipe, key: StreamKey, grid: &'a Grid) -> Self {
+        let core = recipe.core_share();
+        let distribution = Self {
+            profile: recipe.profile,
             grid,
-            key: StreamKey(recipe.seed).part(place),
+            key,
             core,
-            radius: [1.0, GROWTH],
             core_depth: (1.0 - core).max(1e-9) * grid.deepest,
+            radius: [1.0, GROWTH],
+            sizes: Sizes::new(recipe.spread.unwrap_or(0.0)),
         };
-        distribution.radius = recipe.radius.unwrap_or_else(|| distribution.icy_radius());
-        if recipe.count as f64 > WORTH_TRYING {
-            let room = distribution.room();
-            if WORTH_TRYING < room && room < recipe.count as f64 {
-                return Err(distribution.no_room(room as usize));
-            }
-        }
-        Ok(distribution)
+        let radius = recipe.radius.unwrap_or_else(|| distribution.icy_radius(recipe.count));
+        Self { radius, ..distribution }
     }
 
     /// 0 at the surface and 1 throughout the core.
@@ -67,17 +60,17 @@ impl<'a> Distribution<'a> {
     /// From 0 to 1, and never less at a greater depth. Chords are taken for uniform.
     pub fn density(&self, depth: f64) -> f64 {
         let inwardness = self.inwardness(depth);
-        match self.recipe.profile {
+        match self.profile {
             Profile::Core => (inwardness * inwardness) * (inwardness * inwardness),
-            Profile::Chords | Profile::Uniform => f64::from(depth > 0.0),
+            _ => f64::from(depth > 0.0),
         }
     }
 
     /// The least depth that has this density.
     pub fn least_depth(&self, density: f64) -> f64 {
-        match self.recipe.profile {
+        match self.profile {
             Profile::Core => density.sqrt().sqrt() * self.core_depth,
-            Profile::Chords | Profile::Uniform => 0.0,
+            _ => 0.0,
         }
     }
 
@@ -87,21 +80,30 @@ impl<'a> Distribution<'a> {
     }
 
     pub fn largest(&self) -> f64 {
-        self.radius[0].max(self.radius[1])
+        self.radius[0].max(self.radius[1]) * self.sizes.largest()
+    }
+
+    /// That of one bubble, were none ever rejected.
+    pub fn mean_volume(&self) -> f64 {
+        let depths = self.grid.depth_samples.iter();
+        let total: f64 = depths.clone().map(|&depth| self.density(depth)).sum();
+        let volumes = depths.map(|&depth| self.density(depth) * ball_volume(self.radius(depth)));
+        volumes.sum::<f64>() / total * self.sizes.moment(3.0)
     }
 
     /// Scales the present radii so that the cloud looks like ice.
-    fn icy_radius(&self) -> [f64; 2] {
-        let (depths, width) = (&self.grid.depth_samples, 2.0 * self.grid.deepest);
+    fn icy_radius(&self, count: usize) -> [f64; 2] {
+        let (depths, width) = (&self.grid.depth_samples, self.grid.width());
         let total: f64 = depths.iter().map(|&depth| self.density(depth)).sum();
-        let peak = self.recipe.count as f64 * depths.len() as f64 / (total * self.grid.host.volume);
+        let peak = count as f64 * depths.len() as f64 / (total * self.grid.host.volume);
         // The sum of `of_one` over the bubbles in a unit of volume around an average bubble.
         let typical = |of_one: fn(f64) -> f64| {
             let at = |&d: &f64| self.density(d) * self.density(d) * of_one(self.radius(d));
             peak * depths.iter().map(at).sum::<f64>() / total
         };
-        let cloudy = (SCATTERINGS / width / typical(|radius| PI * radius * radius)).sqrt();
-        let roomy = libm::cbrt(MOST_AIR / typical(ball_volume));
+        let cross_sections = typical(|radius| PI * radius * radius) * self.sizes.moment(2.0);
+        let cloudy = (SCATTERINGS / width / cross_sections).sqrt();
+        let roomy = libm::cbrt(MOST_AIR / (typical(ball_volume) * self.sizes.moment(3.0)));
         let scale = cloudy.min(roomy).min(LARGEST * width);
         self.radius.map(|radius| radius * scale)
     }
@@ -110,10 +112,11 @@ impl<'a> Distribution<'a> {
     ///
     /// Where the candidates would fill space x times over, those that are accepted fill about
     /// J (1 - 1 / sqrt(1 + 2 x / J)) of it, with J the share at which they jam.
-    fn room(&self) -> f64 {
+    pub fn room(&self) -> f64 {
         let (host, depth_samples) = (self.grid.host, &self.grid.depth_samples);
         let fits = |depth: &f64| *depth >= host.depth_needed(self.radius(*depth));
-        let bulk = |depth: f64| ball_volume(self.radius(depth) * CLEARANCE + host.gap / 2.0);
+        let mixed = self.sizes.moment(3.0);
+        let bulk = |depth| mixed * ball_volume(self.radius(depth) * CLEARANCE + host.gap / 2.0);
         let samples: Vec<(f64, f64)> = depth_samples
             .iter()
             .copied()
@@ -138,25 +141,4 @@ impl<'a> Distribution<'a> {
         let volume = reached + host.area * self.radius(self.grid.deepest);
         range[0] * volume * total / samples.len() as f64 / CANDIDATES_WHEN_FULL
     }
-
-    pub fn no_room(&self, room: usize) -> Error {
-        let [core, rim] = self.radius.map(|radius| radius as f32);
-        let radius = if core == rim { format!("{core}") } else { format!("{core} to {rim}") };
-        Error::Invalid(format!(
-            "{} bubbles of radius {radius} do not fit in the host: {}",
-            self.recipe.count,
-            advice(room, "Lower the count or the radius"),
-        ))
-    }
-}
-
-/// Says how many would fit, given how many did or are expected to. It allows for worse luck, and
-/// keeps two digits.
-pub fn advice(room: usize, cure: &str) -> String {
-    if room == 0 {
-        return "it has no room for even one of that size".into();
-    }
-    let sure = (room - room / 20 - room.isqrt()).max(1);
-    let unit = 10usize.pow(sure.ilog10().saturating_sub(1));
-    format!("about {} would. {cure}", sure / unit * unit)
 }

@@ -14,6 +14,8 @@ const CELLS: f64 = 16_000.0;
 /// The most places, used or not, along one axis and in all.
 const MOST_ALONG: f64 = 1024.0;
 const MOST_PLACES: f64 = 2e6;
+/// The places or cells in one task.
+const BATCH: usize = 256;
 
 pub struct Grid<'a> {
     pub host: &'a HostSurface<'a>,
@@ -60,12 +62,19 @@ impl<'a> Grid<'a> {
         while width > 1 {
             progress.go_on()?;
             let half = self.step * width as f64 / 2.0;
-            let touches = |&&place: &&GridIndex| {
-                let depth = self.host.depth(self.point(place, DVec3::zero()) + DVec3::one() * half);
-                depth > -2.0 * half * HALF_DIAGONAL * SLACK
+            let middle =
+                |&place: &GridIndex| self.point(place, DVec3::zero()) + DVec3::one() * half;
+            let touching = |places: &[GridIndex]| -> Vec<GridIndex> {
+                let distances = self.host.distances(places.iter().map(middle));
+                let touches = |(place, distance): &(&GridIndex, f64)| {
+                    *distance < 2.0 * half * HALF_DIAGONAL * SLACK
+                        || self.host.contains(middle(place))
+                };
+                places.iter().zip(distances).filter(touches).map(|both| *both.0).collect()
             };
             width /= 2;
-            let parts = places.par_iter().filter(touches).flat_map_iter(|&at| corners(at, width));
+            let parts = places.par_chunks(BATCH).flat_map_iter(touching);
+            let parts = parts.flat_map_iter(|at| corners(at, width));
             places = parts.filter(|at| (0..3).all(|axis| at[axis] < self.counts[axis])).collect();
         }
         let mut is_near = vec![false; self.numbers.len()];
@@ -82,9 +91,11 @@ impl<'a> Grid<'a> {
         // NaN marks the corners that no cell needs.
         let mut depths = vec![f64::NAN; columns * rows * layers];
         places.iter().flat_map(|&place| corners(place, 1)).for_each(|at| depths[node(at)] = 0.0);
-        depths.par_chunks_mut(columns).enumerate().for_each(|(row, depths)| {
-            if !progress.cancelled() {
-                self.measure_row(row % rows, row / rows, depths);
+        depths.par_chunks_mut(columns * rows).enumerate().for_each(|(z, layer)| {
+            for (pair, depths) in layer.chunks_mut(2 * columns).enumerate() {
+                if !progress.cancelled() {
+                    self.measure_rows(2 * pair, z, depths);
+                }
             }
         });
         progress.go_on()?;
@@ -101,33 +112,75 @@ impl<'a> Grid<'a> {
         Ok(())
     }
 
-    /// Fills in the depths that are not NaN. Two neighbours whose distances add up to more than a
-    /// step have no surface between them, which spares most of them the test for being inside.
-    fn measure_row(&self, y: usize, z: usize, depths: &mut [f64]) {
-        let mut last = f64::NAN;
-        for (x, depth) in depths.iter_mut().enumerate() {
-            if !depth.is_nan() {
-                let same_side = |distance: f64| last.abs() + distance > 1.01 * SLACK * self.step;
-                let known = |distance| same_side(distance).then_some(last > 0.0);
-                *depth = self.host.signed(self.point([x, y, z], DVec3::zero()), 0.0, known);
-            }
-            last = *depth;
+    /// Fills in the depths that are not NaN in up to two rows, which share packets of queries. Two
+    /// neighbours whose distances add up to more than a step have no surface between them, which
+    /// spares most of them the test for being inside.
+    fn measure_rows(&self, y: usize, z: usize, depths: &mut [f64]) {
+        let columns = self.counts[0] + 1;
+        let rows = depths.len() / columns;
+        let all = (0..columns).flat_map(|x| (0..rows).map(move |row| (x, row)));
+        let needed: Vec<_> = all.filter(|&(x, row)| !depths[row * columns + x].is_nan()).collect();
+        let point = |&(x, row): &(usize, usize)| self.point([x, y + row, z], DVec3::zero());
+        for (&(x, row), distance) in
+            needed.iter().zip(self.host.distances(needed.iter().map(point)))
+        {
+            let last = if x > 0 { depths[row * columns + x - 1] } else { f64::NAN };
+            let same_side = last.abs() + distance > 1.01 * SLACK * self.step;
+            depths[row * columns + x] =
+                self.host.signed(point(&(x, row)), distance, same_side.then_some(last > 0.0));
         }
     }
 
     fn sample_depths(&mut self) {
-        let depth_sample = |(number, cell): (usize, &Cell)| {
-            let within = StreamKey(0).part(number).stream().in_unit_cube();
-            let estimate = cell.estimate(within);
-            let measure = || self.host.depth_near(self.point(cell.place, within), 0.0, &estimate);
-            if estimate.is_good { estimate.depth } else { measure() }
+        let sample = |(batch, cells): (usize, &[Cell])| {
+            let (mut depths, mut doubtful) = (Vec::with_capacity(cells.len()), Vec::new());
+            for (number, cell) in (batch * BATCH..).zip(cells) {
+                let within = StreamKey(0).part(number).stream().in_unit_cube();
+                let estimate = cell.estimate(within);
+                if !estimate.is_good {
+                    doubtful.push((
+                        depths.len(),
+                        self.point(cell.place, within),
+                        estimate.is_inside(),
+                    ));
+                }
+                depths.push(estimate.depth);
+            }
+            let distances = self.host.distances(doubtful.iter().map(|sample| sample.1));
+            for ((index, point, is_inside), distance) in doubtful.into_iter().zip(distances) {
+                depths[index] = self.host.signed(point, distance, is_inside);
+            }
+            depths.retain(|&depth| depth > 0.0);
+            depths
         };
-        let depths = self.cells.par_iter().enumerate().map(depth_sample);
-        self.depth_samples = depths.filter(|&depth| depth > 0.0).collect();
+        let batches: Vec<_> = self.cells.par_chunks(BATCH).enumerate().map(sample).collect();
+        self.depth_samples = batches.concat();
         if self.depth_samples.is_empty() {
             self.depth_samples.push(self.deepest);
         }
         self.deepest = self.depth_samples.iter().copied().fold(self.deepest, f64::max);
+    }
+
+    /// Twice the greatest depth.
+    pub fn width(&self) -> f64 {
+        2.0 * self.deepest
+    }
+
+    /// Groups of cells that are so far apart that what reaches this far from each cannot meet.
+    pub fn phase_groups(&self, reach: f64) -> Vec<Vec<usize>> {
+        let period = (2.0 * reach / self.step) as usize + 2;
+        // A period past the end of an axis changes no order.
+        let periods = self.counts.map(|count| count.min(period));
+        let phases = [0, 1, 2].map(|axis| -> Vec<usize> {
+            let stride: usize = periods[axis + 1..].iter().product();
+            (0..self.counts[axis]).map(|steps| steps % period * stride).collect()
+        });
+        let mut groups = vec![Vec::new(); periods.iter().product()];
+        for (number, &Cell { place: [x, y, z], .. }) in self.cells.iter().enumerate() {
+            groups[phases[0][x] + phases[1][y] + phases[2][z]].push(number);
+        }
+        groups.retain(|group| !group.is_empty());
+        groups
     }
 
     /// The point at `within`, from 0 to 1 on each axis, of the cell at `place`.
@@ -169,6 +222,7 @@ impl<'a> Grid<'a> {
     }
 }
 
+#[inline]
 fn corners(place: GridIndex, width: usize) -> [GridIndex; 8] {
     std::array::from_fn(|corner| [0, 1, 2].map(|axis| place[axis] + (corner >> axis & 1) * width))
 }

@@ -2,9 +2,11 @@
 //!
 //! So that bubbles avoid a pocket, it is entered in the cloud as a row of spheres ("beads").
 
+use super::Recipe;
+use super::amount::{Amount, advice};
 use super::cloud::Cloud;
-use super::distribution::{Distribution, advice};
-use super::random::Random;
+use super::grid::Grid;
+use super::random::{Random, StreamKey};
 use crate::error::{Error, Result};
 use crate::geometry::shapes::turned;
 use crate::geometry::{Mesh, Solid, Sphere, repair_watched};
@@ -33,40 +35,38 @@ struct Pocket {
 }
 
 pub fn grow(
-    distribution: &Distribution,
+    recipe: &Recipe,
+    key: StreamKey,
     cloud: &mut Cloud,
     progress: &dyn Progress,
 ) -> Result<Option<Solid>> {
-    let (grid, count) = (distribution.grid, distribution.recipe.pockets);
+    let (grid, count) = (cloud.grid, recipe.pockets);
     if count == 0 {
         return Ok(None);
     }
-    let tip_depth = (1.0 - distribution.core).clamp(0.3, 0.7) * grid.deepest;
+    let tip_depth = (1.0 - recipe.core_share()).clamp(0.3, 0.7) * grid.deepest;
     let band = 0.8 * tip_depth..1.4 * tip_depth;
     let cells: Vec<_> = grid.cells.iter().filter(|cell| cell.upper_bound >= band.start).collect();
-    let mut random = distribution.key.part(1).stream();
+    let mut random = key.part(1).stream();
     let mut mesh = Mesh::default();
     for placed in 0..count {
         let mut attempt = || {
             let tip =
                 grid.point(cells.get(random.below(cells.len()))?.place, random.in_unit_cube());
             band.contains(&grid.host.depth(tip)).then_some(())?;
-            let pocket = Pocket::new(tip, distribution, &mut random);
-            pocket.fits(distribution, cloud).then_some(pocket)
+            let pocket = Pocket::new(tip, count, grid, &mut random);
+            pocket.fits(cloud).then_some(pocket)
         };
         let pocket =
             (0..MAX_FAILURES).take_while(|_| !progress.cancelled()).find_map(|_| attempt());
         progress.go_on()?;
         let Some(pocket) = pocket else {
-            let advice = advice(placed, "Ask for fewer");
+            let advice = advice(Amount::Count(placed).safe_share(1.0), "Ask for fewer");
             return Err(Error::Invalid(format!(
                 "{count} pockets do not fit in the host: {advice}"
             )));
         };
-        for bead in pocket.beads() {
-            let (cell, _) = grid.locate(double(bead.centre)).expect("cells cover the host");
-            cloud.add(cell, &[bead]);
-        }
+        cloud.add_anywhere(pocket.beads());
         mesh.append(Mesh { uvs: None, ..pocket.mesh(grid.host.origin) });
         progress.report("growing pockets", placed as u64 + 1, count as u64);
     }
@@ -74,8 +74,8 @@ pub fn grow(
 }
 
 impl Pocket {
-    fn new(tip: DVec3, distribution: &Distribution, random: &mut Random) -> Self {
-        let (host, deepest) = (distribution.grid.host, distribution.grid.deepest);
+    fn new(tip: DVec3, count: usize, grid: &Grid, random: &mut Random) -> Self {
+        let (host, deepest) = (grid.host, grid.deepest);
         // Over so wide a span the slope of the depth points away from the core even in a box,
         // where the nearest face would give only six directions.
         let fall = |axis: DVec3| {
@@ -83,8 +83,7 @@ impl Pocket {
         };
         let outward = DVec3::from(DMat3::identity().cols.map(fall));
         let stray = random.direction() * (STRAY * outward.mag()).max(host.gap);
-        let scale =
-            deepest * libm::cbrt(FULL_SIZE_COUNT / distribution.recipe.pockets as f64).min(1.0);
+        let scale = deepest * libm::cbrt(FULL_SIZE_COUNT / count as f64).min(1.0);
         Self {
             tip,
             direction: (outward + stray).normalized(),
@@ -100,8 +99,8 @@ impl Pocket {
         })
     }
 
-    fn fits(&self, distribution: &Distribution, cloud: &Cloud) -> bool {
-        let host = distribution.grid.host;
+    fn fits(&self, cloud: &Cloud) -> bool {
+        let host = cloud.grid.host;
         let needed = host.depth_needed(self.radius * BEAD);
         self.beads().all(|bead| cloud.is_clear_of(&bead))
             && self.beads().all(|bead| host.depth(double(bead.centre)) >= needed)

@@ -13,6 +13,7 @@ impl StreamKey {
         Self(SplitMix64::seed_from_u64(self.0).next_u64().wrapping_add(number as u64))
     }
 
+    #[inline]
     pub fn stream(self) -> Random {
         Random(Xoshiro256PlusPlus::seed_from_u64(self.0))
     }
@@ -47,8 +48,15 @@ impl Random {
         (self.unit() * count as f64) as usize
     }
 
+    #[inline]
     pub fn in_unit_cube(&mut self) -> DVec3 {
         DVec3::new(self.unit(), self.unit(), self.unit())
+    }
+
+    /// A point of a triangle, counted from `origin`.
+    pub fn in_triangle(&mut self, [a, b, c]: [DVec3; 3], origin: DVec3) -> DVec3 {
+        let (u, v) = (self.unit(), self.unit());
+        a - origin + (b - a) * u.max(v) + (c - b) * u.min(v)
     }
 
     pub fn direction(&mut self) -> DVec3 {

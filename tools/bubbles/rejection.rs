@@ -3,11 +3,11 @@
 //! The candidates are binned, and not the bubbles around them: there are few enough to stay in
 //! cache, and a bubble of any size only has to visit the bins that it covers.
 
+use super::cloud::reaches;
 use super::host::CLEARANCE;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, double};
 use ultraviolet::Vec3;
-use wide::f32x4;
 
 pub struct RejectionGrid {
     /// In order of bin. A rejected candidate has a NaN radius, and so touches nothing.
@@ -87,17 +87,10 @@ impl RejectionGrid {
     }
 
     /// Rejects the candidates that touch any of these.
-    pub fn reject_touching(&mut self, spheres: &[Sphere]) {
+    pub fn reject_touching<'a>(&mut self, spheres: impl Iterator<Item = &'a [Sphere]>) {
         // Nearly all are too far away, and this test is the generator's hottest loop.
-        let lanes = |v: Vec3, fourth: f32| f32x4::from([v.x, v.y, v.z, fourth]);
-        let middle = lanes(self.middle, 0.0);
-        let limit = lanes(self.half_size, f32::INFINITY) + self.reach;
-        for sphere in spheres {
-            let offset = (bytemuck::cast::<Sphere, f32x4>(*sphere) - middle).abs();
-            if offset.simd_lt(limit + sphere.radius * CLEARANCE as f32).all() {
-                self.reject_near(sphere);
-            }
-        }
+        let reaches = reaches(self.bounds());
+        spheres.flatten().filter(reaches).for_each(|sphere| self.reject_near(sphere));
     }
 
     /// The candidates that are left, after each has rejected the later ones that it touches.

@@ -7,7 +7,6 @@ use super::host::CLEARANCE;
 use crate::error::Result;
 use crate::progress::Progress;
 use rayon::prelude::*;
-use std::collections::BTreeMap;
 
 /// The most of the count that one round places. A cell that is filled before its neighbours gets
 /// too many bubbles at its faces, so all cells are filled a little at a time.
@@ -20,14 +19,24 @@ const SPARE_CANDIDATES: f64 = 100_000.0;
 const SPARE_TRIALS: usize = 1_000_000;
 const TRIALS_PER_BUBBLE: usize = 5000;
 
+/// The part of a population that one call places.
+pub struct Lot {
+    pub count: usize,
+    /// How many of the population are there already, and how many it will have.
+    pub earlier: usize,
+    pub total: usize,
+}
+
+/// Gives the number that it placed, which is less than the lot's if the host is full.
 pub fn scatter(
     distribution: &Distribution,
+    Lot { count, earlier, total }: Lot,
     cloud: &mut Cloud,
     progress: &dyn Progress,
-) -> Result<()> {
-    let count = distribution.recipe.count;
-    let (mut candidates, phase_groups) =
-        (Candidates::new(distribution, progress)?, phase_groups(distribution));
+) -> Result<usize> {
+    let (grid, mut candidates) = (distribution.grid, Candidates::new(distribution, progress)?);
+    let largest = distribution.largest().min(grid.host.bounds.size().mag());
+    let phase_groups = grid.phase_groups(largest * CLEARANCE + grid.host.gap);
     let (mut placed, mut all_trials, mut all_candidates) = (0, 0, 0);
     let (mut key, mut trials_per_bubble) = (distribution.key, 1.0);
     while placed < count {
@@ -36,10 +45,10 @@ pub fn scatter(
         if all_candidates as f64 > most_candidates
             || all_trials > TRIALS_PER_BUBBLE * placed + SPARE_TRIALS
         {
-            return Err(distribution.no_room(placed));
+            return Ok(placed);
         }
         let left = count - placed;
-        let aim = (left + left / 8).min((count as f64 * SHARE_PER_ROUND) as usize) + 16;
+        let aim = (left + left / 8).min((total as f64 * SHARE_PER_ROUND) as usize) + 16;
         let trials = ((aim as f64 * trials_per_bubble) as usize).min(round_limit(count, placed));
         key = key.part(0);
         candidates.generate(trials, key.part(1), progress);
@@ -57,7 +66,8 @@ pub fn scatter(
                 cloud.add(cell, &clear);
                 (all_candidates, accepted) = (all_candidates + tried, accepted + clear.len());
             }
-            progress.report("placing bubbles", count.min(placed + accepted) as u64, count as u64);
+            let done = earlier + count.min(placed + accepted);
+            progress.report("placing bubbles", done as u64, total as u64);
         }
         if accepted > left {
             cloud.thin(&before, left, &mut key.part(2).stream());
@@ -65,25 +75,11 @@ pub fn scatter(
         (placed, all_trials) = (placed + accepted, all_trials + trials);
         trials_per_bubble = trials as f64 / (accepted + 1) as f64;
     }
-    Ok(())
+    Ok(count)
 }
 
 /// The most trials in one round. It bounds the memory for chords, and the work spent on a count
 /// far beyond what fits.
 fn round_limit(count: usize, placed: usize) -> usize {
     (count / 2).min(8 * placed).max(250_000)
-}
-
-/// Groups of cells that are so far apart that their candidates cannot meet.
-fn phase_groups(distribution: &Distribution) -> Vec<Vec<usize>> {
-    let grid = distribution.grid;
-    let reach = 2.0
-        * (distribution.largest().min(grid.host.bounds.size().mag()) * CLEARANCE + grid.host.gap);
-    let period = (reach / grid.step) as usize + 2;
-    let phase = |cell: usize| {
-        grid.cells[cell].place.iter().fold(0, |phase, steps| phase * period + steps % period)
-    };
-    let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    (0..grid.cells.len()).for_each(|cell| groups.entry(phase(cell)).or_default().push(cell));
-    groups.into_values().collect()
 }

@@ -5,9 +5,9 @@ use super::error::{At, Built};
 use super::instances::Instances;
 use super::materials::{MaterialTable, emits};
 use super::plane::Planes;
-use super::prepare::prepare;
-use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, check_whole};
-use super::{SceneBuilder, camera, check, names};
+use super::prepare::{PreparedObject, prepare};
+use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, POSITIVE, check_whole};
+use super::{SceneBuilder, camera, check, contents, names};
 use crate::math::Bounds;
 use crate::progress::Progress;
 use crate::scene::{Geometry, Group, ObjectSpec, Scene, Settings};
@@ -38,7 +38,8 @@ impl SceneBuilder {
         check::environment(&environment).at("environment")?;
         let light = |(index, &light)| check::light(light).at_item("lights", index);
         let lights = self.lights.iter().enumerate().map(light).collect::<Built<_>>()?;
-        let mut materials = MaterialTable::new(self.materials).at("materials")?;
+        POSITIVE.check_f32("unit", [self.centimetres])?;
+        let mut materials = MaterialTable::new(self.materials, self.centimetres).at("materials")?;
 
         assets.note_models(self.objects.iter().filter_map(|object| match &object.geometry {
             Geometry::Model(model) => Some(model),
@@ -63,21 +64,30 @@ impl SceneBuilder {
         budget.check_memory()?;
         let (inputs, mut warnings) = assets.close();
 
-        let mut instances = Instances::new(&mut materials, progress);
-        for (index, (object, shapes)) in prepared.into_iter().enumerate() {
-            let first = instances.objects.len();
+        let (prepared, shapes): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
+        let all_matter = prepared.iter().any(PreparedObject::needs_neighbours);
+        let mut instances = Instances::new(progress);
+        for (index, shapes) in shapes.into_iter().enumerate() {
+            let (first, object) = (instances.objects.len(), (index, &prepared[index]));
             match purpose {
-                Purpose::Rendering => instances.add_repaired(&object, shapes),
-                Purpose::RayCasting => instances.add_as_given(&object, shapes),
+                Purpose::Rendering => {
+                    instances.add_repaired(object, shapes.into_parts(), &mut materials)
+                }
+                Purpose::RayCasting => {
+                    instances.add_as_given(object, shapes, all_matter, &mut materials)
+                }
             }
             .at_item("objects", index)?;
             groups[index].objects = first..instances.objects.len();
         }
-        let Instances { mut objects, bounds, .. } = instances;
-        let subject = first_with_size([instances.subject, bounds]);
+        let subject = first_with_size([instances.subject, instances.bounds]);
         let camera = frame(subject)?;
+        instances.tessellate_planes(subject);
+        let contents = contents::generate(&instances, &prepared, &materials, self.time, progress)?;
+        contents::insert(&mut instances, contents, &mut groups);
+
+        let Instances { mut objects, bounds, .. } = instances;
         let planes = Planes { placements: instances.planes, subject, bounds };
-        planes.tessellate(&mut objects);
         names::make_unique(&mut objects);
         warnings.extend(instances.warnings);
 

@@ -1,13 +1,14 @@
-//! The bubbles and pockets of an object.
+//! The bubbles, pockets and droplets that an object asks for.
 
+use super::contents::seed_of_copy;
+use super::displacement::hosts;
 use super::error::{At, BuildError, Built, KeyStep};
 use super::materials::MaterialTable;
 use super::parts::Part;
 use crate::progress::Progress;
-use crate::scene::{BubbleSpec, Object, Shape};
-use crate::tools::bubbles::{self, Host, Recipe};
+use crate::scene::{BubbleSpec, DropletSpec, Object, Shape};
+use crate::tools::bubbles::{self, Droplets, Recipe, Surroundings};
 use std::collections::BTreeMap;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The populations of bubbles that fill each copy of one part of an object.
 pub struct Filling {
@@ -35,26 +36,26 @@ impl Filling {
         Ok(fillings.into_values().collect())
     }
 
+    /// Whether its bubbles depend on the other objects.
+    pub fn starts_on_walls(&self) -> bool {
+        self.recipes.iter().any(|recipe| recipe.profile.starts_on_walls())
+    }
+
     /// The contents of one copy, which is object number `index` of the scene.
     pub fn fill(
         &self,
         host: &Object,
         index: usize,
         copy: usize,
+        surroundings: &Surroundings,
         progress: &dyn Progress,
     ) -> Built<Vec<Object>> {
-        let solid = match &host.shape {
-            Shape::Mesh { mesh, .. } => Host::Mesh(mesh),
-            Shape::Spheres(ball) => {
-                Host::Ball { centre: ball.origin, radius: ball.spheres[0].radius.into() }
-            }
-        };
+        let solid = hosts(&host.shape).next().expect("a mesh or one sphere");
         let reseeded =
             |recipe: &Recipe| Recipe { seed: seed_of_copy(recipe.seed, copy), ..*recipe };
         let recipes: Vec<Recipe> = self.recipes.iter().map(reseeded).collect();
-        let populations = bubbles::fill(solid, &recipes, progress).map_err(|why| {
-            BuildError::caused_by(why, "ask for fewer or smaller bubbles, or a wider core")
-        })?;
+        let populations = bubbles::fill_among(solid, &recipes, surroundings, progress)
+            .map_err(|why| BuildError::caused_by(why, "ask for fewer or smaller bubbles"))?;
 
         let mut contents = Vec::new();
         for (number, (population, &material)) in
@@ -63,14 +64,8 @@ impl Filling {
             let suffix = if recipes.len() > 1 { format!("-{number}") } else { String::new() };
             let mut add = |kind: &str, shape| {
                 let name = format!("{}/{kind}{suffix}", host.name);
-                contents.push(Object {
-                    name,
-                    shape,
-                    material,
-                    host: Some(index),
-                    frame: host.frame,
-                    is_plane: false,
-                });
+                let object = Object::new(name, shape, material, host.frame);
+                contents.push(Object { host: Some(index), ..object });
             };
             if !population.bubbles.spheres.is_empty() {
                 add("bubbles", Shape::Spheres(population.bubbles));
@@ -81,11 +76,6 @@ impl Filling {
         }
         Ok(contents)
     }
-}
-
-/// The first copy keeps the seed, and so has the bubbles that the generator gives on its own.
-fn seed_of_copy(seed: u64, copy: usize) -> u64 {
-    if copy == 0 { seed } else { xxh3_64_with_seed(&(copy as u64).to_le_bytes(), seed) }
 }
 
 /// The index of the one dielectric part that is to hold a population.
@@ -119,4 +109,17 @@ fn material(spec: &BubbleSpec, table: &mut MaterialTable) -> Built<usize> {
         return Err(BuildError::new(problem, help));
     }
     Ok(number)
+}
+
+/// The droplets and the number of their material, which every part of the object displaces.
+pub fn droplets(
+    spec: &DropletSpec,
+    parts: &[Part],
+    table: &mut MaterialTable,
+) -> Built<(Droplets, usize)> {
+    spec.droplets.check().map_err(|why| BuildError::caused_by(why, "change the droplets"))?;
+    let dielectrics = parts.iter().filter_map(|part| table.used[part.material].dielectric());
+    let weakest = dielectrics.map(|dielectric| dielectric.priority).max().unwrap_or(0);
+    let material = table.for_droplets(spec.material.as_deref().unwrap_or("water"), weakest + 1);
+    Ok((spec.droplets, material.at("material")?))
 }

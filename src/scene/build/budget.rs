@@ -5,7 +5,7 @@ use super::error::{At, BuildError, Built};
 use super::local::LocalShape;
 use super::prepare::PreparedObject;
 use super::ranges::grouped;
-use crate::geometry::{MAX_PRIMITIVES, shapes};
+use crate::geometry::{MAX_PRIMITIVES, Sphere, shapes};
 use crate::memory;
 use std::sync::LazyLock;
 
@@ -48,6 +48,7 @@ impl Budget {
                 (LocalShape::Mesh(mesh), _) => self.triangles += mesh.triangles.len() * sides,
                 (LocalShape::Plane, _) => {}
             }
+            self.spheres += object.droplets.map_or(0, |(droplets, _)| droplets.count);
             for recipe in object.fillings.iter().flat_map(|filling| &filling.recipes) {
                 self.spheres += recipe.count;
                 self.triangles += recipe.pockets * POCKET_TRIANGLES;
@@ -91,4 +92,16 @@ impl Budget {
         memory::check_room(format!("the scene's {}", what.join(" and ")), self.bytes)
             .map_err(|why| BuildError::caused_by(why, help).at(key).at_item("objects", index))
     }
+}
+
+/// The same for bubbles that have been generated, as a foam or an air fraction has no count before.
+pub fn check_generated(count: usize) -> Built<()> {
+    let (what, help) =
+        (format!("{} bubbles", grouped(count as u64)), "ask for fewer or larger ones");
+    if count > MAX_PRIMITIVES {
+        let limit = MAX_PRIMITIVES / 1_000_000;
+        return Err(BuildError::new(format!("{what} are past the limit of {limit} million"), help));
+    }
+    let more = SPHERE_BYTES - size_of::<Sphere>() as u64;
+    memory::check_room(what, count as u64 * more).map_err(|why| BuildError::caused_by(why, help))
 }

@@ -1,11 +1,12 @@
-//! Placing each copy of each prepared object, followed by its bubbles.
+//! Placing each copy of each prepared object, and noting what is to be generated for it.
 
-use super::bubbles::Filling;
+use super::contents::{Order, OrderKind};
 use super::error::{At, BuildError, Built};
 use super::local::LocalShape;
 use super::materials::MaterialTable;
 use super::parts::Part;
 use super::placement::Placement;
+use super::plane::Planes;
 use super::prepare::{PreparedObject, PreparedShapes};
 use super::solids::{FinishedPart, Finisher};
 use crate::geometry::MAX_COORDINATE;
@@ -17,9 +18,12 @@ use std::iter::repeat_n;
 
 /// The objects placed so far.
 pub struct Instances<'a> {
-    materials: &'a mut MaterialTable,
     progress: &'a dyn Progress,
     pub objects: Vec<Object>,
+    /// Where `objects` are as they were given: what a render would have in their place.
+    pub stand_ins: Option<Box<Self>>,
+    /// In the order of the objects that they follow.
+    pub orders: Vec<Order>,
     pub warnings: Vec<String>,
     /// The indices of the objects that are planes, which have no triangles yet.
     pub planes: Vec<(usize, Placement)>,
@@ -30,22 +34,51 @@ pub struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    pub fn new(materials: &'a mut MaterialTable, progress: &'a dyn Progress) -> Self {
-        let (objects, warnings, planes) = Default::default();
+    pub fn new(progress: &'a dyn Progress) -> Self {
+        let (objects, stand_ins, orders, warnings, planes) = Default::default();
         let (bounds, subject) = (Bounds::EMPTY, Bounds::EMPTY);
-        Self { materials, progress, objects, warnings, planes, bounds, subject }
+        Self { progress, objects, stand_ins, orders, warnings, planes, bounds, subject }
     }
 
-    /// Adds an object for each part of each copy, with dielectrics made solid, and their bubbles.
-    pub fn add_repaired(&mut self, prepared: &PreparedObject, shapes: PreparedShapes) -> Built<()> {
-        let PreparedShapes { whole, parts } = shapes;
-        // From here the parts alone hold the geometry, so it can be moved without a copy.
-        drop(whole);
-        for (index, part) in parts.into_iter().enumerate() {
-            let filling = prepared.fillings.iter().find(|filling| filling.part == index);
-            for (piece, finished) in self.finish(part, prepared)?.into_iter().enumerate() {
-                self.add_copies(finished, filling.filter(|_| piece == 0), prepared)?;
+    /// The objects as a render has them, in and on which bubbles and droplets are made.
+    pub fn bodies(&self) -> &[Object] {
+        &self.stand_ins.as_deref().unwrap_or(self).objects
+    }
+
+    /// Adds an object for each part of each copy of the builder's object number `index`, with
+    /// dielectrics made solid.
+    pub fn add_repaired(
+        &mut self,
+        (index, of): (usize, &PreparedObject),
+        parts: Vec<Part>,
+        materials: &mut MaterialTable,
+    ) -> Built<()> {
+        let (first, copies) = (self.objects.len(), of.placements.len());
+        for (number, part) in parts.into_iter().enumerate() {
+            let Self { warnings, progress, .. } = self;
+            let pieces =
+                Finisher { object: of, materials, warnings, progress: *progress }.finish(part)?;
+            let start = self.objects.len();
+            pieces.into_iter().try_for_each(|piece| self.add_copies(piece, of, materials))?;
+            let Some(filling) = of.fillings.iter().position(|it| it.part == number) else {
+                continue;
+            };
+            let Object { name, material, .. } = &self.objects[start];
+            if !materials.is_dielectric(*material) {
+                let problem = format!("`{name}` is an open sheet, so it cannot hold bubbles");
+                return Err(BuildError::new(problem, "give it a `depth`").at("bubbles"));
             }
+            self.orders.extend((0..copies).zip(start..).map(|(copy, host)| Order {
+                object: index,
+                copy,
+                after: host,
+                kind: OrderKind::Bubbles { filling, host },
+            }));
+        }
+        let end = self.objects.len();
+        for copy in (0..copies).filter(|_| of.droplets.is_some()) {
+            let kind = OrderKind::Droplets { parts: (first + copy..end).step_by(copies).collect() };
+            self.orders.push(Order { object: index, copy, after: end - 1, kind });
         }
         Ok(())
     }
@@ -53,11 +86,11 @@ impl<'a> Instances<'a> {
     fn add_copies(
         &mut self,
         part: FinishedPart,
-        filling: Option<&Filling>,
         of: &PreparedObject,
+        materials: &MaterialTable,
     ) -> Built<()> {
         for (copy, part) in repeat_n(part, of.placements.len()).enumerate() {
-            let mut object = self.place(part.shape, part.material, copy, of)?;
+            let mut object = self.place(part.shape, part.material, copy, of, materials)?;
             object.name += &part.name_suffix;
             if let (Shape::Mesh { mesh, shells: slot }, Some(mut shells)) =
                 (&mut object.shape, part.shells)
@@ -66,39 +99,45 @@ impl<'a> Instances<'a> {
                 shells.resize(mesh.triangles.len(), 0);
                 *slot = shells;
             }
-            let contents = filling.map(|filling| self.fill(filling, &object, copy)).transpose()?;
             self.objects.push(object);
-            self.objects.extend(contents.into_iter().flatten());
         }
         Ok(())
     }
 
-    /// Adds each copy whole and as it was given, followed by the bubbles that a render has.
-    pub fn add_as_given(&mut self, prepared: &PreparedObject, shapes: PreparedShapes) -> Built<()> {
-        let PreparedShapes { whole, parts } = shapes;
-        let mut hosts = Vec::new();
-        for filling in &prepared.fillings {
-            hosts.push((filling, self.finish(parts[filling.part].clone(), prepared)?.remove(0)));
+    /// Adds each copy whole and as it was given, to be followed by the bubbles that a render has.
+    /// It is repaired for that only if it holds some, or if `all_matter`.
+    pub fn add_as_given(
+        &mut self,
+        (index, of): (usize, &PreparedObject),
+        PreparedShapes { whole, parts }: PreparedShapes,
+        all_matter: bool,
+        materials: &mut MaterialTable,
+    ) -> Built<()> {
+        let material = parts[of.fillings.first().map_or(0, |filling| filling.part)].material;
+        let stand_ins = self.stand_ins.get_or_insert_with(|| Box::new(Self::new(self.progress)));
+        let needed = if all_matter || !of.fillings.is_empty() { parts } else { Vec::new() };
+        stand_ins.add_repaired((index, of), needed, materials)?;
+        stand_ins.orders.sort_by_key(|order| order.copy);
+        let first = self.objects.len();
+        let follow_copy = |order: Order| Order { after: first + order.copy, ..order };
+        self.orders.extend(stand_ins.orders.drain(..).map(follow_copy));
+        if !of.fillings.is_empty() {
+            self.warnings.append(&mut stand_ins.warnings);
         }
-        let material = hosts.first().map_or(parts[0].material, |host| host.1.material);
-        drop(parts);
+        stand_ins.warnings.clear();
 
-        for (copy, shape) in repeat_n(whole, prepared.placements.len()).enumerate() {
-            let mut contents = Vec::new();
-            for (filling, host) in &hosts {
-                let host = self.place(host.shape.clone(), host.material, copy, prepared)?;
-                contents.extend(self.fill(filling, &host, copy)?);
-            }
-            let object = self.place(shape, material, copy, prepared)?;
+        for (copy, shape) in repeat_n(whole, of.placements.len()).enumerate() {
+            let object = self.place(shape, material, copy, of, materials)?;
             self.objects.push(object);
-            self.objects.extend(contents);
         }
         Ok(())
     }
 
-    fn finish(&mut self, part: Part, object: &PreparedObject) -> Built<Vec<FinishedPart>> {
-        let Self { materials, warnings, progress, .. } = self;
-        Finisher { object, materials, warnings, progress: *progress }.finish(part)
+    /// Gives the planes their triangles, once all else is in place.
+    pub fn tessellate_planes(&mut self, subject: Bounds) {
+        let planes = Planes { placements: self.planes.clone(), subject, bounds: self.bounds };
+        planes.tessellate(&mut self.objects);
+        self.stand_ins.iter_mut().for_each(|stand_ins| stand_ins.tessellate_planes(subject));
     }
 
     /// One copy in its place, to be the next object.
@@ -108,11 +147,11 @@ impl<'a> Instances<'a> {
         material: usize,
         copy: usize,
         of: &PreparedObject,
+        materials: &MaterialTable,
     ) -> Built<Object> {
         self.progress.go_on()?;
         let placement = of.placements[copy];
-        let name =
-            if of.has_copies { format!("{}[{}]", of.name, copy + 1) } else { of.name.clone() };
+        let name = of.name_of_copy(copy);
         let is_plane = matches!(shape, LocalShape::Plane);
         if is_plane {
             self.planes.push((self.objects.len(), placement));
@@ -125,18 +164,9 @@ impl<'a> Instances<'a> {
             return Err(BuildError::new(problem, "make it smaller, or move it nearer the origin"));
         }
         self.bounds = self.bounds.join(bounds);
-        if !matches!(self.materials.used[material].kind, MaterialKind::Emissive { .. }) {
+        if !matches!(materials.used[material].kind, MaterialKind::Emissive { .. }) {
             self.subject = self.subject.join(bounds);
         }
-        Ok(Object { name, shape, material, host: None, frame: placement.frame, is_plane })
-    }
-
-    /// The bubbles and pockets of what is to be the next object.
-    fn fill(&self, filling: &Filling, host: &Object, copy: usize) -> Built<Vec<Object>> {
-        if !self.materials.is_dielectric(host.material) {
-            let problem = format!("`{}` is an open sheet, so it cannot hold bubbles", host.name);
-            return Err(BuildError::new(problem, "give it a `depth`").at("bubbles"));
-        }
-        filling.fill(host, self.objects.len(), copy, self.progress).at("bubbles")
+        Ok(Object { is_plane, ..Object::new(name, shape, material, placement.frame) })
     }
 }

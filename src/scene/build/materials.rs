@@ -1,18 +1,11 @@
 //! Finding materials by name, and numbering those that the scene uses.
 
-use super::check;
 use super::error::{At, BuildError, Built};
+use super::{check, library};
 use crate::optics::{Dielectric, Material, MaterialKind, Texture};
 use crate::scene::assets::SheetLook;
 use crate::scene::spelling;
-use std::collections::BTreeMap;
-
-const BUILT_IN: [(&str, Dielectric); 4] = [
-    ("air", Dielectric::AIR),
-    ("glass", Dielectric::GLASS),
-    ("ice", Dielectric::ICE),
-    ("water", Dielectric::WATER),
-];
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What tells one material from another.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +15,8 @@ pub enum MaterialKey {
     ShadowedAir,
     /// The thin form of the solid dielectric with this number.
     Thin(usize),
+    /// The droplets of a dielectric, with this priority.
+    Droplets(String, u32),
     /// A model's own material. Its absorption depends on the model's `size`, the bits of an f64.
     Imported {
         name: String,
@@ -31,6 +26,8 @@ pub enum MaterialKey {
 
 pub struct MaterialTable {
     defined: BTreeMap<String, Material>,
+    /// The scene's unit of length, for the built-in materials.
+    centimetres: f32,
     /// Indices into `used`.
     numbers: BTreeMap<MaterialKey, usize>,
     /// How the sheets of imported dielectrics look, by index into `used`.
@@ -40,27 +37,46 @@ pub struct MaterialTable {
 }
 
 impl MaterialTable {
-    pub fn new(mut defined: BTreeMap<String, Material>) -> Built<Self> {
+    pub fn new(defined: BTreeMap<String, Material>, centimetres: f32) -> Built<Self> {
         defined.iter().try_for_each(|(name, material)| check::material(material).at(name))?;
-        for (name, optics) in BUILT_IN {
-            defined.entry(name.into()).or_insert_with(|| dielectric(name, optics));
-        }
-        Ok(Self { defined, numbers: BTreeMap::new(), sheets: BTreeMap::new(), used: Vec::new() })
+        let (numbers, sheets, used) = Default::default();
+        Ok(Self { defined, centimetres, numbers, sheets, used })
     }
 
     /// The number of the material of this name.
     pub fn find(&mut self, name: &str) -> Built<usize> {
-        let Some(material) = self.defined.get(name).cloned() else {
-            let help = spelling::advice(name, self.defined.keys().map(String::as_str));
-            return Err(BuildError::new(format!("unknown material `{name}`"), help));
-        };
+        let material = self.named(name)?;
         Ok(self.number(MaterialKey::Named(name.into()), || material))
+    }
+
+    fn named(&self, name: &str) -> Built<Material> {
+        let built_in =
+            || Dielectric::built_in(name, self.centimetres).map(|it| dielectric(name, it));
+        self.defined.get(name).cloned().or_else(built_in).ok_or_else(|| {
+            let mut names: BTreeSet<&str> = self.defined.keys().map(String::as_str).collect();
+            library::names().for_each(|name| _ = names.insert(name));
+            let help = spelling::advice(name, names.into_iter());
+            BuildError::new(format!("unknown material `{name}`"), help)
+        })
+    }
+
+    /// The number of a dielectric as droplets have it: with a priority of at least `least`.
+    pub fn for_droplets(&mut self, name: &str, least: u32) -> Built<usize> {
+        let mut material = self.named(name)?;
+        let MaterialKind::Dielectric(Dielectric { priority, .. }) = &mut material.kind else {
+            let problem = format!("droplets cannot be of `{name}`, which is no solid dielectric");
+            return Err(BuildError::new(problem, "name one, or leave `material` out for water"));
+        };
+        *priority = least.max(*priority);
+        let key = MaterialKey::Droplets(name.into(), *priority);
+        material.name = format!("droplets of {name}");
+        Ok(self.number(key, || material))
     }
 
     /// The number of the built-in air, even in a scene that gives its name to something else.
     pub fn air(&mut self) -> usize {
         let air = |name| dielectric(name, Dielectric::AIR);
-        if self.defined["air"] == air("air") {
+        if self.defined.get("air").is_none_or(|own| *own == air("air")) {
             self.number(MaterialKey::Named("air".into()), || air("air"))
         } else {
             self.number(MaterialKey::ShadowedAir, || air("built-in air"))

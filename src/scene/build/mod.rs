@@ -2,16 +2,19 @@
 //!
 //! Every object is `prepare`d (checked, tessellated, divided by material and counted against the
 //! `budget`) before any is built, so that a mistake in the last one is reported at once. Then
-//! `solids` repairs the dielectrics, and `instances` places each copy and has it filled with
-//! `bubbles`. The `camera` and each `plane` come last, as each is fitted to the objects.
+//! `solids` repairs the dielectrics, and `instances` places each copy. The `camera`, each
+//! `plane` and the `contents` (bubbles and droplets) come last, as each depends on all the objects.
 
 mod assemble;
 mod bubbles;
 mod budget;
 mod camera;
 mod check;
+mod contents;
+mod displacement;
 mod error;
 mod instances;
+pub(super) mod library;
 mod local;
 mod materials;
 mod names;
@@ -33,6 +36,7 @@ use super::{CameraSpec, Environment, Light, ObjectSpec, Scene};
 use crate::error::Result;
 use crate::optics::Material;
 use crate::progress::Progress;
+use crate::tools::bubbles::Profile;
 use std::collections::BTreeMap;
 
 /// Builds a [`Scene`] from memory: checks every value, repairs the meshes of dielectrics, places
@@ -68,6 +72,8 @@ pub struct SceneBuilder {
     spp: u32,
     max_bounces: u32,
     seed: u64,
+    time: f64,
+    centimetres: f32,
     camera: CameraSpec,
     environment: Environment,
     lights: Vec<Light>,
@@ -91,6 +97,8 @@ impl SceneBuilder {
             spp: 64,
             max_bounces: 1024,
             seed: 0,
+            time: 0.0,
+            centimetres: 1.0,
             camera: CameraSpec::default(),
             environment: Environment::uniform([0.0; 3]),
             lights: Vec::new(),
@@ -124,6 +132,24 @@ impl SceneBuilder {
         self
     }
 
+    /// The unit of length in centimetres, to which the built-in materials are converted. Default 1.
+    pub fn unit(&mut self, centimetres: f32) -> &mut Self {
+        self.centimetres = centimetres;
+        self
+    }
+
+    /// The time in seconds, with which rising bubbles move. Default 0.
+    pub fn time(&mut self, seconds: f64) -> &mut Self {
+        self.time = seconds;
+        self
+    }
+
+    /// Whether anything in it depends on the [time](Self::time).
+    pub fn moves(&self) -> bool {
+        let mut populations = self.objects.iter().flat_map(|object| &object.bubbles);
+        populations.any(|population| population.recipe.profile == Profile::Rising)
+    }
+
     /// The view. By default it frames the objects.
     pub fn camera(&mut self, camera: impl Into<CameraSpec>) -> &mut Self {
         self.camera = camera.into();
@@ -142,8 +168,8 @@ impl SceneBuilder {
         self
     }
 
-    /// Defines a material, in place of any of the same name. The dielectrics `air`, `glass`, `ice`
-    /// and `water` exist already.
+    /// Defines a material, in place of any of the same name. `glass`, `ice`, `beer` and others
+    /// are [built in](crate::scene::Dielectric::built_in).
     pub fn material(&mut self, material: Material) -> &mut Self {
         self.materials.insert(material.name.clone(), material);
         self

@@ -53,7 +53,10 @@ fn sort_key(object: &ObjectSpec) -> String {
             Geometry::Spheres(list) => format!("{:?}", (list.origin, start(&list.spheres))),
             shape => format!("{shape:?}"),
         };
-        format!("{:?}", (object.transform, &object.copies, geometry, &object.bubbles))
+        format!(
+            "{:?}",
+            (object.transform, &object.copies, geometry, &object.bubbles, &object.droplets)
+        )
     })
 }
 

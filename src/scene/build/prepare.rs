@@ -1,6 +1,6 @@
 //! An object checked and divided by material, but not yet repaired, copied or filled.
 
-use super::bubbles::Filling;
+use super::bubbles::{Filling, droplets};
 use super::error::{At, Built};
 use super::local::LocalShape;
 use super::materials::MaterialTable;
@@ -11,6 +11,7 @@ use super::shapes;
 use crate::progress::Progress;
 use crate::scene::ObjectSpec;
 use crate::scene::assets::Assets;
+use crate::tools::bubbles::Droplets;
 use ultraviolet::DVec3;
 
 /// All of an object but its geometry.
@@ -28,6 +29,19 @@ pub struct PreparedObject {
     pub scale: DVec3,
     /// At most one for each part.
     pub fillings: Vec<Filling>,
+    /// With the number of their material.
+    pub droplets: Option<(Droplets, usize)>,
+}
+
+impl PreparedObject {
+    pub fn name_of_copy(&self, copy: usize) -> String {
+        if self.has_copies { format!("{}[{}]", self.name, copy + 1) } else { self.name.clone() }
+    }
+
+    /// Whether what is generated for it depends on the other objects.
+    pub fn needs_neighbours(&self) -> bool {
+        self.droplets.is_some() || self.fillings.iter().any(Filling::starts_on_walls)
+    }
 }
 
 /// An object's geometry. It is kept apart so that the last copy can take it without cloning.
@@ -35,6 +49,13 @@ pub struct PreparedShapes {
     pub whole: LocalShape,
     /// The same, divided by material.
     pub parts: Vec<Part>,
+}
+
+impl PreparedShapes {
+    /// They then hold the geometry alone, so it can be moved without a copy.
+    pub fn into_parts(self) -> Vec<Part> {
+        self.parts
+    }
 }
 
 pub fn prepare(
@@ -50,8 +71,11 @@ pub fn prepare(
     let whole = shapes::tessellate(&spec.geometry)?;
     let parts = parts::divide(&spec, &whole, &placements[0], materials, assets, progress)?;
     let fillings = Filling::of(&spec.bubbles, &parts, materials).at("bubbles")?;
+    let droplets = spec.droplets.as_ref().map(|spec| droplets(spec, &parts, materials));
+    let droplets = droplets.transpose().at("droplets")?.filter(|(droplets, _)| droplets.count > 0);
     let (depth, scale) = (spec.depth, spec.transform.scale);
     let (has_copies, smooth) = (spec.copies.is_some(), spec.smooth);
-    let object = PreparedObject { name, placements, has_copies, smooth, depth, scale, fillings };
+    let object =
+        PreparedObject { name, placements, has_copies, smooth, depth, scale, fillings, droplets };
     Ok((object, PreparedShapes { whole, parts }))
 }

@@ -2,6 +2,7 @@
 
 use super::error::{At, BuildError, Built};
 use crate::geometry::MAX_COORDINATE;
+use crate::tools::bubbles::MAX_SPREAD;
 use ultraviolet::DVec3;
 
 /// The numbers from `least` to `most`, with words that describe them.
@@ -21,6 +22,8 @@ pub const POSITIVE: Range = range(1e-12, MAX_COORDINATE, "a number above zero, f
 pub const NON_NEGATIVE: Range = range(0.0, MAX_COORDINATE, "a number from 0 to 1e12");
 pub const FINITE_NON_NEGATIVE: Range = range(0.0, f32::MAX as f64, "a finite number, 0 or more");
 pub const FRACTION: Range = range(0.0, 1.0, "a number from 0 to 1");
+pub const SPREAD: Range =
+    range(0.0, MAX_SPREAD, "the standard deviation of the radii's logarithm, from 0 to 1.5");
 pub const IOR: Range =
     range(0.1, 10.0, "an index of refraction from 0.1 to 10 (ice has 1.31, glass 1.5)");
 pub const ABBE: Range =

@@ -17,6 +17,8 @@ pub struct LoadOptions {
     pub size: Option<[u32; 2]>,
     /// The number that takes the place of a run of `#` in the name of a file.
     pub frame: Option<u32>,
+    /// Frames a second, by which rising bubbles move with the frame. Default 24.
+    pub fps: Option<f64>,
     /// Each is `KEY=VALUE`, as `--set` takes it: `objects.cube.rotate=[0, 30, 0]`, say.
     pub overrides: Vec<String>,
 }
@@ -84,6 +86,12 @@ impl Request {
 
     pub fn assets(&self) -> Assets {
         Assets::keeping(self.kept.clone())
+    }
+
+    /// The frame's time in seconds, for a scene in which something moves.
+    pub fn time(&self) -> f64 {
+        self.used_frame.set(self.options.frame.is_some());
+        f64::from(self.options.frame.unwrap_or(0)) / self.options.fps.unwrap_or(24.0)
     }
 
     /// The file that a name stands for in this frame. One that really has `#` in its name is meant

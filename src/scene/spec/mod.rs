@@ -6,4 +6,4 @@ mod object;
 
 pub use camera::CameraSpec;
 pub use geometry::Geometry;
-pub use object::{BubbleSpec, ObjectSpec, Rotation, Transform};
+pub use object::{BubbleSpec, DropletSpec, ObjectSpec, Rotation, Transform};

@@ -1,7 +1,7 @@
 //! An object with its material, transform, copies and bubbles.
 
 use super::Geometry;
-use crate::tools::bubbles::Recipe;
+use crate::tools::bubbles::{Droplets, Recipe};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
 
@@ -18,6 +18,7 @@ pub struct ObjectSpec {
     pub(crate) transform: Transform,
     pub(crate) copies: Option<Vec<Transform>>,
     pub(crate) bubbles: Vec<BubbleSpec>,
+    pub(crate) droplets: Option<DropletSpec>,
     pub(crate) smooth: Option<f64>,
     pub(crate) visible: bool,
     pub(crate) catcher: bool,
@@ -44,6 +45,7 @@ impl ObjectSpec {
             transform: Transform::default(),
             copies: None,
             bubbles: Vec::new(),
+            droplets: None,
             smooth: None,
             visible: true,
             catcher: false,
@@ -58,7 +60,7 @@ impl ObjectSpec {
         Self { name: Some(name.into()), ..self }
     }
 
-    /// The name of its material: one given to the builder, or `air`, `glass`, `ice` or `water`.
+    /// The name of its material: one given to the builder, or a built-in one such as `ice`.
     pub fn material(self, name: impl Into<String>) -> Self {
         Self { material: Some(name.into()), ..self }
     }
@@ -107,6 +109,11 @@ impl ObjectSpec {
     pub fn bubbles(mut self, population: impl Into<BubbleSpec>) -> Self {
         self.bubbles.push(population.into());
         self
+    }
+
+    /// Covers its outside with condensation. Each copy gets different droplets.
+    pub fn droplets(self, droplets: impl Into<DropletSpec>) -> Self {
+        Self { droplets: Some(droplets.into()), ..self }
     }
 
     /// Makes a solid of a rectangle or an open mesh, reaching this far behind its front.
@@ -179,5 +186,21 @@ pub struct BubbleSpec {
 impl From<Recipe> for BubbleSpec {
     fn from(recipe: Recipe) -> Self {
         Self { recipe, material: None, object: None }
+    }
+}
+
+/// The condensation on an object. [`Droplets`] convert to those of water.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DropletSpec {
+    /// How many there are, and how large. Lengths are in the scene's units.
+    pub droplets: Droplets,
+    /// The name of their dielectric. Default `water`.
+    pub material: Option<String>,
+}
+
+impl From<Droplets> for DropletSpec {
+    fn from(droplets: Droplets) -> Self {
+        Self { droplets, material: None }
     }
 }

@@ -1,5 +1,6 @@
 mod assembly;
 mod builder;
+mod drinks;
 mod errors;
 mod files;
 mod formats;

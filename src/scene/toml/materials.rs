@@ -6,17 +6,21 @@ use super::keys::{BumpType, Fraction, Mappable, MaterialEntry, MaterialType, Non
 use crate::error::Result;
 use crate::optics::{Bump, BumpKind, Colour, Dielectric, Material, MaterialKind, Texture};
 use crate::scene::assets::{Channel, GREY, absorption, channel};
+use crate::scene::build::library;
 use crate::scene::pictures::Transfer;
+use crate::scene::spelling;
 use std::sync::Arc;
 
 pub fn material(
     name: &str,
     entry: &MaterialEntry,
+    centimetres: f32,
     node: Node,
     files: &mut NamedFiles,
 ) -> Result<Material> {
     node.takes_only("type", entry.keys())?;
-    let ior = entry.ior.map_or(Dielectric::GLASS.ior, |ior| ior.0 as f32);
+    let base = base(entry, centimetres, node)?;
+    let ior = entry.ior.map_or(base.ior, |ior| ior.0 as f32);
     let roughness = |default| number(&entry.roughness, default);
     let frost = number(&entry.frost, 0.0);
     let mut texture = |default| texture(entry, default, node, files);
@@ -26,11 +30,13 @@ pub fn material(
         }
         MaterialType::Dielectric => MaterialKind::Dielectric(Dielectric {
             ior,
-            priority: entry.priority.map_or(0, |priority| priority.0),
-            abbe: entry.abbe.map(|abbe| abbe.0 as f32),
-            absorption: stated_absorption(entry, node)?,
-            scattering: entry.scattering.map_or([0.0; 3], Rgb::colour),
-            anisotropy: entry.anisotropy.map_or(0.0, |mean_cosine| mean_cosine.0 as f32),
+            priority: entry.priority.map_or(base.priority, |priority| priority.0),
+            abbe: entry.abbe.map(|abbe| abbe.0 as f32).or(base.abbe),
+            absorption: stated_absorption(entry, node)?.unwrap_or(base.absorption),
+            scattering: entry.scattering.map_or(base.scattering, Rgb::colour),
+            anisotropy: entry
+                .anisotropy
+                .map_or(base.anisotropy, |mean_cosine| mean_cosine.0 as f32),
             roughness: roughness(0.0),
             frost,
         }),
@@ -61,6 +67,15 @@ pub fn material(
     material.lambertian = entry.lambertian.unwrap_or(false);
     add_maps(&mut material, entry, node, files)?;
     Ok(material)
+}
+
+/// The optics that a dielectric has where its keys are left out.
+fn base(entry: &MaterialEntry, centimetres: f32, node: Node) -> Result<Dielectric> {
+    let Some(name) = &entry.base else { return Ok(Dielectric::clear(Dielectric::GLASS.ior, 0)) };
+    Dielectric::built_in(name, centimetres).ok_or_else(|| {
+        let problem = format!("no built-in material is named `{name}`");
+        node.key("base").error(problem, spelling::advice(name, library::names()))
+    })
 }
 
 /// The number, or `default` if it is left out or a picture.
@@ -111,14 +126,14 @@ fn add_maps(
     Ok(())
 }
 
-fn stated_absorption(entry: &MaterialEntry, node: Node) -> Result<Colour> {
+fn stated_absorption(entry: &MaterialEntry, node: Node) -> Result<Option<Colour>> {
     node.not_both("absorption", "color")?;
     node.not_both("absorption", "color_distance")?;
     if entry.color.is_none() && entry.color_distance.is_none() {
-        return Ok(entry.absorption.map_or([0.0; 3], Rgb::colour));
+        return Ok(entry.absorption.map(Rgb::colour));
     }
     let colour = node.needs(entry.color, "color", "[0.9, 0.6, 0.2]")?.colour();
-    Ok(absorption(colour, entry.color_distance.map_or(1.0, f64::from)))
+    Ok(Some(absorption(colour, entry.color_distance.map_or(1.0, f64::from))))
 }
 
 fn texture(

@@ -5,6 +5,7 @@
 //! `document` shows any error, the builder's too, at its line.
 
 mod attachments;
+mod bubbles;
 mod deserializer;
 mod document;
 mod keys;
@@ -43,6 +44,9 @@ impl SceneText<'_> {
         let document = SceneText { overrides: &overrides, ..self }.parse()?;
         let mut builder = describe(&document, folder, request, progress)?;
         builder.name = self.label.file_stem().unwrap_or_default().to_string_lossy().into();
+        if builder.moves() {
+            builder.time(request.time());
+        }
         adjust(&mut builder);
         builder.assemble(request.purpose, progress).map_err(|error| document.root().locate(error))
     }
@@ -61,6 +65,7 @@ fn describe(
     }
     let mut builder = SceneBuilder::new();
     let mut files = NamedFiles { folder, request, progress, assets: request.assets() };
+    builder.unit(file.unit.centimetres());
     stage::settings(&file.render, &mut builder);
     builder.camera(stage::camera(&file.camera, root.key("camera"))?);
     for (index, entry) in file.lights.iter().enumerate() {
@@ -71,7 +76,13 @@ fn describe(
     }
     for (name, entry) in &file.materials {
         let node = root.key("materials").key(name);
-        builder.material(materials::material(name, entry, node, &mut files)?);
+        builder.material(materials::material(
+            name,
+            entry,
+            file.unit.centimetres(),
+            node,
+            &mut files,
+        )?);
     }
     for (index, entry) in file.objects.iter().enumerate() {
         builder.object(objects::object(entry, root.key("objects").item(index), &mut files)?);

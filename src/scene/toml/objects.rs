@@ -1,13 +1,13 @@
 //! An `[[objects]]` table as the builder takes it.
 
+use super::bubbles::{bubbles, droplets};
 use super::document::Node;
-use super::keys::{BubblesEntry, CopyEntry, ObjectEntry, Positive, ProfileName, ShapeName};
+use super::keys::{CopyEntry, ObjectEntry, Positive, ShapeName};
 use super::{Attachment, NamedFiles};
 use crate::error::Result;
 use crate::geometry::shapes::Waves;
 use crate::scene::assets::Assets;
-use crate::scene::{BubbleSpec, Geometry, ObjectSpec, Rotation, Transform};
-use crate::tools::bubbles::{Profile, Recipe};
+use crate::scene::{Geometry, ObjectSpec, Rotation, Transform};
 use ultraviolet::DVec3;
 
 pub fn object(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result<ObjectSpec> {
@@ -23,6 +23,7 @@ pub fn object(entry: &ObjectEntry, node: Node, files: &mut NamedFiles) -> Result
         transform: transform(entry.placement(), node)?,
         copies: Option::transpose(copies)?,
         bubbles: populations.enumerate().map(population).collect::<Result<_>>()?,
+        droplets: entry.droplets.as_ref().map(droplets),
         depth: entry.depth.map(f64::from),
         visible: entry.visible.unwrap_or(true),
         catcher: entry.catcher.unwrap_or(false),
@@ -97,22 +98,4 @@ fn size<const N: usize>(entry: &ObjectEntry, node: Node, example: &str) -> Resul
         let problem = format!("the size of a {shape} is {N} numbers, or one for all");
         node.key("size").error(problem, format!("write it as `size = {example}`"))
     })
-}
-
-fn bubbles(entry: &BubblesEntry, node: Node) -> Result<BubbleSpec> {
-    let wrong = || node.key("radius").error("`radius` is one number or two", "write [core, rim]");
-    let radius = entry.radius.as_ref().map(|radii| radii.spread().ok_or_else(wrong)).transpose()?;
-    let recipe = Recipe {
-        count: entry.count.0 as usize,
-        radius: radius.map(|radii| radii.map(f64::from)),
-        profile: match entry.profile {
-            None | Some(ProfileName::Core) => Profile::Core,
-            Some(ProfileName::Chords) => Profile::Chords,
-            Some(ProfileName::Uniform) => Profile::Uniform,
-        },
-        core: entry.core.map(f64::from),
-        pockets: entry.pockets.map_or(0, |pockets| pockets.0 as usize),
-        seed: entry.seed.unwrap_or(0),
-    };
-    Ok(BubbleSpec { recipe, material: entry.material.clone(), object: entry.object.clone() })
 }

@@ -11,7 +11,7 @@ use crate::cli::staging::build_world;
 use crate::error::{Error, Result};
 use crate::output::check_not_an_input;
 use crate::render::Options;
-use crate::scene::{Scene, SceneLoader, numbered};
+use crate::scene::{LoadOptions, Scene, SceneLoader, numbered};
 use crate::session::{Outputs, Sequence, Session, warnings};
 use crate::world::World;
 use std::time::Instant;
@@ -60,6 +60,12 @@ pub fn run(args: &Args, outputs: Outputs, started: Instant, console: &Console) -
     outcome.and(console.print(&summary))
 }
 
+impl Args {
+    fn load_options(&self, frame: Option<u32>) -> LoadOptions {
+        LoadOptions { fps: Some(self.animation.fps), ..self.staging.load_options(frame) }
+    }
+}
+
 struct Scenes<'a> {
     args: &'a Args,
     console: &'a Console,
@@ -72,7 +78,9 @@ impl Scenes<'_> {
     fn load(&mut self, frame: Option<u32>) -> Result<Scene> {
         let (started, staging) = (Instant::now(), &self.args.staging);
         let scene = match frame {
-            Some(_) => self.loader.load(&staging.scene, &staging.load_options(frame), self.console),
+            Some(_) => {
+                self.loader.load(&staging.scene, &self.args.load_options(frame), self.console)
+            }
             None => Scene::load_with(&staging.scene, &staging.load_options(None), self.console),
         };
         self.seconds += started.elapsed().as_secs_f64();
@@ -122,9 +130,8 @@ impl Run<'_> {
         }
         let mut session = Session::for_part(world, options, window, samples.start)?;
         session.add_channels(&args.aovs.channels())?;
-        let staging = &args.staging;
         session.set_scene_source(move || {
-            Scene::load_with(&staging.scene, &staging.load_options(frame), console)
+            Scene::load_with(&args.staging.scene, &args.load_options(frame), console)
         });
         self.summary.build_seconds += building.elapsed().as_secs_f64();
 

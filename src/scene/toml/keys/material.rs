@@ -13,6 +13,8 @@ pub struct MaterialEntry {
     /// The kind of material.
     #[serde(rename = "type")]
     pub kind: MaterialType,
+    /// dielectric: a built-in material, such as "beer", that gives the defaults for the other keys.
+    pub base: Option<String>,
     /// dielectric, glossy: the index of refraction. Default 1.5.
     pub ior: Option<Ior>,
     /// dielectric: dispersion, as the Abbe number. `ior` is then at 587.6 nm. Default: none.
@@ -94,6 +96,7 @@ impl MaterialType {
     fn keys(self) -> &'static [&'static str] {
         match self {
             Self::Dielectric => &[
+                "base",
                 "ior",
                 "priority",
                 "thin",

@@ -1,10 +1,7 @@
-//! The keys of an object, its copies and its bubbles.
+//! The keys of an object and of its copies.
 
-use super::values::{
-    Angle, Exactly, Fraction, NonNegative, OneOrMore, Positive, Real, Triple, Vector, Whole,
-};
-use crate::geometry::MAX_PRIMITIVES;
-use crate::tools::bubbles::MAX_POCKETS;
+use super::bubbles::{BubblesEntry, DropletsEntry};
+use super::values::{Angle, Exactly, NonNegative, OneOrMore, Positive, Real, Triple, Vector};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -31,6 +28,8 @@ pub struct ObjectEntry {
     pub copies: Option<Vec<CopyEntry>>,
     /// One population of bubbles inside a dielectric, or a list of them.
     pub bubbles: Option<OneOrMore<BubblesEntry>>,
+    /// Condensation on its outside.
+    pub droplets: Option<DropletsEntry>,
     /// box: the edges along x, y and z. rectangle: those along x and z.
     pub size: Option<OneOrMore<Positive>>,
     /// box, cylinder, lathe: the radius of the edges. Default 0.
@@ -62,7 +61,7 @@ impl ObjectEntry {
     /// The keys that every shape takes, beside `shape`.
     pub const KEYS: &[&str] = &[
         "name", "material", "scale", "rotate", "look_at", "position", "copies", "visible",
-        "catcher",
+        "catcher", "droplets",
     ];
 
     pub fn placement(&self) -> CopyEntry {
@@ -129,37 +128,4 @@ pub struct WavesEntry {
     pub size: Positive,
     /// Chooses the pattern. Default 0.
     pub seed: Option<u64>,
-}
-
-#[derive(Debug, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, expecting = "a table such as { count = 10000 }")]
-pub struct BubblesEntry {
-    /// How many bubbles.
-    pub count: Whole<0, { MAX_PRIMITIVES as u64 }>,
-    /// One radius, or those in the core and at the rim, in the scene's units after scaling.
-    /// Default: what looks like ice at this count.
-    pub radius: Option<OneOrMore<Positive>>,
-    /// How the bubbles are spread. Default "core".
-    pub profile: Option<ProfileName>,
-    /// The width of the dense core, as a share of the object's. Default 0.5.
-    pub core: Option<Fraction>,
-    /// How many thin air channels radiate from the core. Default 0.
-    pub pockets: Option<Whole<0, { MAX_POCKETS as u64 }>>,
-    /// Chooses the bubbles. Default 0.
-    pub seed: Option<u64>,
-    /// The name of a dielectric. Default: the built-in air.
-    pub material: Option<String>,
-    /// The name of the object in a mesh's file that holds them. Default: its only dielectric.
-    pub object: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ProfileName {
-    /// Dense in the core, thinning toward the surface.
-    Core,
-    /// Along chords between random points of the surface.
-    Chords,
-    /// The same density everywhere.
-    Uniform,
 }

@@ -56,6 +56,7 @@ macro_rules! number {
 number!(Real, ranges::REAL);
 number!(Positive, ranges::POSITIVE);
 number!(NonNegative, ranges::NON_NEGATIVE);
+number!(Spread, ranges::SPREAD);
 number!(Fraction, ranges::FRACTION);
 number!(Ior, ranges::IOR);
 number!(Abbe, ranges::ABBE);

@@ -1,3 +1,5 @@
+mod drinks;
+
 use super::*;
 use crate::error::Error;
 use crate::geometry::shapes::{cuboid, lathe};
@@ -22,11 +24,16 @@ fn balls(populations: &[Population]) -> Vec<(DVec3, f64)> {
 }
 
 #[track_caller]
-fn assert_apart(mut balls: Vec<(DVec3, f64)>) {
+fn assert_apart(balls: Vec<(DVec3, f64)>) {
+    assert_apart_by(balls, 1.019);
+}
+
+#[track_caller]
+fn assert_apart_by(mut balls: Vec<(DVec3, f64)>, factor: f64) {
     balls.sort_by(|a, b| (a.0.x - a.1 * 1.1).total_cmp(&(b.0.x - b.1 * 1.1)));
     for (i, &(a, r)) in balls.iter().enumerate() {
         for &(b, s) in balls[i + 1..].iter().take_while(|b| b.0.x - b.1 * 1.1 < a.x + r * 1.1) {
-            assert!((a - b).mag() > (r + s) * 1.019, "{a:?} touches {b:?}");
+            assert!((a - b).mag() > (r + s) * factor, "{a:?} touches {b:?}");
         }
     }
 }
