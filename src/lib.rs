@@ -154,7 +154,7 @@ pub use render::{Counters, Options, PhotonMap, Photons, Renderer, why_black};
 #[cfg(feature = "render")]
 pub use scene::{Camera, Projection, Scene, Settings};
 #[cfg(feature = "render")]
-pub use session::{Limit, Observer, Outputs, Sequence, Session, Status};
+pub use session::{Limit, Observer, Outputs, Sampling, Sequence, Session, Status};
 pub use simd::Isa;
 #[cfg(feature = "render")]
 pub use tools::{bubbles, obj};

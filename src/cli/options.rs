@@ -30,6 +30,15 @@ impl Tracing {
     }
 }
 
+/// Adaptive sampling.
+#[derive(Args, Clone, Copy)]
+pub struct Adaptivity {
+    /// Sample each part of the image until its displayed error is under this share of white, such as
+    /// 0.01; --spp is then a cap
+    #[arg(long, value_name = "X", value_parser = values::noise, help_heading = "Scene")]
+    pub noise: Option<f32>,
+}
+
 /// What an EXR is to hold beside the picture.
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Compositing")]

@@ -1,6 +1,7 @@
 //! Parsers for the values of options. `clap` names the option and the text beside their errors.
 
 use crate::film::{MAX_SAMPLES, Window};
+use crate::scene::NOISE;
 use std::ops::Range;
 use std::str::FromStr;
 use std::time::Duration;
@@ -28,6 +29,11 @@ pub fn crop(text: &str) -> Parsed<Window> {
 pub fn spp(text: &str) -> Parsed<u32> {
     let spp = text.parse().ok().filter(|spp| (1..=MAX_SAMPLES).contains(spp));
     spp.ok_or(format!("a pixel takes from 1 to {MAX_SAMPLES} (2^24) samples"))
+}
+
+pub fn noise(text: &str) -> Parsed<f32> {
+    let noise = text.parse().ok().filter(|&noise| NOISE.contains(noise));
+    noise.map(|noise| noise as f32).ok_or(format!("write {}", NOISE.wanted))
 }
 
 pub fn samples(text: &str) -> Parsed<Range<u32>> {

@@ -61,17 +61,26 @@ impl Film {
         [Channel::Caught, Channel::Plate, Channel::Behind].iter().all(|channel| self.has(channel))
     }
 
-    /// Has `render` add to the plate. It gets a film that holds the samples before `first`, and
-    /// whose [`Channel::Caught`] is this one's [`Channel::Plate`].
+    /// An empty film for the plate of the next pass, if there are catchers. Its pixels stand at the
+    /// same samples as this one's.
+    pub(crate) fn blank_plate(&self) -> Result<Option<Self>> {
+        if !self.has(&Channel::Plate) {
+            return Ok(None);
+        }
+        let blank = Self::new(self.size, self.window, 0)?;
+        Ok(Some(Self { samples: self.samples(), adaptive: self.adaptive.clone(), ..blank }))
+    }
+
+    /// Has `render` add to the plate. It gets the [`Self::blank_plate`] from before the pass, with
+    /// this film's [`Channel::Plate`] as its [`Channel::Caught`].
     pub(crate) fn render_plate(
         &mut self,
-        first: u32,
+        mut plate: Self,
         render: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let Some(at) = self.aovs.iter().position(|aov| aov.channel == Channel::Plate) else {
             return Ok(());
         };
-        let mut plate = Self::new(self.size, self.window, first)?;
         plate.aovs.push(Aov { channel: Channel::Caught, ..self.aovs.remove(at) });
         let outcome = render(&mut plate);
         self.aovs.insert(at, Aov { channel: Channel::Plate, ..plate.aovs.remove(0) });

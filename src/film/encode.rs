@@ -3,6 +3,7 @@
 
 use super::Look;
 use super::buffer::PixelBuffer;
+use super::tone::srgb;
 use crate::error::Result;
 use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
@@ -91,9 +92,7 @@ const ROUNDER: f32 = (1 << 23) as f32;
 static LEVELS: LazyLock<Vec<u16>> = LazyLock::new(|| {
     let level = |step| {
         let linear = (step as f64 / STEPS as f64).powi(2);
-        let curved = 1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055;
-        let shown = if linear <= 0.003_130_8 { 12.92 * linear } else { curved };
-        (255.0 * 256.0 * shown).round() as u16
+        (255.0 * 256.0 * srgb(linear)).round() as u16
     };
     (0..=STEPS).map(level).collect()
 });

@@ -1,6 +1,7 @@
 //! The sample buffer: one thread's samples, in every channel, while their paths are in flight.
 
 use super::channel::Aov;
+use super::slots::Slots;
 use super::{Channel, Strip};
 use crate::math::{Rgb, Vector};
 use crate::simd::{Int, Lanes, MAX_WIDTH, Mask};
@@ -11,6 +12,8 @@ use std::ops::Range;
 #[derive(Default)]
 pub struct SampleBuffer {
     pub(super) radiance: Vec<[f32; 3]>,
+    /// The rays of each sample's path, if the film is adaptive.
+    pub(super) rays: Vec<u32>,
     /// The film's AOVs, in its order.
     pub(super) aovs: Vec<Aov<Vec<f32>>>,
 }
@@ -19,7 +22,10 @@ impl SampleBuffer {
     /// Makes room for `slots` samples, with the channels of the film that the strip is part of.
     pub fn grow(&mut self, slots: usize, strip: &Strip) {
         self.radiance.resize(slots, [0.0; 3]);
-        let new = strip.aovs.iter().skip(self.aovs.len()).map(|aov| aov.with(Vec::new()));
+        if let Slots::Listed { .. } = strip.slots {
+            self.rays.resize(slots, 0);
+        }
+        let new = strip.aovs().iter().skip(self.aovs.len()).map(|aov| aov.with(Vec::new()));
         self.aovs.extend(new);
         for aov in &mut self.aovs {
             aov.values.resize(slots * aov.channel.components(), 0.0);
@@ -34,6 +40,18 @@ impl SampleBuffer {
             let sum = &mut self.radiance[slots[lane] as usize];
             *sum = [sum[0] + light[0][lane], sum[1] + light[1][lane], sum[2] + light[2][lane]];
         }
+    }
+
+    /// Whether the film wants to know what its samples cost.
+    pub fn counts_rays(&self) -> bool {
+        !self.rays.is_empty()
+    }
+
+    /// Charges a ray to the samples of the chosen lanes, in a buffer that [`Self::counts_rays`].
+    #[inline(always)]
+    pub fn count_ray<L: Lanes>(&mut self, chosen: Mask<L>, slot: Int<L>) {
+        let slots = slot.to_array();
+        chosen.lanes().for_each(|lane| self.rays[slots[lane] as usize] += 1);
     }
 
     /// Sets an AOV of the chosen lanes' samples, if the film keeps it. `value` holds the lanes of

@@ -1,8 +1,9 @@
 //! The film: for each channel and pixel, the sum of the samples so far, under a box filter.
 
-use super::Window;
+use super::adaptive::Adaptive;
 use super::buffer::PixelBuffer;
 use super::channel::{Aov, Channel};
+use super::{Tally, Window};
 use crate::error::Result;
 use crate::memory;
 use crate::progress::Progress;
@@ -17,12 +18,13 @@ pub struct Film {
     /// The width and height of the whole image.
     pub(crate) size: [u32; 2],
     pub(crate) window: Window,
-    /// The sample indices that every pixel holds.
+    /// The sample indices that every pixel holds, or in an adaptive film the pixel with the most.
     pub(crate) samples: Range<u32>,
     /// Row by row over the window. It is in f64, so that millions of samples add up without loss.
     pub(crate) radiance: PixelBuffer<[f64; 3]>,
     /// The other channels, in their order.
     pub(super) aovs: Vec<Aov<PixelBuffer<f32>>>,
+    pub(crate) adaptive: Option<Adaptive>,
 }
 
 impl Film {
@@ -31,7 +33,8 @@ impl Film {
     pub fn new(size: [u32; 2], window: Window, first_sample: u32) -> Result<Self> {
         window.check_inside(size)?;
         let radiance = PixelBuffer::zeroed(window.area());
-        Ok(Self { size, window, samples: first_sample..first_sample, radiance, aovs: Vec::new() })
+        let samples = first_sample..first_sample;
+        Ok(Self { size, window, samples, radiance, aovs: Vec::new(), adaptive: None })
     }
 
     /// Makes an empty film keep the albedo and normals that guide a denoiser.
@@ -69,15 +72,17 @@ impl Film {
 
     /// A clone that can be cancelled.
     pub(crate) fn copy(&self, progress: &dyn Progress) -> Result<Self> {
+        let adaptive = self.adaptive.as_ref().map(|held| held.copy(progress)).transpose()?;
         if self.samples.is_empty() {
             let blank = Self::new(self.size, self.window, self.samples.start)?;
-            return Ok(blank.with_channels(&self.channels()));
+            return Ok(Self { adaptive, ..blank.with_channels(&self.channels()) });
         }
         let aovs = self.aovs.iter().map(|aov| Ok(aov.with(aov.values.copy(progress)?)));
         Ok(Self {
             radiance: self.radiance.copy(progress)?,
             aovs: aovs.collect::<Result<_>>()?,
             samples: self.samples(),
+            adaptive,
             ..*self
         })
     }
@@ -86,10 +91,47 @@ impl Film {
     /// dropped. The caller keeps `samples` right.
     pub(crate) fn add(&mut self, part: &Self) {
         self.aovs.retain(|aov| part.has(&aov.channel));
-        let windows = [self.window, part.window];
-        add_rows(self.radiance.as_flattened_mut(), part.radiance.as_flattened(), windows);
+        self.combine(part, |sum, more| *sum += more, |sum, more| *sum += more);
+        if let Some(Adaptive { tallies, .. }) = &mut self.adaptive {
+            let uniform = Tally::of(part.samples.len() as u32);
+            for (at, pixel) in self.window.indices_of(part.window).enumerate() {
+                tallies[pixel].join(part.tallies().map_or(uniform, |theirs| theirs[at]));
+            }
+        }
+    }
+
+    /// Copies the pixels that two adaptive films share, from one with the same channels.
+    pub(crate) fn paste(&mut self, other: &Self) {
+        self.combine(other, |sum, new| *sum = new, |sum, new| *sum = new);
+        if let (Some(ours), Some(theirs)) = (&mut self.adaptive, &other.adaptive) {
+            let windows = [self.window, other.window];
+            combine_rows(&mut ours.tallies, &theirs.tallies, windows, |old, new| *old = new);
+            ours.standing.photons_used = theirs.standing.photons_used;
+        }
+        self.fit_samples_to_tallies();
+    }
+
+    /// Applies one operation to the radiance and another to the AOVs, in the pixels that two films share.
+    fn combine(
+        &mut self,
+        other: &Self,
+        radiance: impl Fn(&mut f64, f64),
+        aovs: impl Fn(&mut f32, f32),
+    ) {
+        let windows = [self.window, other.window];
+        combine_rows(
+            self.radiance.as_flattened_mut(),
+            other.radiance.as_flattened(),
+            windows,
+            radiance,
+        );
         for aov in &mut self.aovs {
-            add_rows(&mut aov.values, part.aov(&aov.channel).unwrap_or_default(), windows);
+            combine_rows(
+                &mut aov.values,
+                other.aov(&aov.channel).unwrap_or_default(),
+                windows,
+                &aovs,
+            );
         }
     }
 
@@ -112,7 +154,8 @@ impl Film {
         self.window
     }
 
-    /// The sample indices that every pixel holds.
+    /// The sample indices that every pixel holds. After adaptive sampling, those of the pixel that
+    /// has the most; see [`Self::sample_counts`].
     pub fn samples(&self) -> Range<u32> {
         self.samples.clone()
     }
@@ -138,11 +181,20 @@ impl Film {
     }
 }
 
-/// Adds the values of the window `part` to their places among those of the window `whole`.
-fn add_rows<T: std::ops::AddAssign + Copy>(sums: &mut [T], more: &[T], [whole, part]: [Window; 2]) {
-    let components = more.len() / part.area();
-    for (y, row) in part.rows().zip(more.chunks(components * part.width as usize)) {
-        let sums = &mut sums[components * whole.index(part.x, y)..];
-        sums.iter_mut().zip(row).for_each(|(sum, &more)| *sum += more);
+/// Combines the values of two windows, in the pixels that they share.
+fn combine_rows<T: Copy>(
+    ours: &mut [T],
+    theirs: &[T],
+    [our_window, their_window]: [Window; 2],
+    combine: impl Fn(&mut T, T),
+) {
+    let (components, shared) = (ours.len() / our_window.area(), our_window.within(their_window));
+    for y in shared.rows() {
+        let row = |window: Window| {
+            let first = components * window.index(shared.x, y);
+            first..first + components * shared.width as usize
+        };
+        let pairs = ours[row(our_window)].iter_mut().zip(&theirs[row(their_window)]);
+        pairs.for_each(|(ours, &theirs)| combine(ours, theirs));
     }
 }

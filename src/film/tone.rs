@@ -1,10 +1,12 @@
 //! Tone mapping: exposure, then a hue-preserving filmic curve or a plain clamp.
 
 use crate::optics::Colour;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// How radiance is fitted into the range of a display.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ToneMap {
     /// Deepens shadows a little and rolls highlights off toward white, keeping hues
@@ -21,7 +23,7 @@ impl fmt::Display for ToneMap {
 }
 
 /// How a picture is shown.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Look {
     /// In stops: each one doubles the radiance.
     pub exposure: f32,
@@ -38,6 +40,25 @@ impl Look {
             let shown = if self.tone_map == ToneMap::Filmic { filmic(exposed) } else { exposed };
             shown.map(|value| value.min(1.0))
         }
+    }
+
+    /// The map from a brightness and its error to the error that a PNG shows, as a share of white.
+    /// It spans the error and takes no slope, so it holds for an error as large as the brightness.
+    pub(crate) fn displayed_error(self) -> impl Fn(f32, f32) -> f32 + Sync {
+        let curve = self.curve();
+        move |brightness, error| {
+            let shown = |brightness| srgb(curve([brightness; 3])[0].into());
+            (shown(brightness + error) - shown(brightness - error)) as f32 / 2.0
+        }
+    }
+}
+
+/// The sRGB transfer function.
+pub(super) fn srgb(linear: f64) -> f64 {
+    if linear <= 0.003_130_8 {
+        12.92 * linear
+    } else {
+        1.055 * libm::pow(linear, 1.0 / 2.4) - 0.055
     }
 }
 

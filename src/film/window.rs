@@ -26,6 +26,25 @@ impl Window {
         Self { x: 0, y: 0, width, height }
     }
 
+    pub(crate) fn of(columns: Range<u32>, rows: Range<u32>) -> Self {
+        let (width, height) = (columns.len() as u32, rows.len() as u32);
+        Self { x: columns.start, y: rows.start, width, height }
+    }
+
+    /// The part of it that lies in another.
+    pub(crate) fn within(self, other: Self) -> Self {
+        let both = |a: Range<u32>, b: Range<u32>| a.start.max(b.start)..a.end.min(b.end);
+        Self::of(both(self.columns(), other.columns()), both(self.rows(), other.rows()))
+    }
+
+    /// It, cut into squares from its top left. Those at its far edges may be cut short.
+    pub(crate) fn squares(self, side: u32) -> impl Iterator<Item = Self> {
+        self.rows().step_by(side as usize).flat_map(move |y| {
+            let square = move |x| Self { x, y, width: side, height: side }.within(self);
+            self.columns().step_by(side as usize).map(square)
+        })
+    }
+
     /// The number of pixels.
     pub fn area(self) -> usize {
         self.width as usize * self.height as usize
@@ -44,6 +63,11 @@ impl Window {
     /// The index of one of its pixels, counted row by row. `x` and `y` count from the image's corner.
     pub(crate) fn index(self, x: u32, y: u32) -> usize {
         (y - self.y) as usize * self.width as usize + (x - self.x) as usize
+    }
+
+    /// The index of each pixel of a window that lies inside it.
+    pub(crate) fn indices_of(self, part: Self) -> impl Iterator<Item = usize> {
+        part.rows().flat_map(move |y| part.columns().map(move |x| self.index(x, y)))
     }
 
     /// Refuses an image past the limit, and a window that is empty or not inside the image.

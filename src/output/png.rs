@@ -1,14 +1,13 @@
 //! Tone-mapped 8-bit PNG files, marked as sRGB.
 
 use super::Identity;
-use crate::film::{Film, Look, Rows, to_srgb8};
+use crate::film::{Film, Holdings, Look, Rows, to_srgb8};
 use crate::optics::Picture;
 use crate::progress::Progress;
 use png::{ColorType, Compression, Decoder, Encoder, Filter, SrgbRenderingIntent};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, BufReader, Write};
-use std::ops::Range;
 use std::path::Path;
 
 /// Past this many pixels thorough compression would keep an interrupted render waiting.
@@ -23,7 +22,8 @@ const VERSION: u32 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PngLabel {
     version: u32,
-    pub samples: Range<u32>,
+    #[serde(flatten)]
+    pub holdings: Holdings,
     #[serde(flatten)]
     identity: Identity,
     crop: String,
@@ -36,7 +36,7 @@ impl PngLabel {
     pub fn new(film: &Film, identity: &Identity, look: Look, denoised: bool) -> Self {
         Self {
             version: VERSION,
-            samples: film.samples(),
+            holdings: film.holdings(),
             identity: identity.clone(),
             crop: film.window.to_string(),
             exposure: look.exposure,

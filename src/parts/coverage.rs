@@ -22,9 +22,15 @@ impl Region {
         Self::new(part.window, part.samples.clone())
     }
 
+    /// What a part accounts for, of a render that ends at sample `end`. That takes in the samples
+    /// that adaptive sampling found it not to need.
+    pub fn settled_by(part: &Part, end: u32) -> Self {
+        let start = part.samples.start;
+        Self::new(part.window, start..part.holdings.reached().clamp(start, end))
+    }
+
     pub fn window(&self) -> Window {
-        let (width, height) = (self.columns.len() as u32, self.rows.len() as u32);
-        Window { x: self.columns.start, y: self.rows.start, width, height }
+        Window::of(self.columns.clone(), self.rows.clone())
     }
 
     /// What both hold, if anything.
@@ -40,7 +46,7 @@ impl Region {
             && shared.axes().iter().filter(|axis| axis.is_empty()).count() == 1
     }
 
-    /// What none of `parts` holds of this region. They lie inside it and do not overlap.
+    /// What none of `parts` holds of this region. They lie inside it.
     ///
     /// The parts' edges cut the window into cells, in each of which all pixels hold the same
     /// samples. Neighbouring cells that lack the same samples are reported as one.
@@ -51,8 +57,7 @@ impl Region {
             for columns in cut(&self.columns, band.iter().map(|part| &part.columns)) {
                 let over = band.iter().filter(|part| part.columns.contains(&columns.start));
                 let held: Vec<_> = over.map(|part| &part.samples).collect();
-                let starts: BTreeSet<u32> = held.iter().map(|samples| samples.start).collect();
-                let missing = cut(&self.samples, held).filter(|run| !starts.contains(&run.start));
+                let missing = uncovered(&self.samples, held).into_iter();
                 let (columns, rows) = (&columns, &rows);
                 let gap = |samples| Self { columns: columns.clone(), rows: rows.clone(), samples };
                 gaps.extend(missing.map(gap));
@@ -85,6 +90,17 @@ fn cut<'a>(
     let ends = ranges.into_iter().chain([whole]).flat_map(|range| [range.start, range.end]);
     let ends: BTreeSet<u32> = ends.collect();
     ends.clone().into_iter().zip(ends.into_iter().skip(1)).map(|(start, end)| start..end)
+}
+
+/// The runs of `whole` that none of the ranges covers.
+fn uncovered(whole: &Range<u32>, mut ranges: Vec<&Range<u32>>) -> Vec<Range<u32>> {
+    ranges.sort_by_key(|range| range.start);
+    let (mut runs, mut covered) = (Vec::new(), whole.start);
+    for range in ranges.into_iter().chain([&(whole.end..whole.end)]) {
+        runs.extend((covered < range.start).then_some(covered..range.start));
+        covered = covered.max(range.end);
+    }
+    runs
 }
 
 /// One axis of a region, then the other two.

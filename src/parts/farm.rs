@@ -1,7 +1,7 @@
 //! A render spread over a cluster: how it is cut into parts, and the memory that each needs.
 
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Window};
+use crate::film::{Channel, Film, TILE, Window};
 use crate::output::Denoiser;
 use std::ops::Range;
 
@@ -12,7 +12,7 @@ const LEAST_SAMPLES: u32 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Split {
-    /// By samples if each part gets 16 or more, else by rows
+    /// By samples if each part gets 16 or more and there is no --noise, else by rows
     Auto,
     /// Each part takes some samples of every pixel, so all take equally long
     Samples,
@@ -47,8 +47,8 @@ pub struct Farm {
     pub folder: String,
     /// The scene and the options that decide its samples, as words of a command.
     pub scene: Vec<String>,
-    /// How the images are finished, as words of a command.
-    pub finish: Vec<String>,
+    /// How the images, and so their errors, are displayed, as words of a command.
+    pub look: Vec<String>,
     /// Whether they are denoised.
     pub denoise: bool,
     /// The memory that the scene and its photons take.
@@ -57,8 +57,9 @@ pub struct Farm {
     pub size: [u32; 2],
     /// Its channels beside radiance.
     pub aovs: Vec<Channel>,
-    /// Samples a pixel.
+    /// Samples a pixel, or the most if there is a threshold of `noise`.
     pub spp: u32,
+    pub noise: Option<f32>,
     /// The number of parts.
     pub parts: u32,
     /// How a still image is cut.
@@ -92,7 +93,7 @@ impl Farm {
         match self.split {
             _ if self.frames.is_some() => Unit::Frames,
             Split::Samples => Unit::Samples,
-            Split::Auto if suits_samples => Unit::Samples,
+            Split::Auto if suits_samples && self.noise.is_none() => Unit::Samples,
             Split::Auto | Split::Rows => Unit::Rows,
         }
     }
@@ -111,7 +112,11 @@ impl Farm {
                 format!("{total} {} cannot make {parts} parts: change --parts", unit.name());
             return Err(Error::Invalid(fault));
         }
-        let edge = |part| whole.start + (total * u64::from(part) / u64::from(parts)) as u32;
+        // A band that cuts through the tiles of adaptive sampling has to render all of them.
+        let is_tiled = unit == Unit::Rows && self.noise.is_some() && parts <= height / TILE;
+        let grain = u64::from(if is_tiled { TILE } else { 1 });
+        let grains = |part| total.div_ceil(grain) * u64::from(part) / u64::from(parts);
+        let edge = |part| whole.start + total.min(grain * grains(part)) as u32;
         let options = |share: Range<u32>| match unit {
             Unit::Frames => format!("--spp {spp} --only-frames {share:?}"),
             Unit::Samples => format!("--samples {share:?}"),
@@ -122,10 +127,12 @@ impl Farm {
 
     pub(super) fn part_bytes(&self) -> u64 {
         let [width, height] = self.size;
-        let film = |height| Film::working_bytes(Window::whole([width, height]), &self.aovs);
+        let film = |height| self.film_bytes(Window::whole([width, height]));
         let image = match self.unit() {
             Unit::Frames => self.whole_image_bytes(),
             Unit::Samples => film(height),
+            // The band, and a copy that is padded to whole tiles.
+            Unit::Rows if self.noise.is_some() => 2 * film(height.div_ceil(self.parts) + 2 * TILE),
             Unit::Rows => film(height.div_ceil(self.parts)),
         };
         self.scene_bytes + image
@@ -134,6 +141,11 @@ impl Farm {
     pub(super) fn whole_image_bytes(&self) -> u64 {
         let whole = Window::whole(self.size);
         let scratch = if self.denoise { Denoiser::scratch_bytes(whole) } else { 0 };
-        Film::working_bytes(whole, &self.aovs) + scratch
+        self.film_bytes(whole) + scratch
+    }
+
+    fn film_bytes(&self, window: Window) -> u64 {
+        Film::working_bytes(window, &self.aovs)
+            + self.noise.map_or(0, |_| Film::adaptive_bytes(window))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::coverage::Region;
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Window};
+use crate::film::{Channel, Film, Holdings, MAX_SAMPLES, Standing, Threshold, Window};
 use crate::output::{Identity, Part};
 use crate::progress::Progress;
 use std::collections::BTreeSet;
@@ -38,7 +38,12 @@ impl Merge {
         // Different crops must make the whole image, or a lost part at its edge would go unseen.
         let one_crop = parts.iter().all(|part| part.window == first.window);
         let window = if one_crop { first.window } else { Window::whole(first.identity.size) };
-        let end = parts.iter().map(|part| part.samples.end).fold(0, u32::max);
+        // A part that needs no more samples says nothing of where the others should end.
+        let end = |part: &Part| match part.holdings.reached() {
+            MAX_SAMPLES if part.holdings.adaptive.is_some() => part.samples.start + 1,
+            _ => part.samples.end,
+        };
+        let end = parts.iter().map(end).fold(0, u32::max);
         let whole = Region::new(window, first.samples.start..end);
         let mut merge = Self { parts, whole, gaps: Vec::new() };
         merge.expect(merge.whole.samples.clone());
@@ -50,7 +55,9 @@ impl Merge {
     pub fn expect(&mut self, samples: Range<u32>) {
         let held = &self.whole.samples;
         self.whole.samples = held.start.min(samples.start)..held.end.max(samples.end);
-        self.gaps = self.whole.gaps(&self.parts.iter().map(Region::of).collect::<Vec<_>>());
+        let settled =
+            self.parts.iter().map(|part| Region::settled_by(part, self.whole.samples.end));
+        self.gaps = self.whole.gaps(&settled.collect::<Vec<_>>());
     }
 
     /// The channels that some of the parts have and others lack, which the result will lack too.
@@ -66,9 +73,30 @@ impl Merge {
         self.whole.window()
     }
 
-    /// The identity of the result. One with gaps has none, as its pixels hold different samples.
+    /// The identity of the result. It has none if a pixel may lack samples before its last: if there
+    /// are gaps, or ranges of samples that were not all stopped by one threshold.
     pub fn identity(&self) -> Option<&Identity> {
-        self.gaps.is_empty().then_some(&self.parts[0].identity)
+        let first = &self.parts[0];
+        let only_crops = self.parts.iter().all(|part| part.samples.start == first.samples.start);
+        let is_unbroken = only_crops || self.common_threshold().is_some();
+        (self.gaps.is_empty() && is_unbroken).then_some(&first.identity)
+    }
+
+    fn common_threshold(&self) -> Option<Threshold> {
+        let first = self.parts[0].holdings.threshold();
+        first.filter(|_| self.parts.iter().all(|part| part.holdings.threshold() == first))
+    }
+
+    /// That of the result, if any part is adaptive.
+    fn standing(&self) -> Option<Standing> {
+        let holdings = || self.parts.iter().map(|part| &part.holdings);
+        holdings().find_map(|held| held.adaptive)?;
+        let is_finished = holdings().all(|held| held.reached() == MAX_SAMPLES);
+        Some(Standing {
+            threshold: self.common_threshold(),
+            reached: if is_finished { MAX_SAMPLES } else { self.whole.samples.end },
+            photons_used: holdings().map(Holdings::photons_used).max()?,
+        })
     }
 
     /// Says what no part holds, a line for each gap.
@@ -95,12 +123,17 @@ impl Merge {
         Film::check_room(window, channels.get(1..).unwrap_or_default(), 0)?;
         let mut film =
             Film::new(identity.size, window, self.whole.samples.start)?.with_channels(channels);
+        if let Some(standing) = self.standing() {
+            film.make_adaptive()?.standing = standing;
+        }
         film.samples.end = self.whole.samples.end;
         for (done, part) in self.parts.iter().enumerate() {
             progress.report("merging", done as u64, self.parts.len() as u64);
             film.add(&part.load(progress)?);
         }
-        if !self.gaps.is_empty() {
+        if film.adaptive.is_some() {
+            film.fit_samples_to_tallies();
+        } else if !self.gaps.is_empty() {
             self.make_up_for_gaps(&mut film);
         }
         Ok(film)

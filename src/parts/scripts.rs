@@ -73,7 +73,7 @@ exec "$frazil" render {scene} "$@" \
 "#,
             outputs = match self.frames {
                 Some(_) => self.final_outputs()?,
-                None => r#"-o "parts/$part.exr""#.into(),
+                None => format!(r#"{} -o "parts/$part.exr""#, quoted(&self.look)?),
             },
             scene = quoted(&self.scene)?,
         ))
@@ -90,7 +90,8 @@ exec "$frazil" render {scene} "$@" \
     /// The options that name and finish the job's images.
     fn final_outputs(&self) -> Result<String> {
         let outputs = self.images().map(|name| ["-o".to_owned(), name.to_owned()]);
-        quoted(outputs.as_flattened().iter().chain(&self.finish))
+        let denoise = self.denoise.then(|| "--denoise".to_owned());
+        quoted(outputs.as_flattened().iter().chain(&self.look).chain(denoise.as_ref()))
     }
 
     /// What every job starts with.

@@ -5,12 +5,12 @@ use super::compositor::Compositor;
 use super::pilot_grid::GridPixels;
 use super::transport::{CameraPath, CameraState, CameraTransport};
 use crate::accel::{Hit, Query, Ray};
-use crate::film::{STRIP_SAMPLES, Strip, Strips, Window};
+use crate::film::{STRIP_SAMPLES, SampleBuffer, Strip, Strips, Window, divide};
 use crate::photons::Lighting;
 use crate::photons::learning::CameraLog;
 use crate::progress::Progress;
 use crate::sampling::Sampler;
-use crate::simd::{Float, Int, Kernel, Lanes, Mask, inlined, kernel};
+use crate::simd::{Float, Int, Kernel, Lanes, Mask, One, inlined, kernel};
 use crate::wavefront::{
     Cast, Counters, JournalEntry, Path, Stage, TraceSettings, WAVE_PATHS, Wave,
 };
@@ -20,7 +20,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-/// One range of samples over one film.
+/// One run of samples over one film.
 pub struct Pass<'a> {
     pub settings: TraceSettings<'a>,
     pub lens: &'a ThinLens,
@@ -29,7 +29,6 @@ pub struct Pass<'a> {
     pub grid: Option<&'a GridPixels>,
     pub seed: u64,
     pub window: Window,
-    pub samples: Range<u32>,
     pub strips: Strips<'a>,
     pub timed: bool,
     pub journal: Option<&'a Mutex<Vec<Event>>>,
@@ -126,6 +125,9 @@ impl<L: Lanes> Worker<'_, '_, L> {
         if let Some(rays) = &mut self.rays {
             self.wave.record(Cast::Path, |state| state.delivery.slot, rays);
         }
+        if self.transport.samples.counts_rays() {
+            count_rays(&self.wave, &mut self.transport.samples);
+        }
     }
 
     /// Starts new paths in place of those that have ended.
@@ -137,12 +139,11 @@ impl<L: Lanes> Worker<'_, '_, L> {
             let count = self.unstarted.len().min(self.wave.room() / 16 * 16);
             let slots = self.unstarted.start..self.unstarted.start + count;
             self.unstarted.start = slots.end;
-            let first_pixel = self.banks[slots.start / STRIP_SAMPLES]
-                .as_ref()
-                .map_or(0, |strip| strip.first_pixel);
+            let strip =
+                self.banks[slots.start / STRIP_SAMPLES].as_ref().expect("a strip was taken");
             self.transport.photons.iter_mut().for_each(|photons| photons.start(slots.clone()));
             self.transport.samples.start_opaque(slots.clone());
-            self.pass.generate(&mut self.wave, first_pixel, slots);
+            self.pass.generate(&mut self.wave, strip, slots);
         }
         let media = &self.wave.world.media;
         self.wave.launch(
@@ -161,7 +162,7 @@ impl<L: Lanes> Worker<'_, '_, L> {
             self.transport.samples.grow(self.banks.len() * STRIP_SAMPLES, &strip);
             self.banks.len() - 1
         });
-        self.unstarted = self.pass.slots(bank, &strip);
+        self.unstarted = slots_of(bank, &strip);
         self.banks[bank] = Some(strip);
         true
     }
@@ -174,11 +175,11 @@ impl<L: Lanes> Worker<'_, '_, L> {
             *self;
         for (bank, held) in banks.iter_mut().enumerate() {
             let is_finished = |strip: &mut Strip| {
-                let slots = pass.slots(bank, strip);
+                let slots = slots_of(bank, strip);
                 (unstarted.is_empty() || unstarted.end != slots.end) && !is_in_flight(wave, bank)
             };
             if let Some(strip) = held.take_if(is_finished) {
-                let slots = pass.slots(bank, &strip);
+                let slots = slots_of(bank, &strip);
                 let count = slots.len() as u64;
                 wave.counters.invalid_samples += strip.develop(&mut transport.samples, slots);
                 wave.counters.paths += count;
@@ -193,24 +194,31 @@ impl<L: Lanes> Worker<'_, '_, L> {
 
     fn write_journal(&mut self) {
         let Some(Ok(mut journal)) = self.pass.journal.map(Mutex::lock) else { return };
-        let (Pass { window, samples, .. }, banks) = (self.pass, &self.banks);
+        let (Pass { window, .. }, banks) = (self.pass, &self.banks);
         journal.extend(self.rays.iter_mut().flat_map(|rays| rays.drain(..)).filter_map(
             |JournalEntry { tag: slot, bounce, cast, ray, hit }| {
-                let (strip, place) =
-                    (banks[slot as usize / STRIP_SAMPLES].as_ref()?, slot as usize % STRIP_SAMPLES);
-                let pixel = (strip.first_pixel + place / samples.len()) as u32;
+                let strip = banks[slot as usize / STRIP_SAMPLES].as_ref()?;
+                let (pixel, sample) =
+                    strip.slots.contents::<One>((slot % STRIP_SAMPLES as u32).into());
+                let pixel = strip.first_pixel() as u32 + pixel.to_array()[0];
                 let pixel = [window.x + pixel % window.width, window.y + pixel / window.width];
-                Some(Event {
-                    pixel,
-                    sample: samples.start + (place % samples.len()) as u32,
-                    bounce,
-                    cast,
-                    ray,
-                    hit,
-                })
+                Some(Event { pixel, sample: sample.to_array()[0], bounce, cast, ray, hit })
             },
         ));
     }
+}
+
+fn slots_of(bank: usize, strip: &Strip) -> Range<usize> {
+    bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.slots.count()
+}
+
+fn count_rays<L: Lanes>(wave: &Wave<L, CameraState<L>>, samples: &mut SampleBuffer) {
+    kernel!(L, {
+        for at in wave.paths.groups() {
+            let (live, path) = wave.paths.get(at);
+            samples.count_ray(live, path.payload.delivery.slot);
+        }
+    })
 }
 
 fn is_in_flight<L: Lanes>(wave: &Wave<L, CameraState<L>>, bank: usize) -> bool {
@@ -239,27 +247,22 @@ impl Pass<'_> {
         (counters, log)
     }
 
-    /// A strip's slots hold the samples of its first pixel, then those of its second, and so on.
-    fn slots(&self, bank: usize, strip: &Strip) -> Range<usize> {
-        bank * STRIP_SAMPLES..bank * STRIP_SAMPLES + strip.pixels() * self.samples.len()
-    }
-
     fn generate<L: Lanes>(
         &self,
         wave: &mut Wave<L, CameraState<L>>,
-        first_pixel: usize,
+        strip: &Strip,
         slots: Range<usize>,
     ) {
         let Window { x, y, width, .. } = self.window;
-        let (first_column, first_row) = (first_pixel as u32 % width, first_pixel as u32 / width);
+        let first_pixel = strip.first_pixel() as u32;
+        let (first_column, first_row) = (first_pixel % width, first_pixel / width);
         kernel!(L, {
             for first in slots.clone().step_by(L::WIDTH) {
                 let slot = Int::<L>::lane_numbers() + first as u32;
-                let (pixel, sample) =
-                    divide(slot & (STRIP_SAMPLES as u32 - 1), self.samples.len() as u32);
+                let (pixel, sample) = strip.slots.contents(slot & (STRIP_SAMPLES as u32 - 1));
                 let (row, column) = divide(pixel + first_column, width);
                 let (x, y) = (column + x, row + (y + first_row));
-                let sampler = Sampler::new(self.seed, y << 16 | x, sample + self.samples.start);
+                let sampler = Sampler::new(self.seed, y << 16 | x, sample);
                 let (mut corner, mut importance) =
                     ([x.to_float(), y.to_float()], Float::splat(1.0));
                 if let Some(GridPixels { stride, importance: weights }) = self.grid {
@@ -278,11 +281,4 @@ impl Pass<'_> {
             }
         });
     }
-}
-
-/// The quotient and remainder of numbers under a million.
-#[inline(always)]
-fn divide<L: Lanes>(number: Int<L>, by: u32) -> (Int<L>, Int<L>) {
-    let quotient = ((number.to_float() + 0.5) * Float::splat(1.0 / by as f32)).truncate();
-    (quotient, number - quotient * by)
 }

@@ -4,7 +4,7 @@ use super::Counters;
 use super::camera::ThinLens;
 use super::integrator::Pass;
 use crate::error::Result;
-use crate::film::{Film, Strips, Window};
+use crate::film::{Film, Plan, Strips, Window};
 use crate::photons::learning::CameraLog;
 use crate::photons::{Lighting, PixelFootprint};
 use crate::progress::Progress;
@@ -108,6 +108,7 @@ impl<'a> PilotGrid<'a> {
         for half in 0..2 {
             let mut film = Film::new([self.window.width, self.window.height], self.window, 0)?;
             film.samples.end = self.spp;
+            let plan = Plan::uniform(0..self.spp);
             let pass = Pass {
                 settings: self.settings,
                 lens: self.lens,
@@ -115,8 +116,7 @@ impl<'a> PilotGrid<'a> {
                 grid: Some(&self.grid),
                 seed: self.seed.wrapping_add(u64::from(2 * round + half) << 32),
                 window: self.window,
-                samples: 0..self.spp,
-                strips: Strips::new(&mut film, self.spp as usize),
+                strips: Strips::new(&mut film, &plan, 0..self.spp),
                 timed: false,
                 journal: None,
                 progress: &Quiet(self.progress),

@@ -6,7 +6,7 @@ use super::pilot;
 use super::pilot_grid::PilotGrid;
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
-use crate::film::{Film, MAX_SAMPLES, STRIP_SAMPLES, Strips, Window};
+use crate::film::{Film, MAX_SAMPLES, Plan, Strips, Window};
 use crate::photons::{PhotonMap, PhotonSource, PhotonSupply, Schedule, Strategy};
 use crate::progress::Progress;
 use crate::sampling::MAX_BOUNCES;
@@ -118,8 +118,18 @@ impl<'w> Renderer<'w> {
         end: u32,
         progress: &dyn Progress,
     ) -> Result<()> {
+        self.add_planned(film, &film.plan_up_to(end), progress)
+    }
+
+    /// As [`Self::add_samples`], for any plan that starts where the film stands.
+    pub(crate) fn add_planned(
+        &mut self,
+        film: &mut Film,
+        plan: &Plan,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let mut grown = film.copy(progress)?;
-        self.grow(&mut grown, end, progress, None)?;
+        self.grow(&mut grown, plan, progress, None)?;
         *film = grown;
         Ok(())
     }
@@ -142,38 +152,37 @@ impl<'w> Renderer<'w> {
         progress: &dyn Progress,
     ) -> Result<Vec<Event>> {
         let journal = Mutex::default();
-        self.grow(film, end, progress, Some(&journal))?;
+        self.grow(film, &film.plan_up_to(end), progress, Some(&journal))?;
         Ok(journal.into_inner().unwrap_or_default())
     }
 
     fn grow(
         &mut self,
         film: &mut Film,
-        end: u32,
+        plan: &Plan,
         progress: &dyn Progress,
         journal: Option<&Mutex<Vec<Event>>>,
     ) -> Result<()> {
         if film.size != self.options.size {
             return Err(Error::Invalid("the film is of another size than the render".into()));
         }
-        if end > MAX_SAMPLES {
+        if plan.steps.end > MAX_SAMPLES {
             return Err(Error::Invalid(format!("a pixel holds at most {MAX_SAMPLES} samples")));
         }
         self.settings.world.check_channels(&film.channels())?;
-        let start = film.samples.end;
-        let total = film.window.area() as u64 * u64::from(end.saturating_sub(film.samples.end));
-        let done = AtomicU64::new(0);
-        while film.samples.end < end {
-            let first = film.samples.end;
+        let (plate, total, done) = (film.blank_plate()?, film.paths_of(plan), AtomicU64::new(0));
+        let mut step = plan.steps.start;
+        while step < plan.steps.end {
             self.prepare_photons(None, progress)?;
             let pixels = Window::whole(film.size).area() as f64;
-            let schedule = Schedule { sample: first, pixels, seed: self.options.seed };
+            let schedule =
+                Schedule { sample: plan.photons_of(step), pixels, seed: self.options.seed };
             let (lighting, others_from) = match &mut self.photons {
                 Some(supply) => supply.for_sample(schedule, &mut self.counters, progress)?,
-                None => (None, end),
+                None => (None, u32::MAX),
             };
-            let samples = first..end.min(others_from).min(first + STRIP_SAMPLES as u32);
-            film.samples.end = samples.end;
+            let run = plan.run_from(step, others_from);
+            step = run.end;
             let pass = Pass {
                 settings: self.settings,
                 lens: &self.lens,
@@ -181,8 +190,7 @@ impl<'w> Renderer<'w> {
                 grid: None,
                 seed: self.options.seed,
                 window: film.window,
-                strips: Strips::new(film, samples.len()),
-                samples,
+                strips: Strips::new(film, plan, run),
                 timed: self.timed,
                 journal,
                 progress,
@@ -191,16 +199,24 @@ impl<'w> Renderer<'w> {
             self.counters += pass.render().0;
             progress.go_on()?;
         }
-        film.render_plate(start, |plate| self.add_to_plate(plate, end, progress))
+        film.note_rendered(plan);
+        let Some(plate) = plate else { return Ok(()) };
+        film.render_plate(plate, |plate| self.add_to_plate(plate, plan, progress))
     }
 
     /// Renders the catchers and the lights alone, with the same random numbers, so that a sample
     /// which meets no other object is the same in both.
-    fn add_to_plate(&mut self, plate: &mut Film, end: u32, progress: &dyn Progress) -> Result<()> {
+    fn add_to_plate(
+        &mut self,
+        plate: &mut Film,
+        plan: &Plan,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let world = self.settings.world;
         let bare = world.compositing.plate.as_deref().unwrap_or(world);
         let mut renderer = Renderer::new(bare, Options { photons: Photons::Off, ..self.options })?;
-        let outcome = renderer.grow(plate, end, &Renamed(progress, "rendering the catchers"), None);
+        let outcome =
+            renderer.grow(plate, plan, &Renamed(progress, "rendering the catchers"), None);
         self.counters.rays += renderer.counters.rays;
         outcome
     }

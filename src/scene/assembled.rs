@@ -71,6 +71,10 @@ pub struct Settings {
     pub size: [u32; 2],
     /// Samples a pixel.
     pub spp: u32,
+    /// If there is one, the displayed error at which sampling stops, as a share of white.
+    pub noise: Option<f32>,
+    /// The cap on samples under a level of noise. It is `spp` if the scene gives that.
+    pub most_spp: u32,
     /// The most true hits on one path.
     pub max_bounces: u32,
     /// Chooses the random numbers.

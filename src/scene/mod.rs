@@ -26,6 +26,7 @@ pub use crate::optics::{
 };
 pub use assembled::{Background, Camera, Environment, Light, Projection, Scene, Settings};
 pub use assets::Model;
+pub(crate) use build::ranges::NOISE;
 pub use build::{Framing, SceneBuilder};
 pub use load::{LoadOptions, SceneLoader};
 pub use spec::{BubbleSpec, CameraSpec, DropletSpec, Geometry, ObjectSpec, Rotation, Transform};

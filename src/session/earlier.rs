@@ -33,7 +33,7 @@ impl Earlier {
             *self = Self::NothingToKeep;
             return Ok(());
         };
-        let (spp, shown) = (old.samples.len(), path.display());
+        let (spp, shown) = ((old.paths() / old.window.area() as u64) as usize, path.display());
         old.path = unused_name(path, spp);
         let (file, copy) = (resolved(path), &old.path);
         fs::hard_link(&file, copy).or_else(|_| fs::copy(&file, copy).map(drop)).map_err(|why| {
@@ -64,16 +64,18 @@ impl Earlier {
 /// replaced on purpose, unless it is long and far longer than the new one.
 fn would_be_missed(old: &Part, Exr { film, identity, .. }: Exr) -> bool {
     let Film { window, samples, .. } = film;
+    let paths = film.holdings().paths(window.area());
     if identity == Some(&old.identity) {
-        let axes = [
-            (window.columns(), old.window.columns()),
-            (window.rows(), old.window.rows()),
-            (samples.clone(), old.samples.clone()),
-        ];
-        return axes.iter().any(|(new, old)| old.start < new.start || old.end > new.end);
+        // The most samples in one pixel say little of an adaptive film.
+        let has_fewer = match film.adaptive.is_some() || old.holdings.adaptive.is_some() {
+            true => paths < old.paths(),
+            false => samples.end < old.samples.end,
+        };
+        return has_fewer
+            || samples.start > old.samples.start
+            || old.window.within(*window) != old.window;
     }
-    let paths = old.window.area() as u64 * old.samples.len() as u64;
-    paths >= WORTH_KEEPING && paths > 2 * window.area() as u64 * samples.len() as u64
+    old.paths() >= WORTH_KEEPING && old.paths() > 2 * paths
 }
 
 /// `ice.4096spp.exr` for `ice.exr`, or else `ice.4096spp-2.exr`, and so on.

@@ -2,27 +2,29 @@
 
 use super::image_file::ImageFormat;
 use super::outputs::resumable_path;
-use super::{Outputs, Session};
+use super::{Limit, Outputs, Session};
 use crate::output::{Part, PngLabel};
 use crate::parts::check_resumable;
 
 impl Outputs {
-    /// Whether every file holds the image of `session`, up to sample `end` or beyond and finished as
+    /// Whether every file holds the image of `session`, up to the limit or beyond and finished as
     /// these outputs would finish it. A sequence that is resumed skips such a frame.
-    pub fn are_finished(&self, session: &Session, end: u32) -> bool {
+    pub fn are_finished(&self, session: &Session, limit: Limit) -> bool {
         let (film, identity, denoise) =
             (session.film(), session.identity(), self.denoiser.is_some());
         self.files.iter().all(|file| match file.format {
             ImageFormat::Exr => Part::open(&file.path).is_ok_and(|part| {
                 check_resumable(&part, identity, film.window, film.samples.start).is_ok()
-                    && part.samples.end >= end
+                    && session.would_be_finished(&part.holdings, limit)
                     && film.channels().iter().all(|channel| part.channels.contains(channel))
                     && part.is_denoised == denoise
             }),
             ImageFormat::Png => PngLabel::read(&file.path).is_some_and(|label| {
                 let mut wanted = PngLabel::new(film, identity, self.look(), denoise);
-                wanted.samples.end = label.samples.end.max(end);
+                wanted.holdings.clone_from(&label.holdings);
                 label == wanted
+                    && label.holdings.samples.start == film.samples.start
+                    && session.would_be_finished(&label.holdings, limit)
             }),
         })
     }

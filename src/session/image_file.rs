@@ -3,8 +3,8 @@
 use super::Observer;
 use super::earlier::Earlier;
 use crate::error::{Error, Result};
+use crate::film::Holdings;
 use crate::output::{Exr, check_writable};
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -30,7 +30,7 @@ pub(super) struct ImageFile {
     pub path: PathBuf,
     pub format: ImageFormat,
     /// The samples of the last save that was not cancelled.
-    pub samples: Option<Range<u32>>,
+    pub samples: Option<Holdings>,
     /// Whether that save reached `path`.
     written: bool,
     /// Where the image went instead.
@@ -68,7 +68,7 @@ impl ImageFile {
         if matches!(outcome, Err(Error::Cancelled)) {
             return Ok(());
         }
-        (self.samples, self.written) = (Some(exr.film.samples()), outcome.is_ok());
+        (self.samples, self.written) = (Some(exr.film.holdings()), outcome.is_ok());
         let Err(why) = outcome else {
             self.earlier.release(exr);
             self.replace_fallback(None);

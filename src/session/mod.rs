@@ -1,11 +1,13 @@
-//! A render from start to finish: progressive passes up to a number of samples or a deadline,
-//! resuming, saved photon maps, and keeping image files up to date.
+//! A render from start to finish: progressive passes up to a number of samples, a deadline or a
+//! level of noise, resuming, saved photon maps, and keeping image files up to date.
 //!
 //! [`Session`] needs no files. [`Outputs`] adds them, and an [`Observer`] hears what happens.
 
+mod adaptive;
 mod earlier;
 mod finished;
 mod image_file;
+mod limit;
 mod observer;
 mod outputs;
 mod pace;
@@ -19,9 +21,9 @@ mod tests;
 mod warnings;
 
 pub use image_file::ImageFormat;
+pub use limit::{Limit, Sampling};
 pub use observer::{Observer, Status};
 pub use outputs::Outputs;
-pub use passes::Limit;
 pub use sequence::Sequence;
 pub use state::{MAX_BOUNCES, Session};
 pub(crate) use warnings::warnings;

@@ -100,7 +100,7 @@ impl Outputs {
         if let ([], Some(path)) = (&found[..], candidates.first().map(|path| path.display())) {
             observer.note(&format!("there is no {path} to resume: starting from the beginning"));
         }
-        Ok(found.into_iter().rev().max_by_key(|part| part.samples.end))
+        Ok(found.into_iter().rev().max_by_key(Part::paths))
     }
 
     /// Saves the film without denoising. A failure is a warning, since a later save may do better.
@@ -153,7 +153,8 @@ impl Outputs {
         if !faults.is_empty() {
             return Err(Error::Failed(faults.join("\n")));
         }
-        let cancelled = self.files.iter().any(|file| file.samples != Some(film.samples()));
+        let held = Some(film.holdings());
+        let cancelled = self.files.iter().any(|file| file.samples != held);
         if cancelled { Err(Error::Cancelled) } else { denoised.map(drop) }
     }
 
@@ -164,7 +165,7 @@ impl Outputs {
 
     /// The samples of the last save that was not cancelled, in the first file that has had one.
     pub fn saved_samples(&self) -> Option<Range<u32>> {
-        self.files.iter().find_map(|file| file.samples.clone())
+        self.files.iter().find_map(|file| Some(file.samples.clone()?.samples))
     }
 
     pub(super) fn is_worth_resuming(&self) -> bool {
@@ -182,7 +183,7 @@ impl Outputs {
     /// Returns what went wrong, a line for each file.
     fn save(&mut self, exr: Exr, observer: &dyn Observer) -> Vec<String> {
         observer.report("saving", 0, 0);
-        let (look, samples) = (self.look, exr.film.samples());
+        let (look, samples) = (self.look, exr.film.holdings());
         let shown = exr.shown();
         let label = exr
             .identity

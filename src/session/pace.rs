@@ -18,11 +18,14 @@ const WORK_PER_SAVE: f64 = 20.0;
 pub struct Pace {
     /// The time spent in passes.
     pub worked: f64,
-    /// The samples a pixel, and the rays, of those passes.
-    pub samples: u32,
+    /// The steps, the mean samples a pixel, and the rays, of those passes.
+    samples: u32,
+    pub work: f64,
     pub rays: u64,
     /// For a film that is slow to save. Passes then grow as long as the gaps between saves would be.
     pub saves_every_pass: bool,
+    /// The share of the pixels that passes now leave out.
+    left_out: f64,
     /// The time of the first pass, which includes the work that is done only once.
     first_pass: f64,
     /// The samples and time of the last pass.
@@ -38,7 +41,17 @@ impl Pace {
             self.first_pass = self.worked;
         }
         self.samples += samples;
+        self.work += f64::from(samples) * (1.0 - self.left_out);
         self.last_pass = Some((samples, took));
+    }
+
+    /// Says what share of the pixels the next passes will sample. More take longer, but fewer may
+    /// not take less, since they may be the costly ones.
+    pub fn set_share(&mut self, share: f64) {
+        if let Some((_, took)) = &mut self.last_pass {
+            *took *= (share / (1.0 - self.left_out)).max(1.0);
+        }
+        self.left_out = 1.0 - share;
     }
 
     pub fn rays_per_second(&self) -> Option<f64> {
@@ -49,7 +62,7 @@ impl Pace {
     pub fn seconds_per_sample(&self) -> Option<f64> {
         let (seconds, samples) = (self.worked - self.first_pass, self.samples.saturating_sub(1));
         let is_fair = seconds >= 1.0 && (seconds >= self.first_pass || samples >= FULL_PASS / 2);
-        (samples > 0 && is_fair).then(|| seconds / f64::from(samples))
+        (self.work > 1.0 && is_fair).then(|| seconds / (self.work - 1.0))
     }
 
     pub fn saved(&mut self, took: f64) {

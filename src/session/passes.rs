@@ -1,11 +1,11 @@
 //! Progressive rendering: passes of growing length, until the samples or the time run out.
 
+use super::adaptive::Outlook;
 use super::outputs::is_slow_to_save;
-use super::{Observer, Outputs, Session, Status};
+use super::{Limit, Observer, Outputs, Sampling, Session, Status};
 use crate::error::{Error, Result};
-use crate::film::MAX_SAMPLES;
+use crate::film::{Holdings, MAX_SAMPLES, Threshold};
 use crate::progress::Progress;
-use std::ops::Range;
 use std::time::{Duration, Instant};
 
 /// How far past the deadline a pass may run before it is given up.
@@ -14,48 +14,25 @@ const GRACE: Duration = Duration::from_millis(500);
 /// The task under which the renderer counts camera paths.
 const RENDERING: &str = "rendering";
 
-/// When a render stops: at a sample or at a deadline, whichever comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limit {
-    /// One past the index of the last sample.
-    pub end: u32,
-    /// Even a render that is already late takes one sample, so that there is an image.
-    pub deadline: Option<Instant>,
-}
-
-impl Limit {
-    /// Stops when the film has reached sample `end`.
-    pub fn samples(end: u32) -> Self {
-        Self { end, deadline: None }
-    }
-
-    /// Stops this long from now.
-    pub fn time(time: Duration) -> Self {
-        Self { end: MAX_SAMPLES, deadline: Instant::now().checked_add(time) }
-    }
-
-    fn seconds_left(self) -> f64 {
-        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now());
-        self.deadline.map_or(f64::INFINITY, |deadline| left(deadline).as_secs_f64())
-    }
-}
-
 impl Session<'_> {
     /// Renders one pass, unless the limit is reached, and says whether the film has grown. The
     /// first pass is one sample, and later ones take a second or two where that is efficient.
     /// After an error, such as [`Error::Cancelled`], the film is as it was before the pass.
     pub fn pass(&mut self, limit: Limit, observer: &dyn Observer) -> Result<bool> {
+        limit.check()?;
         if self.has_reached(limit) {
             return Ok(false);
         }
-        let start = self.film.samples.end;
-        let end = self.pace.next_end(start, limit.seconds_left()).min(limit.end);
+        let Some(Outlook { plan, work, work_left }) = self.outlook(limit)? else {
+            return Ok(false);
+        };
         let (started, rays_before) = (Instant::now(), self.counters().rays);
         let watch = PassProgress {
             observer,
             limit,
-            first: start - self.pace.samples,
-            samples: start..end,
+            earlier_work: self.pace.work,
+            work,
+            work_left,
             spp: self.film.samples.len() as u32,
             rays_per_second: self.pace.rays_per_second(),
             seconds_per_sample: self.pace.seconds_per_sample(),
@@ -63,11 +40,11 @@ impl Session<'_> {
             started,
         };
         watch.show(RENDERING, 0.0);
-        let outcome = self.renderer.add_samples(&mut self.film, end, &watch);
+        let outcome = self.carry_out(&plan, limit, &watch);
         let (took, rays) = (started.elapsed().as_secs_f64(), self.counters().rays - rays_before);
         self.pace.rays += rays;
         match outcome {
-            Ok(()) => self.pace.passed(end - start, took),
+            Ok(()) => self.pace.passed(plan.steps.len() as u32, took),
             Err(_) => self.pace.worked += took,
         }
         match outcome {
@@ -91,12 +68,13 @@ impl Session<'_> {
         observer: &dyn Observer,
     ) -> Result<()> {
         outputs.forget_saves();
+        self.look = outputs.look();
         self.pace.saves_every_pass = is_slow_to_save(&self.film);
         let rendered = self.render_and_save(outputs, limit, observer);
         if self.film.samples.is_empty() {
             return rendered;
         }
-        if self.film.samples.end < limit.end || outputs.is_worth_resuming() {
+        if !self.is_finished(limit) || outputs.is_worth_resuming() {
             outputs.add_companion(observer);
         }
         outputs.conclude(&self.film, Some(&self.identity), observer).and(rendered)
@@ -121,9 +99,23 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn has_reached(&self, limit: Limit) -> bool {
-        let samples = &self.film.samples;
-        samples.end >= limit.end || (limit.seconds_left() == 0.0 && !samples.is_empty())
+    /// Whether the film has all the samples that the limit asks for, or the time is up.
+    pub fn has_reached(&self, limit: Limit) -> bool {
+        self.is_finished(limit) || (limit.seconds_left() == 0.0 && !self.film.samples.is_empty())
+    }
+
+    /// Whether it has all those samples, whatever the time.
+    pub(crate) fn is_finished(&self, limit: Limit) -> bool {
+        self.would_be_finished(&self.film.holdings(), limit)
+    }
+
+    /// Whether a film with these samples would need no more, whatever the time.
+    pub(super) fn would_be_finished(&self, held: &Holdings, limit: Limit) -> bool {
+        match self.sampling(limit) {
+            Sampling::Uniform => held.meet(Threshold::zero(), limit.end),
+            Sampling::Noise(noise) => held.meet(Threshold { noise, look: self.look }, limit.end),
+            Sampling::Adaptive => held.photons_used() >= limit.end,
+        }
     }
 }
 
@@ -132,9 +124,10 @@ impl Session<'_> {
 struct PassProgress<'a> {
     observer: &'a dyn Observer,
     limit: Limit,
-    /// The sample at which these passes began.
-    first: u32,
-    samples: Range<u32>,
+    /// In samples a pixel: that of earlier passes, of this one, and of this and all later ones.
+    earlier_work: f64,
+    work: f64,
+    work_left: f64,
     /// What the film held before the pass.
     spp: u32,
     rays_per_second: Option<f64>,
@@ -146,12 +139,12 @@ struct PassProgress<'a> {
 
 impl PassProgress<'_> {
     fn show(&self, task: &str, share_of_task: f64) {
-        let Self { limit, first, ref samples, spp, rays_per_second, .. } = *self;
+        let Self { limit, earlier_work, work, work_left, spp, rays_per_second, .. } = *self;
         let share_of_pass = if task == RENDERING { share_of_task } else { 0.0 };
-        let done = f64::from(samples.start - first) + share_of_pass * samples.len() as f64;
-        let (total, to_deadline) = (f64::from(limit.end - first), limit.seconds_left());
+        let done = earlier_work + share_of_pass * work;
+        let (total, to_deadline) = (earlier_work + work_left, limit.seconds_left());
         let elapsed = self.earlier_seconds + self.started.elapsed().as_secs_f64();
-        let share = match samples.start == first {
+        let share = match earlier_work == 0.0 {
             true if task != RENDERING || to_deadline == 0.0 => share_of_task,
             _ => (done / total).max(elapsed / (elapsed + to_deadline)),
         };

@@ -3,7 +3,7 @@
 use super::pace::Pace;
 use super::stored::SceneSource;
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Window};
+use crate::film::{Channel, Film, Look, Window};
 use crate::output::{Exr, Fingerprint, Identity};
 use crate::render::{Counters, Options, Renderer};
 use crate::world::World;
@@ -15,13 +15,17 @@ pub const MAX_BOUNCES: u32 = 1_000_000;
 ///
 /// It renders in passes, on the current rayon pool. Between two passes, and after a cancelled one,
 /// the film is a complete image that can be shown, saved or rendered further. How the samples are
-/// cut into passes does not change it.
+/// cut into passes does not change it, except under [`Sampling::Adaptive`](super::Sampling).
 pub struct Session<'w> {
     pub(super) world: &'w World,
     pub(super) options: Options,
     pub(super) renderer: Renderer<'w>,
     pub(super) identity: Identity,
     pub(super) film: Film,
+    /// What is really rendered, while a crop that cuts through tiles is sampled down to a threshold.
+    pub(super) padded: Option<Film>,
+    /// How errors are displayed.
+    pub(super) look: Look,
     pub(super) pace: Pace,
     /// The time spent reading or making a photon map.
     pub(super) map_seconds: f64,
@@ -62,6 +66,8 @@ impl<'w> Session<'w> {
             renderer: Renderer::new(world, options)?,
             identity,
             film: Film::new(options.size, window, first_sample)?.with_channels(&channels),
+            padded: None,
+            look: Look::default(),
             pace: Pace::default(),
             map_seconds: 0.0,
             scene_source: None,
@@ -79,7 +85,14 @@ impl<'w> Session<'w> {
         let all = [&self.film.aov_channels(), channels].concat();
         Film::check_room(window, &all, 0)?;
         self.film = Film::new(size, window, self.film.samples.start)?.with_channels(&all);
+        self.padded = None;
         Ok(())
+    }
+
+    /// Says how the image will be displayed, which is how adaptive sampling weighs its errors.
+    /// [`Self::render_to`] takes the look of its outputs.
+    pub fn set_look(&mut self, look: Look) {
+        self.look = look;
     }
 
     /// The image so far, with the denoiser's guides, and with alpha if the background is transparent.

@@ -43,7 +43,7 @@ impl<'w> Session<'w> {
             );
             return Err(Error::in_file(&saved.path, fault));
         }
-        self.film = saved.load(progress)?;
+        (self.film, self.padded) = (saved.load(progress)?, None);
         Ok(())
     }
 

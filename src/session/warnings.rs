@@ -1,6 +1,7 @@
 //! Warnings about faults in a render that are common enough to change its image.
 
-use super::Session;
+use super::{Limit, Sampling, Session};
+use crate::film::MAX_SAMPLES;
 use crate::render::{Counters, why_black};
 
 /// How often, for each path, rounding alone may spoil a sound scene.
@@ -12,6 +13,21 @@ impl Session<'_> {
     /// What the samples so far suggest is wrong with the scene or the options.
     pub fn warnings(&self) -> Vec<String> {
         warnings(self.counters()).into_iter().chain(self.darkness()).collect()
+    }
+
+    /// Says so if the cap on samples has stopped part of the image short of a limit's level of noise.
+    pub fn shortfall(&self, limit: Limit) -> Option<String> {
+        let Sampling::Noise(noise) = limit.sampling else { return None };
+        if !(limit.end..MAX_SAMPLES).contains(&self.film.holdings().reached()) {
+            return None;
+        }
+        let (pixels, cap) = (self.film.window.area(), limit.end);
+        let capped = (0..pixels).filter(|&pixel| self.film.next_sample(pixel) >= cap).count();
+        let percent = (100 * capped).div_ceil(pixels);
+        Some(format!(
+            "{percent}% of the image stopped at the cap of {cap} samples, and may be noisier than \
+             {noise}: a higher --spp lets it go on"
+        ))
     }
 
     /// Why every pixel is black, if it is and that can be told. A scene with no light at all has a

@@ -1,5 +1,6 @@
 //! The command line from end to end, on tiny scenes.
 
+mod adaptive;
 mod bench;
 mod compositing;
 mod desk;

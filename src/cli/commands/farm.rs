@@ -1,7 +1,7 @@
 //! `frazil farm`: the scripts of a Slurm job.
 
 use crate::cli::console::{Console, Report, Table};
-use crate::cli::options::{Animation, Aovs, Finishing};
+use crate::cli::options::{Adaptivity, Animation, Aovs, Finishing};
 use crate::cli::staging::{Staging, build_world};
 use crate::cli::{interrupt, system};
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomical
 use crate::parts::{Farm, Split};
 use crate::render::Photons;
 use crate::scene::{Scene, Settings, built_in};
+use crate::session::{Limit, Sampling};
 use serde::Serialize;
 use std::fmt::Display;
 use std::fs;
@@ -42,6 +43,8 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     staging: Staging,
+    #[command(flatten)]
+    adaptivity: Adaptivity,
     #[command(flatten)]
     aovs: Aovs,
     #[command(flatten)]
@@ -104,13 +107,16 @@ impl Args {
     }
 
     fn farm(&self, scene: &Scene) -> Result<Farm> {
-        let Settings { size: [width, height], spp, max_bounces, seed, .. } = scene.settings;
+        let Settings { size: [width, height], max_bounces, seed, .. } = scene.settings;
+        let limit = Limit::choose(&scene.settings, self.staging.spp, self.adaptivity.noise, None);
+        let noise = if let Sampling::Noise(noise) = limit.sampling { Some(noise) } else { None };
         let Staging { scene: source, photons, .. } = &self.staging;
         let is_built_in = built_in::find(source).is_ok();
         let source = if is_built_in { source.clone() } else { absolute(Path::new(source))? };
         let mut settings = format!(
             "--size {width}x{height} --seed {seed} --max-bounces {max_bounces} --photons {photons}"
         );
+        settings.extend(noise.map(|noise| format!(" --noise {noise}")));
         if let Animation { frames: Some(frames), fps, orbit } = &self.animation {
             settings += &format!(" --frames {frames:?} --fps {fps} --orbit={orbit}");
         }
@@ -118,8 +124,7 @@ impl Args {
         let masks = self.aovs.mask.iter().map(|name| format!("--mask={name}"));
         let overrides = overrides.chain(masks).chain(self.aovs.depth.then(|| "--depth".into()));
         let Finishing { denoise, exposure, tonemap } = self.finishing;
-        let denoise = if denoise { "--denoise" } else { "" };
-        let finish = format!("--exposure {exposure} --tonemap {tonemap} {denoise}");
+        let look = format!("--exposure {exposure} --tonemap {tonemap}");
         let program = crate::cli::program()
             .map_err(|why| Error::Failed(format!("cannot find the frazil binary: {why}")))?;
         Ok(Farm {
@@ -130,12 +135,13 @@ impl Args {
                 .chain(settings.split(' ').map(Into::into))
                 .chain(overrides)
                 .collect(),
-            finish: finish.split_whitespace().map(Into::into).collect(),
-            denoise: self.finishing.denoise,
+            look: look.split_whitespace().map(Into::into).collect(),
+            denoise,
             scene_bytes: if *photons == Photons::Off { 0 } else { PHOTON_BYTES },
             size: [width, height],
             aovs: [&Channel::GUIDES[..], &self.aovs.channels()].concat(),
-            spp,
+            spp: limit.end,
+            noise,
             parts: self.parts,
             split: self.split,
             frames: self.animation.frames.clone(),

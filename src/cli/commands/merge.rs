@@ -1,6 +1,6 @@
 //! `frazil merge`: from parts to one image.
 
-use crate::cli::console::{Console, Report, Table, units};
+use crate::cli::console::{Console, NoiseLeft, Report, Table, units};
 use crate::cli::options::Finishing;
 use crate::cli::{interrupt, values};
 use crate::error::{Error, Result};
@@ -43,6 +43,8 @@ struct Merged {
     crop: Window,
     samples: Range<u32>,
     spp: usize,
+    #[serde(flatten)]
+    adaptive: Option<NoiseLeft>,
     gaps: Vec<String>,
     outputs: Vec<String>,
 }
@@ -77,9 +79,10 @@ impl Args {
 
         let _saving = interrupt::defer();
         outputs.finish(&film, merge.identity(), console)?;
+        let adaptive = NoiseLeft::of(&film, outputs.look());
         let (parts, spp, outputs) =
             (self.parts.len(), samples.len(), units::paths(&outputs.saved_paths()));
-        console.print(&Merged { parts, size, crop, samples, spp, gaps, outputs })
+        console.print(&Merged { parts, size, crop, samples, spp, adaptive, gaps, outputs })
     }
 }
 
@@ -88,8 +91,11 @@ impl Report for Merged {
         let mut table = Table::default();
         table
             .row("parts", self.parts)
-            .row("image", units::image(self.size, self.crop, &self.samples))
-            .row("saved", self.outputs.join(", "));
+            .row("image", units::image(self.size, self.crop, &self.samples));
+        if let Some(adaptive) = &self.adaptive {
+            table.row("adaptive", adaptive);
+        }
+        table.row("saved", self.outputs.join(", "));
         table
     }
 }

@@ -3,10 +3,12 @@
 //! Nothing here uses `println!`, which panics on a closed pipe.
 
 mod meter;
+mod noise;
 mod picture;
 mod table;
 pub mod units;
 
+pub use noise::NoiseLeft;
 pub use table::Table;
 
 use super::interrupt;

@@ -19,13 +19,18 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 pub(super) fn checksum(film: &Film, label: &Label, progress: &dyn Progress) -> Result<Fingerprint> {
     let mut hash = Xxh3::new();
     hash.update(
-        format!("{} {:?} {}", label.identity.describe(), label.samples, film.window).as_bytes(),
+        format!("{} {:?} {}", label.identity.describe(), label.holdings.samples, film.window)
+            .as_bytes(),
     );
     for channel in film.channels() {
         let rows = (0..film.window.height as usize).into_par_iter();
         let rows = rows.map(|y| progress.go_on().map(|()| hash_of_row(film, &channel, y)));
         hash.update(channel.names().concat().as_bytes());
         hash.update(bytemuck::cast_slice(&rows.collect::<Result<Vec<u64>>>()?));
+    }
+    if let Some((adaptive, tallies)) = label.holdings.adaptive.zip(film.tallies()) {
+        hash.update(serde_json::json!(adaptive).to_string().as_bytes());
+        hash.update(bytemuck::cast_slice(tallies));
     }
     Ok(Fingerprint(hash.digest()))
 }

@@ -12,12 +12,14 @@ pub use read::Part;
 pub use write::Exr;
 
 use super::{Fingerprint, Identity};
-use crate::film::Channel;
+use crate::film::{Channel, Holdings};
 use serde::{Deserialize, Serialize};
-use std::ops::Range;
 
 const ATTRIBUTE: &str = "frazil";
-const VERSION: u32 = 1;
+/// The format's version for a uniform film, and for an adaptive one, whose pixels have weights.
+const VERSIONS: [u32; 2] = [1, 2];
+/// The channel of an adaptive film that has each pixel's standard error.
+const ERROR: &str = "error";
 /// The rows that are compressed or decompressed in parallel.
 const BATCH: usize = 32;
 /// Where `R`, `G`, `B` and `A` are denoised, or have shadow catchers resolved, the film's own
@@ -29,7 +31,8 @@ const RAW: &str = "raw.";
 #[derive(Serialize, Deserialize)]
 struct Label {
     version: u32,
-    samples: Range<u32>,
+    #[serde(flatten)]
+    holdings: Holdings,
     #[serde(flatten)]
     identity: Identity,
     /// The files of frazil 0.1.0 have none.

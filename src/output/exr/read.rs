@@ -1,9 +1,9 @@
 //! Reading a saved film: its header alone, to plan a merge or a resume, and then its pixels.
 
 use super::checksum::checksum;
-use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSION, names};
+use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSIONS, names};
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, MAX_SAMPLES, Window};
+use crate::film::{Channel, Film, Holdings, MAX_SAMPLES, Tally, Window};
 use crate::output::Identity;
 use crate::progress::Progress;
 use exr::block::UncompressedBlock;
@@ -28,8 +28,9 @@ pub struct Part {
     pub identity: Identity,
     /// The pixels that it holds.
     pub window: Window,
-    /// The samples that it holds.
+    /// The samples that it holds. After adaptive sampling, those of the pixel that has the most.
     pub samples: Range<u32>,
+    pub(crate) holdings: Holdings,
     /// The channels that it holds.
     pub channels: Vec<Channel>,
     /// Whether it shows a denoised picture, beside the film's own.
@@ -58,6 +59,10 @@ impl Part {
         let film = Film::new(self.identity.size, self.window, self.samples.start)?;
         let (mut film, held) = (film.with_channels(&self.channels), channels_in(header));
         film.samples.end = self.samples.end;
+        if let Some(adaptive) = self.holdings.adaptive {
+            film.make_adaptive()?.standing = adaptive.standing;
+        }
+        let tallied = Tally::NAMES.map(|name| index_of(header, name));
 
         let mut chunks = reader.all_chunks(true).map_err(|why| damaged(path, why))?;
         while chunks.len() > 0 {
@@ -67,13 +72,15 @@ impl Part {
             let blocks: exr::error::Result<Vec<_>> =
                 batch.and_then(|batch| batch.into_par_iter().map(unpack).collect());
             for block in blocks.map_err(|why| damaged(path, why))? {
+                store_tallies(&mut film, tallied, header, &block);
                 for line in block.lines(&header.channels) {
                     let index = line.location.channel;
                     let component = held.iter().find_map(|(channel, indices)| {
                         Some((channel, indices.iter().position(|&held| held == index)?))
                     });
                     if let Some(component) = component {
-                        store(&mut film, component, header.channels.list[index].sample_type, line);
+                        let first = first_pixel(&line, film.window);
+                        film.write_means(component, first, &values(&line, header));
                     }
                 }
             }
@@ -91,8 +98,14 @@ impl Part {
         Ok(film)
     }
 
+    /// The samples of all its pixels together.
+    pub fn paths(&self) -> u64 {
+        self.holdings.paths(self.window.area())
+    }
+
     fn described_by(header: &Header, path: &Path) -> Result<Self> {
-        let Label { samples, identity, checksum, .. } = label(header, path)?;
+        let Label { holdings, identity, checksum, .. } = label(header, path)?;
+        let samples = holdings.samples.clone();
         let bounds = header.data_window();
         let window = Window {
             x: bounds.position.x() as u32,
@@ -110,6 +123,7 @@ impl Part {
             identity,
             window,
             samples,
+            holdings,
             channels,
             is_denoised: index_of(header, &names(&Channel::Radiance, NOISY)[0]).is_some(),
             has_checksum: checksum.is_some(),
@@ -132,9 +146,10 @@ fn label(header: &Header, path: &Path) -> Result<Label> {
     };
     let label: serde_json::Value =
         serde_json::from_slice(text.as_slice()).map_err(|why| damaged(path, why))?;
-    if label["version"] != VERSION {
-        let found = &label["version"];
-        let fault = format!("has format version {found}, and this frazil reads version {VERSION}");
+    if VERSIONS.iter().all(|&version| label["version"] != version) {
+        let (found, [_, latest]) = (&label["version"], VERSIONS);
+        let fault =
+            format!("has format version {found}, and this frazil reads up to version {latest}");
         return Err(Error::in_file(path, fault));
     }
     serde_json::from_value(label).map_err(|why| damaged(path, why))
@@ -165,13 +180,35 @@ fn index_of(header: &Header, name: &str) -> Option<usize> {
     header.channels.list.iter().position(|held| held.name.as_slice() == name.as_bytes())
 }
 
-/// Puts one row of one component on the film.
-fn store(film: &mut Film, component: (&Channel, usize), sample_type: SampleType, line: LineRef) {
-    let means: Vec<f32> = if sample_type == SampleType::F16 {
+/// Puts a block's tallies on the film, if it is adaptive. `tallied` has the channel of each field.
+fn store_tallies(
+    film: &mut Film,
+    tallied: [Option<usize>; 6],
+    header: &Header,
+    block: &UncompressedBlock,
+) {
+    let Some(adaptive) = &mut film.adaptive else { return };
+    for line in block.lines(&header.channels) {
+        let field = tallied.iter().position(|&index| index == Some(line.location.channel));
+        let Some(field) = field else { continue };
+        let tallies = &mut adaptive.tallies[first_pixel(&line, film.window)..];
+        for (tally, value) in tallies.iter_mut().zip(values(&line, header)) {
+            let mut fields = tally.to_floats();
+            fields[field] = value;
+            *tally = Tally::from_floats(fields);
+        }
+    }
+}
+
+/// Where one row of one component starts in the film.
+fn first_pixel(line: &LineRef, window: Window) -> usize {
+    line.location.position.y() * window.width as usize + line.location.position.x()
+}
+
+fn values(line: &LineRef, header: &Header) -> Vec<f32> {
+    if header.channels.list[line.location.channel].sample_type == SampleType::F16 {
         line.value.as_chunks().0.iter().map(|&bytes| f16::from_ne_bytes(bytes).into()).collect()
     } else {
         line.value.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes)).collect()
-    };
-    let position = line.location.position;
-    film.write_means(component, position.y() * film.window.width as usize + position.x(), &means);
+    }
 }

@@ -1,8 +1,8 @@
 //! Writing a film as scan lines, compressed in parallel while the last batch goes to the file.
 
 use super::checksum::checksum;
-use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSION, names};
-use crate::film::{Channel, Film, Rows};
+use super::{ATTRIBUTE, BATCH, ERROR, Label, NOISY, RAW, VERSIONS, names};
+use crate::film::{Channel, Film, Rows, Tally};
 use crate::output::{Denoised, Identity};
 use crate::progress::Progress;
 use exr::block::writer::ChunksWriter;
@@ -83,8 +83,9 @@ impl Exr<'_> {
         attributes.layer_name = None;
         attributes.software_name = Some(concat!("frazil ", env!("CARGO_PKG_VERSION")).into());
         if let Some(identity) = self.identity.cloned() {
-            let samples = self.film.samples();
-            let mut label = Label { version: VERSION, samples, identity, checksum: None };
+            let holdings = self.film.holdings();
+            let version = VERSIONS[usize::from(holdings.adaptive.is_some())];
+            let mut label = Label { version, holdings, identity, checksum: None };
             label.checksum = Some(checksum(self.film, &label, progress).map_err(io::Error::other)?);
             let text = serde_json::to_string(&label)?;
             attributes.other.insert(ATTRIBUTE.into(), AttributeValue::Text(text.as_str().into()));
@@ -109,6 +110,15 @@ impl Exr<'_> {
         let mut add = |names, read| layers.push(Layer { names, is_half: false, read });
         if film.has(&Channel::Depth) {
             add(vec!["Z".into()], Box::new(|y, row| film.read_depth(y, row)));
+        }
+        if let Some(tallies) = film.tallies() {
+            add(vec![ERROR.into()], Box::new(|y, row| film.read_errors(y, row)));
+            let read = move |y: usize, row: &mut [f32]| {
+                let pixels = row.as_chunks_mut().0.iter_mut();
+                let tallies = &tallies[y * pixels.len()..];
+                pixels.zip(tallies).for_each(|(pixel, tally)| *pixel = tally.to_floats());
+            };
+            add(Tally::NAMES.map(Into::into).into(), Box::new(read));
         }
         if !prefix.is_empty() {
             let shown = self.shown();

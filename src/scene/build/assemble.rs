@@ -6,7 +6,7 @@ use super::instances::Instances;
 use super::materials::{MaterialTable, emits};
 use super::plane::Planes;
 use super::prepare::{PreparedObject, prepare};
-use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, POSITIVE, check_whole};
+use super::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP, NOISE, POSITIVE, check_whole};
 use super::{SceneBuilder, camera, check, contents, names};
 use crate::math::Bounds;
 use crate::progress::Progress;
@@ -28,7 +28,7 @@ impl SceneBuilder {
         progress: &dyn Progress,
     ) -> Built<Scene> {
         self.check_settings().at("render")?;
-        let Self { name, size, spp, max_bounces, seed, environment, mut assets, .. } = self;
+        let Self { name, size, spp, noise, max_bounces, seed, environment, mut assets, .. } = self;
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let frame = |subject| camera::frame(&self.camera, subject, aspect).at("camera");
         if self.camera.look_at.is_some() {
@@ -91,7 +91,8 @@ impl SceneBuilder {
         names::make_unique(&mut objects);
         warnings.extend(instances.warnings);
 
-        let settings = Settings { camera, size, spp, max_bounces, seed };
+        let (spp, most_spp) = (spp.unwrap_or(64), spp.unwrap_or(4096));
+        let settings = Settings { camera, size, spp, noise, most_spp, max_bounces, seed };
         let materials = materials.used;
         let mut scene = Scene {
             name,
@@ -115,7 +116,8 @@ impl SceneBuilder {
 
     fn check_settings(&self) -> Built<()> {
         self.size.iter().try_for_each(|&side| check_whole("size", side, 1, MAX_IMAGE_SIDE))?;
-        check_whole("spp", self.spp, 1, MAX_SPP)?;
+        self.spp.into_iter().try_for_each(|spp| check_whole("spp", spp, 1, MAX_SPP))?;
+        NOISE.check_f32("noise", self.noise)?;
         check_whole("max_bounces", self.max_bounces, 0, MAX_BOUNCES)
     }
 }

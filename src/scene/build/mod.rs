@@ -69,7 +69,8 @@ use std::collections::BTreeMap;
 pub struct SceneBuilder {
     pub(super) name: String,
     size: [u32; 2],
-    spp: u32,
+    spp: Option<u32>,
+    noise: Option<f32>,
     max_bounces: u32,
     seed: u64,
     time: f64,
@@ -94,7 +95,8 @@ impl SceneBuilder {
         Self {
             name: "scene".into(),
             size: [800, 600],
-            spp: 64,
+            spp: None,
+            noise: None,
             max_bounces: 1024,
             seed: 0,
             time: 0.0,
@@ -114,9 +116,15 @@ impl SceneBuilder {
         self
     }
 
-    /// Samples a pixel. Default 64.
+    /// Samples a pixel. Default 64. With [`Self::noise`] it is a cap, by default 4096.
     pub fn spp(&mut self, spp: u32) -> &mut Self {
-        self.spp = spp;
+        self.spp = Some(spp);
+        self
+    }
+
+    /// Samples each part of the image until its displayed error is under this share of white.
+    pub fn noise(&mut self, noise: f32) -> &mut Self {
+        self.noise = Some(noise);
         self
     }
 

@@ -29,6 +29,8 @@ pub const IOR: Range =
 pub const ABBE: Range =
     range(5.0, 1e4, "an Abbe number from 5 to 10,000 (water has 56, lead crystal 33)");
 pub const ANISOTROPY: Range = range(-0.99, 0.99, "a mean cosine from -0.99 to 0.99");
+pub const NOISE: Range =
+    range(1e-5, 0.5, "a share of white from 0.00001 to 0.5, such as 0.01 for 2.5 levels of 255");
 pub const ANGLE: Range = range(0.0, 179.0, "an angle from 0 to 179 degrees");
 pub const FOV: Range = range(1e-3, 179.0, "an angle from 0.001 to 179 degrees");
 

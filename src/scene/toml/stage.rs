@@ -16,6 +16,9 @@ pub fn settings(entry: &RenderEntry, builder: &mut SceneBuilder) {
     if let Some(spp) = entry.spp {
         builder.spp(spp.0);
     }
+    if let Some(noise) = entry.noise {
+        builder.noise(noise.0 as f32);
+    }
     if let Some(max_bounces) = entry.max_bounces {
         builder.max_bounces(max_bounces.0);
     }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::output::check_not_an_input;
 use crate::render::Options;
 use crate::scene::{LoadOptions, Scene, SceneLoader, numbered};
-use crate::session::{Outputs, Sequence, Session, warnings};
+use crate::session::{Outputs, Sampling, Sequence, Session, warnings};
 use crate::world::World;
 use std::time::Instant;
 
@@ -124,11 +124,12 @@ impl Run<'_> {
             Some(scene) => self.world.insert(build_world(scene, console)?),
             None => self.world.as_ref().expect("an earlier frame built the world"),
         };
-        let Shot { mut options, window, ref samples, .. } = self.shot;
+        let Shot { mut options, window, first_sample, .. } = self.shot;
         if let (Some(sequence), Some(frame)) = (&self.sequence, frame) {
             options = Options { camera: sequence.camera(options.camera, frame), ..options };
         }
-        let mut session = Session::for_part(world, options, window, samples.start)?;
+        let mut session = Session::for_part(world, options, window, first_sample)?;
+        session.set_look(self.outputs.look());
         session.add_channels(&args.aovs.channels())?;
         session.set_scene_source(move || {
             Scene::load_with(&args.staging.scene, &args.load_options(frame), console)
@@ -140,26 +141,29 @@ impl Run<'_> {
         let limit = args.limit(&self.shot, started);
         if let Some(frames) = &mut self.summary.frames
             && args.extent.resume
-            && self.outputs.are_finished(&session, limit.end)
+            && self.outputs.are_finished(&session, limit)
         {
             frames.skipped += 1;
-            self.summary.holds(samples.clone());
+            self.summary.holds(first_sample..limit.end);
             return Ok(());
         }
         if let Some(saved) = saved {
             session.resume(&saved, console)?;
             let (path, end) = (saved.path.display(), saved.samples.end);
-            console.note(match end < limit.end {
-                true => format!("resuming {path} at sample {end}"),
-                false => {
-                    format!("{path} has reached sample {end} already: a higher --spp adds more")
+            console.note(match limit.sampling {
+                _ if !session.is_finished(limit) => format!("resuming {path} at sample {end}"),
+                Sampling::Noise(_) if end < limit.end => {
+                    format!("{path} is clean enough already: a lower --noise adds more")
                 }
+                _ => format!("{path} has reached sample {end} already: a higher --spp adds more"),
             });
         }
         let resumed = session.film().samples();
         let outcome = session.render_to(&mut self.outputs, limit, console);
         self.summary.holds(self.outputs.saved_samples().unwrap_or(resumed));
+        self.summary.measure(session.film(), self.outputs.look());
         console.warn(session.darkness());
+        session.shortfall(limit).into_iter().for_each(|note| console.note(note));
         self.summary.counters += session.counters();
         self.summary.render_seconds += session.seconds();
         let saved = units::paths(&self.outputs.saved_paths());

@@ -7,13 +7,13 @@ mod watch;
 
 use super::photons;
 use crate::cli::console::Console;
-use crate::cli::options::{self, Animation, Aovs, Finishing, Tracing};
+use crate::cli::options::{self, Adaptivity, Animation, Aovs, Finishing, Tracing};
 use crate::cli::staging::Staging;
 use crate::cli::values;
 use crate::error::{Error, Result};
-use crate::film::{MAX_SAMPLES, Window};
+use crate::film::Window;
 use crate::render::Options;
-use crate::scene::{Scene, numbered};
+use crate::scene::{Scene, Settings, numbered};
 use crate::session::{ImageFormat, Limit, Outputs};
 use crate::simd::Isa;
 use std::ops::Range;
@@ -24,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   frazil render ice-in-glass
   frazil render statue.obj --spp 256 --denoise
+  frazil render drink.toml --noise 0.01
   frazil render drink.toml --size 1920x1080 --time 10m -o drink.png -o drink.exr
   frazil render drink.toml --size 1920x1080 --spp 8192 --resume -o drink.exr
   frazil render drink.toml --crop 0,0,800,300 -o top.exr
@@ -41,6 +42,8 @@ pub struct Args {
     watch: bool,
     #[command(flatten)]
     staging: Staging,
+    #[command(flatten)]
+    adaptivity: Adaptivity,
     /// Use this saved photon map, which is made first if there is none
     #[arg(long, value_name = "FILE", help_heading = "Scene")]
     photon_map: Option<PathBuf>,
@@ -64,7 +67,7 @@ pub struct Args {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Long renders")]
 struct Extent {
-    /// Stop after this long (90s, 10m, 2h); without --spp, go on until then
+    /// Stop after this long (90s, 10m, 2h); without --spp, spend all of it, where the error is
     #[arg(long, value_parser = values::duration)]
     time: Option<Duration>,
     /// Carry on from the samples that the output holds; --spp is the new total
@@ -130,7 +133,8 @@ impl Args {
 
     fn limit(&self, shot: &Shot, started: Instant) -> Limit {
         let deadline = self.extent.time.and_then(|time| started.checked_add(time));
-        Limit { end: shot.samples.end, deadline }
+        let end = self.extent.samples.as_ref().map(|samples| samples.end).or(self.staging.spp);
+        Limit::choose(&shot.settings, end, self.adaptivity.noise, deadline)
     }
 }
 
@@ -139,7 +143,8 @@ struct Shot {
     name: String,
     options: Options,
     window: Window,
-    samples: Range<u32>,
+    settings: Settings,
+    first_sample: u32,
     /// The files that the scene was read from.
     inputs: Vec<PathBuf>,
 }
@@ -147,13 +152,12 @@ struct Shot {
 impl Shot {
     fn of(args: &Args, scene: &Scene, outputs: &Outputs) -> Result<Self> {
         let options = args.staging.render_options(scene, args.tracing);
-        let until_the_time_is_up = args.extent.time.is_some() && args.staging.spp.is_none();
-        let end = if until_the_time_is_up { MAX_SAMPLES } else { scene.settings.spp };
         Ok(Self {
             name: scene.name.clone(),
             options,
             window: args.window(options.size, outputs)?,
-            samples: args.extent.samples.clone().unwrap_or(0..end),
+            settings: scene.settings,
+            first_sample: args.extent.samples.as_ref().map_or(0, |samples| samples.start),
             inputs: scene.inputs.clone(),
         })
     }

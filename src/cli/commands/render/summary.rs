@@ -3,8 +3,8 @@
 use super::Shot;
 use crate::accel::Backend;
 use crate::cli::console::units::{self, Count};
-use crate::cli::console::{Report, Table};
-use crate::film::Window;
+use crate::cli::console::{NoiseLeft, Report, Table};
+use crate::film::{Film, Look, Window};
 use crate::render::Counters;
 use crate::scene::split_at_number;
 use crate::session::ImageFormat;
@@ -22,6 +22,8 @@ pub struct Summary {
     /// With `spp`, what the last image holds, earlier runs included.
     pub samples: Range<u32>,
     pub spp: usize,
+    #[serde(flatten)]
+    pub adaptive: Option<NoiseLeft>,
     /// Of this run alone.
     #[serde(flatten)]
     pub counters: Counters,
@@ -46,6 +48,7 @@ impl Summary {
             crop: shot.window,
             samples: 0..0,
             spp: 0,
+            adaptive: None,
             counters: Counters::default(),
             load_seconds: 0.0,
             build_seconds: 0.0,
@@ -62,6 +65,15 @@ impl Summary {
     /// Records the samples that an image has been left with.
     pub fn holds(&mut self, samples: Range<u32>) {
         (self.spp, self.samples) = (samples.len(), samples);
+    }
+
+    /// Records what adaptive sampling has left on a film. A sequence reports its noisiest frame.
+    pub fn measure(&mut self, film: &Film, look: Look) {
+        let noise = |adaptive: &Option<NoiseLeft>| adaptive.as_ref().map(|it| it.noise);
+        let latest = NoiseLeft::of(film, look);
+        if noise(&latest) >= noise(&self.adaptive) {
+            self.adaptive = latest;
+        }
     }
 }
 
@@ -110,7 +122,11 @@ impl Report for Summary {
         let mut table = Table::default();
         table
             .row("scene", &self.scene)
-            .row("image", units::image(self.size, self.crop, &self.samples))
+            .row("image", units::image(self.size, self.crop, &self.samples));
+        if let Some(adaptive) = &self.adaptive {
+            table.row("adaptive", adaptive);
+        }
+        table
             .row("time", format!("{render}, after {load} to load and {build} to build"))
             .row("rays", format!("{} on {} paths, {rate}", Count(rays), Count(paths)))
             .row("ran on", units::machine(self.backend, self.isa, self.threads));

@@ -59,14 +59,15 @@ fn render(
     let world = World::build(scene, watcher)?;
     console.warn(world.warnings());
 
-    let mut session = Session::for_part(&world, shot.options, shot.window, shot.samples.start)?;
+    let mut session = Session::for_part(&world, shot.options, shot.window, shot.first_sample)?;
+    session.set_look(outputs.look());
     session.add_channels(&args.aovs.channels())?;
     let preview = session.preview(watcher)?;
     saving(|| outputs.refresh(&preview, None, watcher));
     show(&preview, outputs, console);
     drop(preview);
     let limit = args.limit(&shot, started);
-    while session.pass(limit, watcher)? && session.film().samples().end < limit.end {
+    while session.pass(limit, watcher)? && !session.has_reached(limit) {
         saving(|| outputs.refresh(session.film(), Some(session.identity()), watcher));
         show(session.film(), outputs, console);
     }
@@ -74,9 +75,9 @@ fn render(
     show(session.film(), outputs, console);
     console.warn(session.warnings());
     console.note(format_args!(
-        "{}: {} spp in {}",
+        "{}: {:.0} spp in {}",
         units::paths(&outputs.saved_paths()).join(", "),
-        session.film().samples().len(),
+        session.film().mean_spp(),
         units::seconds(started.elapsed().as_secs_f64())
     ));
     Ok(())

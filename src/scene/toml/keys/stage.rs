@@ -2,7 +2,7 @@
 
 use super::background::BackgroundEntry;
 use super::values::{
-    Angle, Exactly, Fov, Fraction, NonNegative, Positive, Real, Rgb, Vector, Whole,
+    Angle, Exactly, Fov, Fraction, Noise, NonNegative, Positive, Real, Rgb, Vector, Whole,
 };
 use crate::scene::build::ranges::{MAX_BOUNCES, MAX_IMAGE_SIDE, MAX_SPP};
 use schemars::JsonSchema;
@@ -14,8 +14,10 @@ use std::path::PathBuf;
 pub struct RenderEntry {
     /// Width and height in pixels. Default [800, 600].
     pub size: Option<Exactly<Whole<1, MAX_IMAGE_SIDE>, 2>>,
-    /// Samples a pixel. Default 64.
+    /// Samples a pixel. Default 64. With `noise` it is a cap, by default 4096.
     pub spp: Option<Whole<1, MAX_SPP>>,
+    /// Sample each part of the image until its displayed error is under this share of white.
+    pub noise: Option<Noise>,
     /// The most bounces on one path. Default 1024; a low cap turns a white cloud grey.
     pub max_bounces: Option<Whole<0, MAX_BOUNCES>>,
     /// Chooses the random numbers. Default 0.

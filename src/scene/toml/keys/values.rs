@@ -61,6 +61,7 @@ number!(Fraction, ranges::FRACTION);
 number!(Ior, ranges::IOR);
 number!(Abbe, ranges::ABBE);
 number!(Anisotropy, ranges::ANISOTROPY);
+number!(Noise, ranges::NOISE);
 number!(Angle, ranges::ANGLE);
 number!(Fov, ranges::FOV);
 

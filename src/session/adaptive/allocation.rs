@@ -1,0 +1,102 @@
+//! Spending time where the error is, by Neyman allocation: the squared error of the whole image is
+//! least when each pixel's samples go as their standard deviation over the root of their cost.
+//!
+//! A pixel's deviation is taken from its neighbours and never from itself. Its count is then independent
+//! of its own luck, which would otherwise darken it: a bright sample would call for more to dilute it.
+
+use crate::film::{Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, Plan, Tally};
+use rayon::prelude::*;
+use std::ops::Range;
+
+/// Until each pixel has measured this many samples, all are sampled alike.
+const WARM_UP: u32 = 8;
+/// What starting and developing a sample costs, in rays.
+const START: f32 = 1.0;
+/// However clean it looks, a pixel gets this share of the mean number of samples.
+const LEAST_SHARE: f32 = 0.2;
+/// The weights of a neighbour by its distance along each axis.
+const KERNEL: [f32; 4] = [1.0, 0.7, 0.25, 0.05];
+
+/// The most steps that can be planned at once from what the film knows.
+pub fn most_steps(film: &Film) -> u32 {
+    let step = film.adaptive.as_ref().map_or(0, |adaptive| adaptive.standing.photons_used);
+    match steps_to_warm_up(film) {
+        0 => (step / 2).max(1),
+        steps => steps,
+    }
+}
+
+fn steps_to_warm_up(film: &Film) -> u32 {
+    let measured = film.tallies().unwrap_or_default().par_iter().map(|tally| tally.measured).min();
+    WARM_UP.saturating_sub(measured.unwrap_or(0))
+}
+
+/// Shares out samples that cost as much as `steps` of a uniform render. Rounding the counts to suit the
+/// Sobol points' powers of two gained nothing.
+pub fn plan(film: &Film, look: Look, steps: Range<u32>) -> Plan {
+    let (tallies, length) = (film.tallies().unwrap_or_default(), steps.len() as u32);
+    let ends = match steps_to_warm_up(film) {
+        0 => allot(tallies, &weights(film, look), length),
+        _ => tallies.iter().map(|tally| (tally.count + length).min(MAX_SAMPLES)).collect(),
+    };
+    Plan { steps, pacing: Pacing::Spread, ends }
+}
+
+fn cost(tally: &Tally) -> f32 {
+    START + tally.rays_a_sample()
+}
+
+/// What each pixel's number of samples should be in proportion to. Their mean is about 1.
+fn weights(film: &Film, look: Look) -> Vec<f32> {
+    let (tallies, displayed) = (film.tallies().unwrap_or_default(), look.displayed_error());
+    let variance = |tally: &Tally| {
+        let error = tally.standard_error(tally.count).unwrap_or(0.0);
+        displayed(tally.brightness(), error).powi(2) * tally.count as f32
+    };
+    let own: Vec<[f32; 2]> = tallies.par_iter().map(|it| [variance(it), cost(it)]).collect();
+    let weight = |pixel| {
+        let [variance, cost] = sum_around(&own, pixel, film.window.width as usize);
+        (variance / cost.max(f32::MIN_POSITIVE)).sqrt()
+    };
+    let mut weights: Vec<f32> = (0..own.len()).into_par_iter().map(weight).collect();
+    let mean = weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / own.len() as f64;
+    for weight in &mut weights {
+        *weight = if mean > 0.0 { (*weight / mean as f32).max(LEAST_SHARE) } else { 1.0 };
+    }
+    weights
+}
+
+/// The sum of an image around a pixel under [`KERNEL`], without the pixel itself.
+fn sum_around(image: &[[f32; 2]], pixel: usize, width: usize) -> [f32; 2] {
+    let (x, y, reach) = (pixel % width, pixel / width, KERNEL.len() - 1);
+    let around = |at: usize, side: usize| at.saturating_sub(reach)..side.min(at + reach + 1);
+    let mut sum = [0.0; 2];
+    for row in around(y, image.len() / width) {
+        for column in around(x, width).filter(|&column| (column, row) != (x, y)) {
+            let weight = KERNEL[row.abs_diff(y)] * KERNEL[column.abs_diff(x)];
+            sum = [0, 1].map(|at| sum[at] + weight * image[row * width + column][at]);
+        }
+    }
+    sum
+}
+
+/// Each pixel's new count. Counts rise toward one multiple of the weights, which is found by
+/// bisection, so a pixel that is ahead waits for the others.
+fn allot(tallies: &[Tally], weights: &[f32], steps: u32) -> Vec<u32> {
+    let more = |tally: &Tally, share: f32| {
+        let most = (tally.count + MOST_A_STEP * steps).min(MAX_SAMPLES);
+        (share as u32).clamp(tally.count, most) - tally.count
+    };
+    let costs: Vec<f32> = tallies.par_iter().map(cost).collect();
+    let spent = |level: f32| -> f64 {
+        let pixels = tallies.par_iter().zip(weights).zip(&costs);
+        pixels.map(|((it, weight), cost)| f64::from(more(it, weight * level) as f32 * cost)).sum()
+    };
+    let budget = f64::from(steps) * costs.iter().map(|&cost| f64::from(cost)).sum::<f64>();
+    let (mut low, mut high) = (1.0, MAX_SAMPLES as f32 / LEAST_SHARE);
+    for _ in 0..14 {
+        let middle = f32::sqrt(low * high);
+        if spent(middle) < budget { low = middle } else { high = middle }
+    }
+    tallies.par_iter().zip(weights).map(|(it, weight)| it.count + more(it, weight * high)).collect()
+}
