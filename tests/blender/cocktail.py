@@ -1,8 +1,8 @@
 """Renders a cocktail with frazil and with Cycles, and compares their times to equal error.
 
-Cycles knows no priorities, so it gets the same drink modelled as it needs it: the ice and the glass
-are cut out of the whisky, which leaves a hair of air between them. The two pictures differ there,
-so each renderer's error is its own noise: the variance between its renders with different seeds.
+Both get the same scene. Cycles knows no priorities, so its picture differs where solids overlap.
+Each renderer's error is therefore its own noise: the variance between renders with different seeds.
+Cycles runs twice: unbiased, and with its defaults, which clamp, blur caustics and stop paths early.
 """
 
 import argparse
@@ -69,16 +69,15 @@ def table() -> None:
     primitive("plane", connect(wood, node(wood, "BsdfPrincipled", picture, Roughness=0.4)), size=2)
 
 
-def build(size: tuple[int, int], for_cycles: bool) -> None:
-    scene = studio.empty_scene(size)
+def build(size: tuple[int, int], is_unbiased: bool) -> None:
+    scene = studio.empty_scene(size, is_unbiased)
     table()
     cut = [(4.0, height, 0.3) for height in np.linspace(0.6, 5.4, 17)]
     outside = [(3.7, 0.005, 0), (4, 0.3, 0), *cut, (4, 5.7, 0), (4, 8.4, 0), (3.9, 8.5, 0)]
     lathe("Glass", [*outside, (3.5, 8.5, 0), (3.4, 8.4, 0), (3.4, 1.3, 0)], clear("Glass", 1.52, 1))
     whisky = clear("Whisky", 1.36, 3)
     connect(whisky, node(whisky, "VolumeAbsorption", (0.93, 0.6, 0.08), 45), "Volume")
-    overlap = -0.005 if for_cycles else 0.1
-    drink = lathe("Whisky", [(3.4 + overlap, 1.3 - overlap, 0), (3.4 + overlap, 5, 0)], whisky)
+    lathe("Whisky", [(3.5, 1.2, 0), (3.5, 5, 0)], whisky)
 
     ice = clear("Ice", 1.31, 2)
     for place, turn in [
@@ -86,17 +85,10 @@ def build(size: tuple[int, int], for_cycles: bool) -> None:
         ((1.55, -0.5, 3.9), (0.3, 0.1, 0.1)),
         ((-0.6, 0.7, 5.9), (0.5, 0.3, 0.9)),
     ]:
-        for margin in [0, 0.01] if for_cycles else [0]:
-            cube = primitive(
-                "cube", ice, size=(2.3 + margin) * CM, location=CM * np.array(place), rotation=turn
-            )
-            configure(
-                cube.modifiers.new("Melt", "BEVEL"), width=0.3 * CM, segments=4, harden_normals=True
-            )
-            cube.data.shade_smooth()
-            if margin:
-                cube.hide_render = True
-                drink.modifiers.new("Displaced", "BOOLEAN").object = cube
+        cube = primitive("cube", ice, size=2.3 * CM, location=CM * np.array(place), rotation=turn)
+        melt = cube.modifiers.new("Melt", "BEVEL")
+        configure(melt, width=0.3 * CM, segments=4, harden_normals=True)
+        cube.data.shade_smooth()
 
     glass = (0, 0, 4 * CM)
     light("AREA", (-0.3, 0.25, 0.35), glass, energy=5, size=0.12, color=(1, 0.9, 0.75))
@@ -136,28 +128,27 @@ def save(path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, nargs=2, default=(320, 240))
-    parser.add_argument("--spp", type=int, default=256, help="Cycles' samples, which set the error")
+    parser.add_argument("--spp", type=int, default=128, help="Cycles' samples, which set the error")
     parser.add_argument("-o", "--output", type=Path, default=Path("target/blender"))
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
 
-    build(arguments.size, for_cycles=True)
-    target, their_seconds = noise("CYCLES", arguments.spp)
-    save(arguments.output / "cocktail-cycles.png")
+    theirs = {}
+    for name in "default", "unbiased":
+        build(arguments.size, is_unbiased=name == "unbiased")
+        theirs[name] = noise("CYCLES", arguments.spp)
+        save(arguments.output / f"cocktail-cycles-{name}.png")
 
-    # frazil's samples are doubled or halved until two renders bracket that error.
-    build(arguments.size, for_cycles=False)
-    samples = max(arguments.spp // 4, 1)
-    runs = [noise("FRAZIL", samples)]
-    is_too_noisy = runs[0][0] > target
-    while (runs[-1][0] > target) == is_too_noisy and samples > 1:
-        samples = samples * 2 if is_too_noisy else samples // 2
-        runs.append(noise("FRAZIL", samples))
+    # frazil's samples are doubled until its errors bracket both of theirs.
+    runs = [noise("FRAZIL", 2)]
+    while runs[-1][0] > min(error for error, _ in theirs.values()):
+        runs.append(noise("FRAZIL", 2 ** (len(runs) + 1)))
     save(arguments.output / "cocktail-frazil.png")
     errors, seconds = np.log(sorted(runs)).T
-    ours = math.exp(np.interp(math.log(target), errors, seconds))
-    times = f"frazil {ours:.1f} s, Cycles {their_seconds:.1f} s"
-    print(f"To an error of {target:.4f}: {times}, {their_seconds / ours:.1f}x")
+    for name, (error, their_seconds) in theirs.items():
+        ours = math.exp(np.interp(math.log(error), errors, seconds))
+        times = f"frazil {ours:.1f} s, Cycles ({name}) {their_seconds:.1f} s"
+        print(f"To an error of {error:.4f}: {times}, {their_seconds / ours:.2f}x")
 
 
 if __name__ == "__main__":

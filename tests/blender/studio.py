@@ -35,12 +35,15 @@ def configure(thing: Any, **values: object) -> Any:
     return thing
 
 
-def empty_scene(size: tuple[int, int] = (96, 64)) -> Any:
+def empty_scene(size: tuple[int, int] = (96, 64), is_unbiased: bool = True) -> Any:
     bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     configure(scene.render, resolution_x=size[0], resolution_y=size[1], resolution_percentage=100)
+    scene.cycles.use_denoising = False
+    if not is_unbiased:
+        return scene
     # Cycles with nothing that trades light for speed, and frazil's box filter.
-    configure(scene.cycles, use_denoising=False, use_adaptive_sampling=False, blur_glossy=0)
+    configure(scene.cycles, use_adaptive_sampling=False, blur_glossy=0)
     configure(scene.cycles, sample_clamp_indirect=0, pixel_filter_type="BOX", filter_width=1)
     for kind in "max", "diffuse", "glossy", "transmission", "volume", "transparent_max":
         setattr(scene.cycles, f"{kind}_bounces", 128)
