@@ -108,6 +108,8 @@ CALLS: list[tuple[Callable[..., object], dict[str, Any]]] = [
     *((query, dict(RAY)) for query in (BVH.cast, BVH.occluded, BVH.all_hits)),
     *((query, {"points": [0, 0, 0]}) for query in (BVH.contains, BVH.closest_point)),
     (frazil.bubbles, {"count": 3}),
+    (frazil.bubbles, {"air_fraction": 0.01, "radius": 0.1}),
+    (frazil.droplets, {"count": 3}),
     (frazil.read_mesh, {}),
     (frazil.Scene, {"description": {"environment": {"radiance": 1}}}),
     (frazil.Scene.load, {"source": "nothing.toml"}),

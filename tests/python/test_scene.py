@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +94,47 @@ def test_bubbles_are_those_of_the_command(tmp_path: Path) -> None:
     vertices, faces = frazil.read_mesh(host)
     ours = frazil.bubbles(200, vertices=vertices, faces=faces, radius=(0.01, 0.03), seed=5)
     np.testing.assert_allclose(ours, np.load(tmp_path / "b.npy"), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("options", "make"),
+    [
+        ("--profile=foam --radius=0.3", lambda: frazil.bubbles(profile="foam", radius=0.3)),
+        (
+            "--air-fraction=0.02 --radius=0.05 --spread=0.3",
+            lambda: frazil.bubbles(air_fraction=0.02, radius=0.05, spread=0.3),
+        ),
+        (
+            "--profile=rising --count=99 --frame=12",
+            lambda: frazil.bubbles(99, profile="rising", time=0.5),
+        ),
+        ("--droplets --count=99 --below=0.5", lambda: frazil.droplets(99, below=0.5)),
+    ],
+)
+def test_each_kind_of_population_is_that_of_the_command(
+    tmp_path: Path, options: str, make: Callable[[], Any]
+) -> None:
+    command("bubbles", *options.split(), "-o", tmp_path / "b.npy")
+    np.testing.assert_allclose(make(), np.load(tmp_path / "b.npy"), atol=1e-7)
+
+
+def test_a_noise_target_spends_samples_where_the_error_is() -> None:
+    sky = {"image": np.random.default_rng(0).random((16, 32)) ** 8, "background": 0}
+    ball = {"materials": {"glass": {"type": "diffuse"}}, "objects": [BALL]}
+    scene = frazil.Scene({"camera": FACING, "environment": sky, **ball})
+    image = scene.render((96, 96), noise=0.005, photons="off")
+    assert image.error is not None and image.error[48, 48] > image.error[0, 0] == 0
+    assert image.spp >= image.samples[48, 48] > 2 * image.samples[0, 0]
+
+
+def test_rising_bubbles_move_with_the_frames_time() -> None:
+    fizz = {**BALL, "bubbles": {"profile": "rising", "count": 200, "radius": 0.01}}
+    description = {"environment": {"image": np.eye(4)}, "objects": [fizz]}
+    times = [(12, 24), (24, 48), (12, 48)]
+    first, same, other = (
+        frazil.Scene(description, frame=frame, fps=fps).render((8, 8), 2) for frame, fps in times
+    )
+    assert np.array_equal(first, same) and not np.array_equal(first, other)
 
 
 def test_alpha_depth_masks_and_crops_measure_a_ball() -> None:

@@ -44,13 +44,20 @@ class FrazilEngine(bpy.types.RenderEngine):
             self._tell("WARNING", str(report))
 
     def _render(self, depsgraph: Any, report: Report) -> None:
-        render, settings = depsgraph.scene.render, depsgraph.scene.frazil
+        render, settings = depsgraph.scene_eval.render, depsgraph.scene_eval.frazil
         description = describe(depsgraph, report, lambda: self._progress("reading the scene", 0))
-        scene = frazil.Scene(description, threads=render.threads, progress=self._progress)
+        scene = frazil.Scene(
+            description,
+            frame=max(depsgraph.scene_eval.frame_current, 0),
+            fps=render.fps / render.fps_base,
+            threads=render.threads,
+            progress=self._progress,
+        )
         image = scene.render(
             crop=_border(render, *description["render"]["size"]),
             time=settings.time_limit or None,
             spp=settings.samples,
+            noise=description["render"]["noise"],
             photons="auto" if settings.photons else "off",
             denoise=settings.denoise,
             on_pass=self._show,

@@ -83,7 +83,10 @@ class FRAZIL_PT_droplets(_Panel):
     bl_parent_id = "FRAZIL_PT_object"
 
     def draw(self, context: Any) -> None:
-        _draw(self.layout, context.object.frazil.droplets, "count", "radius", "spread", "seed")
+        droplets = context.object.frazil.droplets
+        _draw(self.layout, droplets, "count", "radius", "spread", "seed", "has_line")
+        if droplets.has_line:
+            _draw(self.layout, droplets, "below")
 
 
 class _ObjectOperator(bpy.types.Operator):

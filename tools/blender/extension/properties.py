@@ -65,6 +65,7 @@ class FrazilMaterial(bpy.types.PropertyGroup):
         name="Abbe Number",
         description="Dispersion: 60 for crown glass, 30 for lead crystal, and 0 for none",
         min=0,
+        max=10_000,
         soft_max=100,
     )
 
@@ -102,6 +103,8 @@ class FrazilDroplets(bpy.types.PropertyGroup):
     radius: FloatProperty(name="Radius", description="0 chooses one", **_LENGTH)
     spread: FloatProperty(**_SPREAD)
     seed: IntProperty(name="Seed", min=0)
+    has_line: BoolProperty(name="Dry Above a Line", description="As a glass is above its drink")
+    below: FloatProperty(name="Height", description="The z of that line", subtype="DISTANCE")
 
 
 class FrazilObject(bpy.types.PropertyGroup):

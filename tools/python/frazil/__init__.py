@@ -5,7 +5,7 @@ release the GIL, show their progress and stop on Ctrl-C. Bad arguments raise `Va
 `TypeError`.
 """
 
-from ._bubbles import bubbles
+from ._bubbles import bubbles, droplets
 from ._bvh import AllHits, Bvh, ClosestPoints, Hits
 from ._files import read_mesh, write_scene
 from ._image import Image
@@ -24,6 +24,7 @@ __all__ = [
     "Progress",
     "Scene",
     "bubbles",
+    "droplets",
     "read_mesh",
     "write_scene",
 ]

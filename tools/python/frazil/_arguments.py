@@ -31,6 +31,10 @@ def real(name: str, value: object, least: float = -1e12, most: float = 1e12) -> 
     return float(value) if value <= 1e300 else math.inf
 
 
+def optional_real(name: str, value: object, least: float = -1e12) -> float | None:
+    return None if value is None else real(name, value, least)
+
+
 def several(name: str, value: Any, count: int) -> list[object]:  # noqa: ANN401
     """The items of a tuple, list or array that must have `count` of them."""
     if not isinstance(value, tuple | list | np.ndarray):

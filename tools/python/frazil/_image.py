@@ -68,6 +68,16 @@ class Image:
         return self._required("normal")
 
     @cached_property
+    def samples(self) -> NDArray[np.uint32]:
+        """The samples in each pixel, which differ after a render with `noise` or `time`."""
+        return self._film.sample_counts(Job(self._threads)).reshape(self.size[::-1])
+
+    @cached_property
+    def error(self) -> NDArray[np.float32] | None:
+        """The standard error of each pixel's brightness, if the render measured it."""
+        return self._channel("error")
+
+    @cached_property
     def masks(self) -> dict[str, NDArray[np.float32]]:
         """The share of each pixel that an object covers, for each of the render's `masks`."""
         return {name: self._required(f"mask.{name}") for name in self._masks}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from . import _native
-from ._arguments import real, several, whole
+from ._arguments import optional_real, real, several, whole
 from ._description import InMemory, with_files
 from ._image import Image
 from ._job import Job, Progress
@@ -30,6 +30,8 @@ class Scene:
             - a picture is an array of shape (height, width), or with 3 or 4 channels. Floats are
               linear, as in an EXR, and uint8 is read as a PNG is.
         folder: Where the paths in it count from.
+        frame: The number that stands for a run of `#` in the name of a file.
+        fps: With `frame`, it gives the time, by which rising bubbles move. Default: 24.
         threads: Here and in `render`, the most threads to use. Default: one a processor.
         progress: Here and in `render`, False or a function of a task and its share that is done.
 
@@ -44,13 +46,15 @@ class Scene:
         description: Mapping[str, Any],
         folder: str | os.PathLike[str] = ".",
         *,
+        frame: int | None = None,
+        fps: float | None = None,
         threads: int | None = None,
         progress: Progress = True,
     ) -> None:
-        files = InMemory()
+        files, when = InMemory(), _when(frame, fps)
         document = Document(with_files(description, files))
         with Job(threads, progress) as job, document.locating_errors():
-            native = _native.Scene.from_toml(document.text, folder, files.attachments, job)
+            native = _native.Scene.from_toml(document.text, folder, files.attachments, when, job)
             self._adopt(native, job)
 
     @classmethod
@@ -60,6 +64,7 @@ class Scene:
         *,
         overrides: Mapping[str, Any] | None = None,
         frame: int | None = None,
+        fps: float | None = None,
         threads: int | None = None,
         progress: Progress = True,
     ) -> "Scene":
@@ -67,16 +72,14 @@ class Scene:
 
         Args:
             overrides: Keys to change, as by `--set`: `{"camera.fov": 20}`. None removes one.
-            frame: The number that stands for a run of `#` in the name of a file.
         """
         if not isinstance(overrides, Mapping | None):
             raise TypeError('overrides must be a dict, such as {"camera.fov": 20}')
         changes = (overrides or {}).items()
         lines = [f"{key}={'' if it is None else inline(it, key)}" for key, it in changes]
-        frame = None if frame is None else whole("frame", frame, 0, 2**32 - 1)
-        scene = cls.__new__(cls)
+        scene, when = cls.__new__(cls), _when(frame, fps)
         with Job(threads, progress) as job:
-            scene._adopt(_native.Scene.load(os.path.expanduser(source), frame, lines, job), job)
+            scene._adopt(_native.Scene.load(os.path.expanduser(source), when, lines, job), job)
         return scene
 
     def _adopt(self, native: _native.Scene, job: Job) -> None:
@@ -97,6 +100,7 @@ class Scene:
         size: tuple[int, int] | None = None,
         spp: int | None = None,
         *,
+        noise: float | None = None,
         time: float | None = None,
         seed: int | None = None,
         max_bounces: int | None = None,
@@ -115,7 +119,8 @@ class Scene:
         Args:
             size: Width and height in pixels.
             spp: Samples a pixel.
-            time: Stop after this many seconds. Without `spp`, go on until then.
+            noise: Sample each part until its displayed error is under this. `spp` is then a cap.
+            time: Stop after this many seconds. Without `spp`, spend them where the error is.
             seed: Chooses the random numbers.
             max_bounces: The most bounces on one path.
             photons: "auto", "off" for unbiased path tracing, or a number for every 8 samples.
@@ -133,6 +138,7 @@ class Scene:
         shot = {
             "size": _wholes("size", size, 2, 1),
             "spp": None if spp is None else whole("spp", spp, 1, 2**24),
+            "noise": optional_real("noise", noise),
             "time": None if time is None else real("time", time, 0, 1e9),
             "seed": None if seed is None else whole("seed", seed, 0, 2**64 - 1),
             "max_bounces": None
@@ -156,6 +162,11 @@ class Scene:
         finally:
             film = self._native.take_interrupted()
             self._interrupted = None if film is None else image(film)
+
+
+def _when(frame: object, fps: object) -> tuple[int | None, float | None]:
+    number = None if frame is None else whole("frame", frame, 0, 2**32 - 1)
+    return number, optional_real("fps", fps, 1e-6)
 
 
 def _wholes(name: str, value: object, count: int, least: int) -> list[int] | None:

@@ -1,49 +1,85 @@
-//! The bubble generator.
+//! The generator of bubbles and droplets.
 
 use crate::attachments;
-use crate::job::Job;
+use crate::job::{Job, Watcher};
 use crate::rows::Array;
-use frazil::bubbles::{Host, Profile, Recipe, fill};
+use frazil::bubbles::{Droplets, Host, Profile, Recipe, Surroundings, condense, fill_among};
 use frazil::mesh::{cuboid, repair_watched};
 use frazil::ultraviolet::DVec3;
-use frazil::{Observer, Sphere};
+use frazil::{Observer, Sphere, SphereList};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-/// The keys of a scene's `bubbles`.
+/// Vertices and faces. Without them, the host is the box from -1 to 1.
+type HostArrays<'py> = Option<(Array<'py>, Array<'py>)>;
+/// Rows of x, y, z and radius.
+type Spheres<'py> = PyResult<Bound<'py, PyArray1<f64>>>;
+
+const PROFILES: [(&str, Profile); 6] = [
+    ("core", Profile::Core),
+    ("chords", Profile::Chords),
+    ("uniform", Profile::Uniform),
+    ("foam", Profile::Foam),
+    ("rising", Profile::Rising),
+    ("clinging", Profile::Clinging),
+];
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-pub struct Keys {
+pub struct BubbleKeys {
     count: usize,
+    air_fraction: Option<f64>,
     radius: Option<[f64; 2]>,
+    spread: Option<f64>,
     profile: String,
     core: Option<f64>,
     seed: u64,
+    time: f64,
 }
 
-impl Keys {
-    fn recipe(self) -> PyResult<Recipe> {
-        let Self { count, radius, profile, core, seed } = self;
-        let profile = match &*profile {
-            "core" => Profile::Core,
-            "chords" => Profile::Chords,
-            "uniform" => Profile::Uniform,
-            other => return Err(PyValueError::new_err(format!("unknown profile '{other}'"))),
-        };
-        Ok(Recipe { count, radius, profile, core, seed, ..Recipe::default() })
-    }
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct DropletKeys {
+    count: usize,
+    radius: Option<f64>,
+    spread: Option<f64>,
+    below: Option<f64>,
+    seed: u64,
 }
 
-/// Rows of x, y, z and radius, in the host's vertices and faces or else the box from -1 to 1.
 #[pyfunction]
-pub fn bubbles<'py>(
+pub fn bubbles<'py>(py: Python<'py>, keys: BubbleKeys, host: HostArrays, job: Job) -> Spheres<'py> {
+    let BubbleKeys { count, air_fraction, radius, spread, profile, core, seed, time } = keys;
+    let Some((_, profile)) = PROFILES.into_iter().find(|(name, _)| *name == profile) else {
+        let names = PROFILES.map(|(name, _)| name).join(", ");
+        return Err(PyValueError::new_err(format!("profile must be one of {names}")));
+    };
+    let recipe = Recipe { count, air_fraction, radius, spread, profile, core, pockets: 0, seed };
+    generate(py, host, job, move |host, watcher| {
+        let now = Surroundings { solids: &[], time };
+        Ok(fill_among(host, &[recipe], &now, watcher)?.remove(0).bubbles)
+    })
+}
+
+#[pyfunction]
+pub fn droplets<'py>(
     py: Python<'py>,
-    keys: Keys,
-    host: Option<(Array, Array)>,
+    keys: DropletKeys,
+    host: HostArrays,
     job: Job,
-) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let recipe = keys.recipe()?;
+) -> Spheres<'py> {
+    let DropletKeys { count, radius, spread, below, seed } = keys;
+    let droplets = Droplets { count, radius, spread, below, seed };
+    generate(py, host, job, move |host, watcher| condense(&[host], &droplets, &[], watcher))
+}
+
+fn generate<'py>(
+    py: Python<'py>,
+    host: HostArrays,
+    job: Job,
+    generator: impl FnOnce(Host, &Watcher) -> frazil::Result<SphereList> + Send + 'static,
+) -> Spheres<'py> {
     let host =
         host.map(|(vertices, faces)| attachments::mesh(py, &vertices, &faces)).transpose()?;
     let rows: Vec<[f64; 4]> = job.run(move |watcher| {
@@ -52,7 +88,7 @@ pub fn bubbles<'py>(
             watcher.warning(&format!("the host is not closed: {}", open.repairs));
         }
         let host = solid.map_or_else(|| cuboid(DVec3::broadcast(2.0), 0.0, None), |it| it.mesh);
-        let list = fill(Host::Mesh(&host), &[recipe], watcher)?.remove(0).bubbles;
+        let list = generator(Host::Mesh(&host), watcher)?;
         frazil::check_room("their array", 2 * size_of_val(&*list.spheres) as u64)?;
         let row = |sphere: &Sphere| {
             let DVec3 { x, y, z } = list.centre(sphere);

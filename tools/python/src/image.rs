@@ -56,6 +56,7 @@ impl Image {
                 ("alpha", Some(denoised)) => denoised.alpha.clone(),
                 ("alpha", None) => self.film.alpha(),
                 ("depth", _) => self.film.depth(),
+                ("error", _) => self.film.errors(),
                 ("albedo", _) => self.film.means(&Channel::Albedo),
                 ("normal", _) => self.film.means(&Channel::Normal),
                 _ => (name.strip_prefix("mask."))
@@ -63,6 +64,10 @@ impl Image {
             })
         })?;
         Ok(values.map(|values| values.into_pyarray(py)))
+    }
+
+    fn sample_counts<'py>(&self, py: Python<'py>, job: Job) -> PyResult<Bound<'py, PyArray1<u32>>> {
+        Ok(job.run_scoped(|_| Ok(self.film.sample_counts()))?.into_pyarray(py))
     }
 
     fn save(&self, paths: Vec<PathBuf>, exposure: f32, tonemap: &str, job: Job) -> PyResult<()> {

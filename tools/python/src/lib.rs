@@ -25,7 +25,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         attachments::{Attachment, encode_exr, encode_png, read_mesh},
-        bubbles::bubbles,
+        bubbles::{bubbles, droplets},
         bvh::Bvh,
         image::Image,
         scene::Scene,

@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[pyclass(frozen, module = "frazil._native")]
 pub struct Scene(Arc<Built>);
@@ -29,6 +29,7 @@ struct Built {
 struct Shot {
     size: Option<[u32; 2]>,
     spp: Option<u32>,
+    noise: Option<f32>,
     time: Option<f64>,
     seed: Option<u64>,
     max_bounces: Option<u32>,
@@ -54,11 +55,18 @@ struct CameraKeys {
     focus_distance: Option<f64>,
 }
 
+/// A frame's number, and the frames a second.
+type Frame = (Option<u32>, Option<f64>);
+
+fn options_for((frame, fps): Frame) -> LoadOptions {
+    LoadOptions { frame, fps, ..LoadOptions::default() }
+}
+
 #[pymethods]
 impl Scene {
     #[staticmethod]
-    fn load(source: String, frame: Option<u32>, set: Vec<String>, job: Job) -> PyResult<Self> {
-        let options = LoadOptions { frame, overrides: set, ..LoadOptions::default() };
+    fn load(source: String, when: Frame, set: Vec<String>, job: Job) -> PyResult<Self> {
+        let options = LoadOptions { overrides: set, ..options_for(when) };
         job.run(move |watcher| {
             Self::build(frazil::Scene::load_with(&source, &options, watcher)?, watcher)
         })
@@ -69,12 +77,13 @@ impl Scene {
         text: String,
         folder: PathBuf,
         attachments: BTreeMap<String, Py<Attachment>>,
+        when: Frame,
         job: Job,
     ) -> PyResult<Self> {
         let attachments: Attachments =
             attachments.into_iter().map(|(name, it)| (name, it.get().0.clone())).collect();
         job.run(move |watcher| {
-            let options = LoadOptions::default();
+            let options = options_for(when);
             let scene =
                 frazil::Scene::from_toml_with(&text, &folder, &attachments, &options, watcher)?;
             drop(attachments);
@@ -159,11 +168,8 @@ impl Built {
     }
 
     fn limit(&self, shot: &Shot) -> Limit {
-        let limit = match shot.time {
-            Some(seconds) => Limit::time(Duration::from_secs_f64(seconds)),
-            None => Limit::samples(self.settings.spp),
-        };
-        Limit { end: shot.spp.unwrap_or(limit.end), ..limit }
+        let deadline = shot.time.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
+        Limit::choose(&self.settings, shot.spp, shot.noise, deadline)
     }
 }
 

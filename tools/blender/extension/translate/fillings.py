@@ -24,6 +24,8 @@ def bubbles(settings: Any) -> list[dict[str, Any]] | None:
 
 def droplets(settings: Any) -> dict[str, Any] | None:
     keys = _stated(settings.droplets, ["count", "radius", "spread", "seed"])
+    if settings.droplets.has_line:
+        keys["below"] = tidy(settings.droplets.below)
     return keys if "count" in keys else None
 
 

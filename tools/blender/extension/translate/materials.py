@@ -92,7 +92,7 @@ def _solid(shader: Shader, outside: Surface, inside: Medium, settings: Any) -> d
         "scattering": tidy(inside.scattering) if scatters else None,
         "anisotropy": tidy(np.clip(inside.anisotropy, -0.99, 0.99)) if scatters else None,
         "frost": tidy(settings.frost) or None,
-        "abbe": tidy(settings.abbe) or None,
+        "abbe": tidy(max(settings.abbe, 5)) if settings.abbe else None,
     }
 
 

@@ -10,7 +10,7 @@ from .camera import camera
 from .lights import Lights
 from .materials import Materials
 from .report import Note, Report, note_those
-from .space import y_up
+from .space import tidy, y_up
 from .textures import Images
 from .world import environment
 
@@ -101,6 +101,7 @@ def _render(scene: Any, layer: Any, note: Note) -> dict[str, Any]:
     return {
         "size": [max(side * render.resolution_percentage // 100, 1) for side in sides],
         "spp": settings.samples,
+        "noise": tidy(settings.noise) or None,
         "max_bounces": settings.max_bounces,
         "seed": settings.seed,
     }
