@@ -134,7 +134,8 @@ impl Built {
                     watcher.call_back(move |py| on_pass.call1(py, (image,)).map(drop));
                 }
             }
-            session.warnings().iter().for_each(|warning| watcher.warning(warning));
+            let warnings = session.warnings().into_iter().chain(session.shortfall(limit));
+            warnings.for_each(|warning| watcher.warning(&warning));
             denoiser.as_ref().map(|it| it.denoise(session.film(), watcher)).transpose()
         };
         let (outcome, image) = (passes(), Image::of(session));
