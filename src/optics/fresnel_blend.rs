@@ -3,6 +3,7 @@
 //!
 //! The skin scatters exactly as its visible normals are drawn. Textbook GGX goes on to drop the
 //! light that other facets would block; here that light stays in its lobe, so none is lost.
+//! Only the coat over a Lambertian base is the textbook's, since it stands for other renderers'.
 
 use super::microfacet::VisibleNormals;
 use super::{Bsdf, BsdfEval, BsdfSample, Fresnel, ShadingGeometry};
@@ -123,6 +124,16 @@ impl<L: Lanes> FresnelBlend<L> {
         Self { skin: Rgb::from(1.0) - coat.diffuse, ..coat }
     }
 
+    /// The weight of the light that one facet sends in this direction.
+    #[inline(always)]
+    fn skin_toward(&self, direction: Vector<L>, at_facet: &Fresnel<L>) -> Rgb<L> {
+        if !self.is_lambertian.any() {
+            return self.skin;
+        }
+        let textbook = at_facet.reflectance * self.facets.unshadowed(direction);
+        self.is_lambertian.select(textbook.into(), self.skin)
+    }
+
     #[inline(always)]
     fn chance_of_diffuse(&self) -> Float<L> {
         let diffuse = self.diffuse.mean();
@@ -162,7 +173,7 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
                 direction: self.frame.to_world(diffuse.select(spread, specular)),
                 weight: diffuse.select(
                     self.diffuse * (self.diffuse_shape(spread.z) / chance),
-                    self.skin / (1.0 - chance),
+                    self.skin_toward(specular, &fresnel) / (1.0 - chance),
                 ),
                 transmitted,
                 diffuse,
@@ -177,7 +188,7 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
             let stretch = transmitted.select(self.eta, 1.0.into());
             let halfway = out.mul_add(stretch, view);
             let facet = halfway.normalized().times_sign(halfway.z);
-            let (passing, onto_facet) = (self.at_facet(facet).1, out.dot(facet));
+            let ((fresnel, passing), onto_facet) = (self.at_facet(facet), out.dot(facet));
             // The facet's solid angle per unit of the direction's, for reflection and refraction alike.
             let crowding = stretch.squared() * onto_facet.abs() / halfway.length_squared();
             let straight = transmitted & self.eta.eq(1.0);
@@ -192,7 +203,7 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
             let spread = cosine * FRAC_1_PI;
             BsdfEval {
                 value: self
-                    .skin
+                    .skin_toward(out, &fresnel)
                     .mul_add(specular, self.diffuse * (spread * self.diffuse_shape(cosine))),
                 pdf: spread.mul_add(chance, specular * (1.0 - chance)),
             }

@@ -26,6 +26,15 @@ impl<L: Lanes> VisibleNormals<L> {
         self.stretched(Vector { z: halfway.z.max(1e-12), ..halfway }).normalized()
     }
 
+    /// The share of the visible facets that light from this direction reaches, by Smith's
+    /// height-correlated masking and shadowing (Heitz 2014).
+    #[inline(always)]
+    pub fn unshadowed(&self, light: Vector<L>) -> Float<L> {
+        let seen = self.stretched(self.view).length() * light.z;
+        let lit = self.stretched(light).length() * self.view.z;
+        light.z.gt(0.0).select(self.view.z.mul_add(light.z, seen) / (seen + lit), 0.0.into())
+    }
+
     /// The pdf of a unit normal, for an alpha above 0.
     #[inline(always)]
     pub fn pdf(&self, normal: Vector<L>) -> Float<L> {

@@ -36,12 +36,6 @@ fn for_each_blend(check: impl Fn(&str, FresnelBlend<One>, bool)) {
             FresnelBlend::dielectric(geometry, f(0.6), f(1.0 / 1.5), f(1.0)),
             true,
         );
-        let paint = FresnelBlend::glossy(geometry, f(0.3), f(1.5), 1.0.into());
-        check(
-            &name("plastic"),
-            paint.with_lambertian_base(crate::simd::Mask::splat(true), 1.0.into()),
-            true,
-        );
         check(&name("silver"), FresnelBlend::metal(geometry, f(0.3), 1.0.into()), true);
         check(
             &name("white paint"),
@@ -68,6 +62,17 @@ fn albedos(bsdf: &impl Bsdf<One>) -> [f32; 2] {
 fn each_model_draws_directions_with_its_stated_pdf() {
     assert!(misfit(&Lambert { geometry: side(40.0, 0.6), colour: 0.5.into() }) < 4.0);
     for_each_blend(|name, blend, _| assert!(misfit(&blend) < 4.5, "{name}: {}", misfit(&blend)));
+}
+
+#[test]
+fn a_lambertian_base_gets_about_all_that_its_coat_does_not_reflect() {
+    for (degrees, alpha) in [(0.0, 0.0), (30.0, 0.5), (60.0, 0.25), (80.0, 0.1)] {
+        let paint = FresnelBlend::glossy(side(degrees, 0.0), alpha.into(), 1.5.into(), 1.0.into());
+        let plastic = paint.with_lambertian_base(Mask::splat(true), 1.0.into());
+        let [weights, values] = albedos(&plastic);
+        assert!((0.97..1.005).contains(&weights), "{degrees}: {weights}");
+        assert!(alpha == 0.0 || (weights - values).abs() < 0.005, "{weights} and {values}");
+    }
 }
 
 #[test]

@@ -128,7 +128,12 @@ def test_a_noise_target_spends_samples_where_the_error_is() -> None:
 
 
 def test_rising_bubbles_move_with_the_frames_time() -> None:
-    fizz = {**BALL, "bubbles": {"profile": "rising", "count": 200, "radius": 0.01}}
+    fizz = {
+        "shape": "box",
+        "size": 1,
+        "material": "water",
+        "bubbles": {"profile": "rising", "count": 200, "radius": 0.01},
+    }
     description = {"environment": {"image": np.eye(4)}, "objects": [fizz]}
     times = [(12, 24), (24, 48), (13, 48)]
     first, same, other = (
