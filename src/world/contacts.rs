@@ -43,6 +43,10 @@ pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
     let tags = layout.primitives.tags.par_iter().enumerate();
     let tags = tags.map(|(number, tag)| AtomicU32::new(tag | lone(number as u32))).collect();
     let search = Search { layout, tags, regions: regions(layout)?, progress };
+    // A host and its bubbles are never tested against each other.
+    for host in layout.objects.iter().filter_map(|object| object.host) {
+        search.mark(layout.objects[host].numbers.start, 0.0);
+    }
     // The tree's order keeps each search near the last.
     let mut found = search.each(layout.bvh.primitives(), CROWD);
     let solid = |&number: &u32| (layout.object_of(number), layout.solid_of(number));
@@ -264,6 +268,15 @@ mod tests {
             builder.object(ObjectSpec::new(Geometry::mesh(points, faces)).material(material));
         }
         World::build(builder.build(&()).unwrap(), &()).unwrap()
+    }
+
+    #[test]
+    fn a_ball_with_bubbles_in_it_is_not_crossed_in_closed_form() {
+        let mut builder = SceneBuilder::new();
+        let ball = ObjectSpec::new(Geometry::Sphere { radius: 1.0 }).material("ice");
+        builder.object(ball.bubbles(crate::tools::bubbles::Recipe::new(2)));
+        let primitives = World::build(builder.build(&()).unwrap(), &()).unwrap().primitives;
+        assert_eq!([0, 1, 2].map(|id| primitives.tag_of(id).is_lone().any()), [false, true, true]);
     }
 
     #[test]
