@@ -1,6 +1,6 @@
 //! A median-split BVH in f64, for the geometric queries made while meshes load.
 
-use crate::math::{Bounds, Doubles, Truths};
+use crate::math::{Bounds, Doubles};
 use arrayvec::ArrayVec;
 use ultraviolet::DVec3;
 
@@ -48,23 +48,23 @@ impl BoxTree {
         self.root().visit(&is_near, &mut visit);
     }
 
-    /// Lowers `best` to the least cost of any item, for `N` queries at once, by branch and bound.
+    /// Lowers `best` to the least cost of any item, for a query in each lane, by branch and bound.
     /// `lower_bound` bounds the cost of all that is in a box, and `lower` tries an item for some lanes.
     ///
     /// Each lane meets the items in the order that it would alone: the nearer child first.
     #[inline(always)]
-    pub fn least<const N: usize>(
+    pub fn least<D: Doubles>(
         &self,
-        best: &mut Doubles<N>,
-        lower_bound: impl Fn(Bounds) -> Doubles<N>,
-        mut lower: impl FnMut(u32, Truths<N>, &mut Doubles<N>),
+        best: &mut D,
+        lower_bound: impl Fn(Bounds) -> D,
+        mut lower: impl FnMut(u32, D::Mask, &mut D),
     ) {
-        let never = Doubles::splat(f64::INFINITY);
+        let never = best.splat(f64::INFINITY);
         let mut stack = ArrayVec::<_, { 2 * u32::BITS as usize }>::new();
-        stack.push((self.root(), Doubles::splat(f64::NEG_INFINITY)));
+        stack.push((self.root(), best.splat(f64::NEG_INFINITY)));
         while let Some((subtree, bound)) = stack.pop() {
             let lanes = bound.less(*best);
-            if !lanes.any() {
+            if !D::any(lanes) {
                 continue;
             }
             let Some([left, right]) = subtree.children() else {
@@ -73,15 +73,15 @@ impl BoxTree {
                 }
                 continue;
             };
-            let to_left = lanes.select(lower_bound(left.nodes[0]), never);
-            let to_right = lanes.select(lower_bound(right.nodes[0]), never);
+            let to_left = D::select(lanes, lower_bound(left.nodes[0]), never);
+            let to_right = D::select(lanes, lower_bound(right.nodes[0]), never);
             let right_first = to_right.less(to_left);
-            if right_first.any() {
-                stack.push((left, right_first.select(to_left, never)));
+            if D::any(right_first) {
+                stack.push((left, D::select(right_first, to_left, never)));
             }
             stack.push((right, to_right));
-            if (lanes & !right_first).any() {
-                stack.push((left, right_first.select(never, to_left)));
+            if D::any(lanes & !right_first) {
+                stack.push((left, D::select(right_first, never, to_left)));
             }
         }
     }

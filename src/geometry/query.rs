@@ -1,19 +1,16 @@
 //! Point queries on a closed mesh: the winding number by ray crossings, and the distance.
 
 use super::box_tree::BoxTree;
-use crate::math::{Bounds, Doubles, Points, Truths};
-use crate::simd::{Kernel, Lanes, Machine, inlined, kernel};
+use crate::math::{Bounds, Doubles, Points};
+use crate::simd::inlined;
+use fearless_simd::{Level, Simd, SimdFloat, SimdInto, dispatch, f64x8};
 use ultraviolet::DVec3;
-
-/// How many points go through the tree together.
-const PACKET: usize = 8;
 
 /// Some of the triangles of a mesh, ready for queries in f64.
 pub(crate) struct MeshQuery<'a> {
     positions: &'a [DVec3],
     triangles: &'a [[u32; 3]],
     tree: BoxTree,
-    machine: Machine,
 }
 
 impl<'a> MeshQuery<'a> {
@@ -23,7 +20,7 @@ impl<'a> MeshQuery<'a> {
         chosen: impl Iterator<Item = u32>,
     ) -> Self {
         let bounds = |t: u32| Bounds::of(triangles[t as usize].map(|v| positions[v as usize]));
-        Self { positions, triangles, tree: BoxTree::new(chosen, bounds), machine: Machine::best() }
+        Self { positions, triangles, tree: BoxTree::new(chosen, bounds) }
     }
 
     /// How many times the surface winds around the point, counted along a ray toward +x.
@@ -38,90 +35,93 @@ impl<'a> MeshQuery<'a> {
     /// spares a point deep in a round solid from visiting nearly every triangle. The search ends
     /// with 0 as soon as it finds a triangle nearer than `least`.
     pub fn distance(&self, point: DVec3, slack: f64, least: f64) -> f64 {
-        self.search::<1>(Points::splat(point), slack, [least, f64::INFINITY]).0.0[0].sqrt()
+        self.search::<f64>(Points(point.into()), slack, [least, f64::INFINITY]).0.sqrt()
     }
 
-    /// The same for many points, with no `least`. It is quickest if each is near the last.
+    /// The same for many points, with no `least`. They go through the tree in packets, so it is
+    /// quickest if each is near the last.
     pub fn distances(&self, points: &[DVec3], slack: f64) -> Vec<f64> {
-        self.machine.run_wide(Distances { query: self, points, slack })
+        dispatch!(Level::new(), simd => self.distances_with(simd, points, slack))
+    }
+
+    #[inline(always)]
+    fn distances_with<S: Simd>(&self, simd: S, points: &[DVec3], slack: f64) -> Vec<f64> {
+        let mut distances = Vec::with_capacity(points.len() + 8);
+        for packet in points.chunks(8) {
+            let mut rows = [[0.0; 8]; 3];
+            for (lane, point) in packet.iter().cycle().take(8).enumerate() {
+                (rows[0][lane], rows[1][lane], rows[2][lane]) = (point.x, point.y, point.z);
+            }
+            let [x, y, z] = rows;
+            let packet: Points<f64x8<S>> =
+                Points([x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)]);
+            let squared = self.search(packet, slack, [0.0, f64::INFINITY]).0;
+            distances.extend(<[f64; 8]>::from(squared.sqrt()));
+        }
+        distances.truncate(points.len());
+        distances
     }
 
     /// The way from the point to the nearest point of the surface, if that is within `limit`.
     pub fn offset_to_nearest(&self, point: DVec3, limit: f64) -> Option<DVec3> {
-        let (squared, offset) = self.search::<1>(Points::splat(point), 1.0, [0.0, limit]);
-        (squared.0[0] < limit * limit).then(|| offset.first())
+        let (squared, offset) = self.search::<f64>(Points(point.into()), 1.0, [0.0, limit]);
+        (squared < limit * limit).then(|| offset.0.into())
     }
 
     /// The squared distance to the surface, up to `most`, and the way there.
     #[inline(always)]
-    fn search<const N: usize>(
+    fn search<D: Doubles>(
         &self,
-        point: Points<N>,
+        point: Points<D>,
         slack: f64,
         [least, most]: [f64; 2],
-    ) -> (Doubles<N>, Points<N>) {
-        let (slack, zero) = (Doubles::splat(slack), Points::splat(DVec3::zero()));
-        let (mut best, mut way) = (Doubles::splat(most * most), zero);
+    ) -> (D, Points<D>) {
+        let (slack, zero) = (point.0[0].splat(slack), point.splat(DVec3::zero()));
+        let (mut best, mut way) = (slack.splat(most * most), zero);
         self.tree.least(
             &mut best,
             inlined!(|it: Bounds| (point.clamped(it.min, it.max) - point).mag_sq() * slack * slack),
-            inlined!(|triangle: u32, lanes: Truths<N>, best: &mut Doubles<N>| {
+            inlined!(|triangle: u32, lanes: D::Mask, best: &mut D| {
                 let [a, b, c] = self.triangles[triangle as usize];
-                let a = Points::splat(self.positions[a as usize]) - point;
-                let b = Points::splat(self.positions[b as usize]) - point;
-                let c = Points::splat(self.positions[c as usize]) - point;
+                let a = point.splat(self.positions[a as usize]) - point;
+                let b = point.splat(self.positions[b as usize]) - point;
+                let c = point.splat(self.positions[c as usize]) - point;
                 // A long or tilted triangle is mostly much farther than its box, and so is its plane.
                 let normal = (b - a).cross(c - a);
                 let to_plane = a.dot(normal) * slack;
                 let lanes = lanes & !(*best * normal.mag_sq()).less(to_plane * to_plane);
-                if lanes.any() {
+                if D::any(lanes) {
                     let offset = zero.nearest_on_triangle([a, b, c], lanes);
-                    let is_enough = offset.mag_sq().less(Doubles::splat(least * least));
-                    let squared = is_enough.select(Doubles::splat(0.0), offset.mag_sq());
+                    let is_enough = offset.mag_sq().less(best.splat(least * least));
+                    let squared = D::select(is_enough, best.splat(0.0), offset.mag_sq());
                     let is_nearer = lanes & squared.less(*best);
-                    *best = is_nearer.select(squared, *best);
-                    way = is_nearer.select_points(offset, way);
+                    *best = D::select(is_nearer, squared, *best);
+                    way = Points::select(is_nearer, offset, way);
                 }
             }),
         );
         (best, way)
     }
 
+    #[inline]
     fn relative_to(&self, point: DVec3, triangle: u32) -> [DVec3; 3] {
-        self.triangles[triangle as usize].map(|vertex| self.positions[vertex as usize] - point)
-    }
-}
-
-struct Distances<'a> {
-    query: &'a MeshQuery<'a>,
-    points: &'a [DVec3],
-    slack: f64,
-}
-
-impl Kernel for Distances<'_> {
-    type Output = Vec<f64>;
-
-    fn run<L: Lanes>(self) -> Vec<f64> {
-        let mut distances = Vec::with_capacity(self.points.len());
-        kernel!(L, {
-            for points in self.points.chunks(PACKET) {
-                let limits = [0.0, f64::INFINITY];
-                let squared =
-                    self.query.search::<PACKET>(Points::load(points), self.slack, limits).0;
-                distances.extend(squared.0[..points.len()].iter().map(|squared| squared.sqrt()));
-            }
-        });
-        distances
+        let [a, b, c] = self.triangles[triangle as usize];
+        let corner = |vertex: u32| self.positions[vertex as usize] - point;
+        [corner(a), corner(b), corner(c)]
     }
 }
 
 /// +1 if the +x axis leaves through the triangle's front, -1 if it enters, and 0 if it misses.
 fn crossing([a, b, c]: [DVec3; 3]) -> i32 {
+    let is_aside = |a: f64, b: f64, c: f64| (a * b > 0.0) & (a * c > 0.0);
+    if is_aside(a.y, b.y, c.y) | is_aside(a.z, b.z, c.z) {
+        return 0;
+    }
     let area = |p: DVec3, q: DVec3| p.y * q.z - p.z * q.y;
     // A ray through an edge is moved off it, the same way for both triangles that share it.
     let side = |p: DVec3, q: DVec3| {
-        let ties = [area(p, q), p.z - q.z, q.y - p.y];
-        ties.into_iter().find(|&value| value != 0.0).map_or(0, |value| value.signum() as i32)
+        let sign = |value: f64| i32::from(value > 0.0) - i32::from(value < 0.0);
+        (4 * sign(area(p, q)) + 2 * sign(p.z - q.z) + sign(q.y - p.y)).signum()
     };
     let facing = side(a, b);
     let through = facing == side(b, c) && facing == side(c, a);

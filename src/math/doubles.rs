@@ -1,142 +1,126 @@
-//! Numbers and points in f64, `N` at a time, for the geometric queries of loading.
+//! Numbers and points in f64, one or eight at a time, for the geometric queries of loading.
 //!
-//! They are plain arrays, which the compiler turns into vectors inside a kernel. Nothing is fused or
-//! reordered, so every `N` and instruction set gives the bits that [`DVec3`] does.
+//! Nothing is fused or reordered, so every width and instruction set gives the bits that [`DVec3`] does.
 
+use fearless_simd::{Select, Simd, SimdBase, SimdMask, f64x8, mask64x8};
 use std::ops::{Add, BitAnd, Div, Mul, Not, Sub};
 use ultraviolet::DVec3;
 
-#[derive(Clone, Copy)]
-pub struct Doubles<const N: usize>(pub [f64; N]);
+pub trait Doubles:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    type Mask: Copy + BitAnd<Output = Self::Mask> + Not<Output = Self::Mask>;
 
-/// All ones in each lane that is true.
-#[derive(Clone, Copy)]
-pub struct Truths<const N: usize>([u64; N]);
+    /// The value in every lane. `self` only shows that the instruction set is there.
+    fn splat(self, value: f64) -> Self;
+    fn less(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    fn any(mask: Self::Mask) -> bool;
 
-#[derive(Clone, Copy)]
-pub struct Points<const N: usize>(pub [Doubles<N>; 3]);
-
-/// An array of an expression for each lane. `array::from_fn` might not be inlined into a kernel.
-macro_rules! each {
-    ($zero:expr, |$lane:ident| $value:expr) => {{
-        let mut lanes = [$zero; N];
-        for $lane in 0..N {
-            lanes[$lane] = $value;
-        }
-        lanes
-    }};
-}
-
-macro_rules! operator {
-    ($type:ident: $name:ident $method:ident, |$a:ident, $b:ident| $value:expr) => {
-        impl<const N: usize> $name for $type<N> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                let ($a, $b) = (self.0, other.0);
-                Self($value)
-            }
-        }
-    };
-}
-
-operator!(Doubles: Add add, |a, b| each!(0.0, |lane| a[lane] + b[lane]));
-operator!(Doubles: Sub sub, |a, b| each!(0.0, |lane| a[lane] - b[lane]));
-operator!(Doubles: Mul mul, |a, b| each!(0.0, |lane| a[lane] * b[lane]));
-operator!(Doubles: Div div, |a, b| each!(0.0, |lane| a[lane] / b[lane]));
-operator!(Truths: BitAnd bitand, |a, b| each!(0, |lane| a[lane] & b[lane]));
-operator!(Points: Add add, |a, b| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]);
-operator!(Points: Sub sub, |a, b| [a[0] - b[0], a[1] - b[1], a[2] - b[2]]);
-
-impl<const N: usize> Doubles<N> {
     #[inline(always)]
-    pub fn splat(value: f64) -> Self {
-        Self([value; N])
+    fn at_least(self, low: f64) -> Self {
+        Self::select(self.less(self.splat(low)), self.splat(low), self)
     }
 
     #[inline(always)]
-    pub fn less(self, other: Self) -> Truths<N> {
-        Truths(each!(0, |lane| if self.0[lane] < other.0[lane] { u64::MAX } else { 0 }))
-    }
-
-    #[inline(always)]
-    pub fn at_least(self, low: Self) -> Self {
-        self.less(low).select(low, self)
-    }
-
-    #[inline(always)]
-    pub fn at_most(self, high: Self) -> Self {
-        high.less(self).select(high, self)
+    fn at_most(self, high: f64) -> Self {
+        Self::select(self.splat(high).less(self), self.splat(high), self)
     }
 }
 
-impl<const N: usize> Not for Truths<N> {
+impl Doubles for f64 {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn splat(self, value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn less(self, other: Self) -> bool {
+        self < other
+    }
+
+    #[inline(always)]
+    fn select(mask: bool, yes: Self, no: Self) -> Self {
+        if mask { yes } else { no }
+    }
+
+    #[inline(always)]
+    fn any(mask: bool) -> bool {
+        mask
+    }
+}
+
+impl<S: Simd> Doubles for f64x8<S> {
+    type Mask = mask64x8<S>;
+
+    #[inline(always)]
+    fn splat(self, value: f64) -> Self {
+        SimdBase::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn less(self, other: Self) -> mask64x8<S> {
+        self.simd_lt(other)
+    }
+
+    #[inline(always)]
+    fn select(mask: mask64x8<S>, yes: Self, no: Self) -> Self {
+        mask.select(yes, no)
+    }
+
+    #[inline(always)]
+    fn any(mask: mask64x8<S>) -> bool {
+        mask.any_true()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Points<D>(pub [D; 3]);
+
+impl<D: Doubles> Add for Points<D> {
     type Output = Self;
 
     #[inline(always)]
-    fn not(self) -> Self {
-        Self(each!(0, |lane| !self.0[lane]))
+    fn add(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] + x, self.0[1] + y, self.0[2] + z])
     }
 }
 
-impl<const N: usize> Truths<N> {
-    pub const ALL: Self = Self([u64::MAX; N]);
+impl<D: Doubles> Sub for Points<D> {
+    type Output = Self;
 
     #[inline(always)]
-    pub fn any(self) -> bool {
-        let mut any = 0;
-        for lane in 0..N {
-            any |= self.0[lane];
-        }
-        any != 0
-    }
-
-    #[inline(always)]
-    pub fn select(self, yes: Doubles<N>, no: Doubles<N>) -> Doubles<N> {
-        Doubles(each!(0.0, |lane| if self.0[lane] != 0 { yes.0[lane] } else { no.0[lane] }))
-    }
-
-    #[inline(always)]
-    pub fn select_points(self, Points(yes): Points<N>, Points(no): Points<N>) -> Points<N> {
-        Points([self.select(yes[0], no[0]), self.select(yes[1], no[1]), self.select(yes[2], no[2])])
+    fn sub(self, Self([x, y, z]): Self) -> Self {
+        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
     }
 }
 
-impl<const N: usize> Points<N> {
+impl<D: Doubles> Points<D> {
+    /// The point in every lane.
     #[inline(always)]
-    pub fn splat(point: DVec3) -> Self {
-        Self([Doubles::splat(point.x), Doubles::splat(point.y), Doubles::splat(point.z)])
-    }
-
-    /// At most `N` points. The last fills any spare lanes.
-    #[inline(always)]
-    pub fn load(points: &[DVec3]) -> Self {
-        let points = each!(DVec3::zero(), |lane| points[lane.min(points.len() - 1)]);
-        Self([
-            Doubles(each!(0.0, |lane| points[lane].x)),
-            Doubles(each!(0.0, |lane| points[lane].y)),
-            Doubles(each!(0.0, |lane| points[lane].z)),
-        ])
+    pub fn splat(self, point: DVec3) -> Self {
+        Self([self.0[0].splat(point.x), self.0[0].splat(point.y), self.0[0].splat(point.z)])
     }
 
     #[inline(always)]
-    pub fn first(self) -> DVec3 {
-        DVec3::new(self.0[0].0[0], self.0[1].0[0], self.0[2].0[0])
+    pub fn select(mask: D::Mask, Self([x, y, z]): Self, Self(no): Self) -> Self {
+        Self([D::select(mask, x, no[0]), D::select(mask, y, no[1]), D::select(mask, z, no[2])])
     }
 
     #[inline(always)]
-    pub fn times(self, factor: Doubles<N>) -> Self {
+    pub fn times(self, factor: D) -> Self {
         Self([self.0[0] * factor, self.0[1] * factor, self.0[2] * factor])
     }
 
     #[inline(always)]
-    pub fn dot(self, Self(b): Self) -> Doubles<N> {
-        self.0[0] * b[0] + self.0[1] * b[1] + self.0[2] * b[2]
+    pub fn dot(self, Self([x, y, z]): Self) -> D {
+        self.0[0] * x + self.0[1] * y + self.0[2] * z
     }
 
     #[inline(always)]
-    pub fn mag_sq(self) -> Doubles<N> {
+    pub fn mag_sq(self) -> D {
         self.dot(self)
     }
 
@@ -148,37 +132,45 @@ impl<const N: usize> Points<N> {
 
     #[inline(always)]
     pub fn clamped(self, low: DVec3, high: DVec3) -> Self {
-        let ([x, y, z], Self(low), Self(high)) = (self.0, Self::splat(low), Self::splat(high));
+        let [x, y, z] = self.0;
         Self([
-            x.at_least(low[0]).at_most(high[0]),
-            y.at_least(low[1]).at_most(high[1]),
-            z.at_least(low[2]).at_most(high[2]),
+            x.at_least(low.x).at_most(high.x),
+            y.at_least(low.y).at_most(high.y),
+            z.at_least(low.z).at_most(high.z),
         ])
     }
 
     /// The nearest point of a triangle, which may have no area. Only the `wanted` lanes are right.
     #[inline(always)]
-    pub fn nearest_on_triangle(self, [a, b, c]: [Self; 3], wanted: Truths<N>) -> Self {
-        let (normal, edges) = ((b - a).cross(c - a), [[a, b], [b, c], [c, a]]);
-        let (zero, one) = (Doubles::splat(0.0), Doubles::splat(1.0));
-        let mut over_face = wanted;
-        for [from, to] in edges {
-            over_face = over_face & zero.less((to - from).cross(self - from).dot(normal));
-        }
+    pub fn nearest_on_triangle(self, [a, b, c]: [Self; 3], wanted: D::Mask) -> Self {
+        let normal = (b - a).cross(c - a);
+        let over_face = wanted
+            & self.is_left_of([a, b], normal)
+            & self.is_left_of([b, c], normal)
+            & self.is_left_of([c, a], normal);
         let mut nearest = a;
-        if (wanted & !over_face).any() {
-            for [from, to] in edges {
-                let length = (to - from).mag_sq().at_least(Doubles::splat(f64::MIN_POSITIVE));
-                let share = (self - from).dot(to - from) / length;
-                let on_edge = from + (to - from).times(share.at_least(zero).at_most(one));
-                let is_nearer = (on_edge - self).mag_sq().less((nearest - self).mag_sq());
-                nearest = is_nearer.select_points(on_edge, nearest);
-            }
+        if D::any(wanted & !over_face) {
+            nearest = self.nearer_on_edge([a, b], nearest);
+            nearest = self.nearer_on_edge([b, c], nearest);
+            nearest = self.nearer_on_edge([c, a], nearest);
         }
-        if over_face.any() {
+        if D::any(over_face) {
             let on_face = self - normal.times((self - a).dot(normal) / normal.mag_sq());
-            nearest = over_face.select_points(on_face, nearest);
+            nearest = Self::select(over_face, on_face, nearest);
         }
         nearest
+    }
+
+    #[inline(always)]
+    fn is_left_of(self, [from, to]: [Self; 2], normal: Self) -> D::Mask {
+        self.0[0].splat(0.0).less((to - from).cross(self - from).dot(normal))
+    }
+
+    /// The nearest point of an edge, unless `other` is as near.
+    #[inline(always)]
+    fn nearer_on_edge(self, [from, to]: [Self; 2], other: Self) -> Self {
+        let share = (self - from).dot(to - from) / (to - from).mag_sq().at_least(f64::MIN_POSITIVE);
+        let on_edge = from + (to - from).times(share.at_least(0.0).at_most(1.0));
+        Self::select((on_edge - self).mag_sq().less((other - self).mag_sq()), on_edge, other)
     }
 }

@@ -1,6 +1,6 @@
 //! Points in f64.
 
-use super::doubles::{Points, Truths};
+use super::doubles::Points;
 use ultraviolet::DVec3;
 
 /// Rounds a point to f32.
@@ -9,11 +9,13 @@ pub fn single(point: DVec3) -> [f32; 3] {
 }
 
 /// Widens a point to f64.
-pub fn double(point: [f32; 3]) -> DVec3 {
-    point.map(f64::from).into()
+#[inline]
+pub fn double([x, y, z]: [f32; 3]) -> DVec3 {
+    DVec3::new(x.into(), y.into(), z.into())
 }
 
 /// The point of a triangle that is nearest to `point`. The triangle may have no area.
 pub fn nearest_on_triangle(point: DVec3, corners: [DVec3; 3]) -> DVec3 {
-    Points::<1>::splat(point).nearest_on_triangle(corners.map(Points::splat), Truths::ALL).first()
+    let corners = corners.map(|corner| Points(corner.into()));
+    Points::<f64>(point.into()).nearest_on_triangle(corners, true).0.into()
 }

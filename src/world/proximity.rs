@@ -70,14 +70,19 @@ impl Primitive {
     }
 
     pub(super) fn scale(self) -> Scale {
-        Scale { magnitude: self.bounds().magnitude(), across: self.magnitude_across() }
-    }
-
-    fn magnitude_across(self) -> f64 {
-        let Self::Triangle(corners) = self else { return self.bounds().magnitude() };
-        let [a, b, c] = corners.map(double);
+        let Self::Triangle(corners) = self else {
+            let magnitude = self.bounds().magnitude();
+            return Scale { magnitude, across: magnitude };
+        };
+        // This is asked for every pair of neighbours, and `f64::max` costs several times as much.
+        let greatest = |values: &[f64]| values.iter().fold(0.0, |a, &b| if b > a { b } else { a });
+        let [a, b, c] = [double(corners[0]), double(corners[1]), double(corners[2])];
         let normal = (b - a).cross(c - a).normalized().abs();
-        [a, b, c].map(|corner| corner.abs().dot(normal)).into_iter().fold(0.0, f64::max)
+        let [a, b, c] = [a.abs(), b.abs(), c.abs()];
+        Scale {
+            magnitude: greatest(&[a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z]),
+            across: greatest(&[a.dot(normal), b.dot(normal), c.dot(normal)]),
+        }
     }
 }
 

@@ -71,6 +71,18 @@ impl Cell {
         least.depth - least.error
     }
 
+    /// Whether a point at a `distance` from the surface is inside, if a corner shows that: no
+    /// surface lies between two points whose distances add up to more than their own.
+    pub fn is_inside(&self, within: DVec3, distance: f64) -> Option<bool> {
+        let shows = |&(corner, depth): &(usize, f64)| {
+            let at =
+                DVec3::new((corner & 1) as f64, (corner >> 1 & 1) as f64, (corner >> 2) as f64);
+            let reach = (depth.abs() + distance) / (1.01 * SLACK * self.width);
+            (at - within).mag_sq() < reach * reach
+        };
+        self.depths.into_iter().enumerate().find(shows).map(|(_, depth)| depth > 0.0)
+    }
+
     /// Blends the corners' depths. The error is bounded by the same blend of their distances.
     #[inline]
     pub fn estimate(&self, within: DVec3) -> Estimate {

@@ -124,10 +124,11 @@ impl<'a> Grid<'a> {
         for (&(x, row), distance) in
             needed.iter().zip(self.host.distances(needed.iter().map(point)))
         {
-            let last = if x > 0 { depths[row * columns + x - 1] } else { f64::NAN };
-            let same_side = last.abs() + distance > 1.01 * SLACK * self.step;
+            let before = [(x > 0).then(|| row * columns + x - 1), (row > 0).then_some(x)];
+            let same_side = |depth: &f64| depth.abs() + distance > 1.01 * SLACK * self.step;
+            let neighbour = before.into_iter().flatten().map(|at| depths[at]).find(same_side);
             depths[row * columns + x] =
-                self.host.signed(point(&(x, row)), distance, same_side.then_some(last > 0.0));
+                self.host.signed(point(&(x, row)), distance, neighbour.map(|depth| depth > 0.0));
         }
     }
 
@@ -138,17 +139,15 @@ impl<'a> Grid<'a> {
                 let within = StreamKey(0).part(number).stream().in_unit_cube();
                 let estimate = cell.estimate(within);
                 if !estimate.is_good {
-                    doubtful.push((
-                        depths.len(),
-                        self.point(cell.place, within),
-                        estimate.is_inside(),
-                    ));
+                    doubtful.push((depths.len(), within));
                 }
                 depths.push(estimate.depth);
             }
-            let distances = self.host.distances(doubtful.iter().map(|sample| sample.1));
-            for ((index, point, is_inside), distance) in doubtful.into_iter().zip(distances) {
-                depths[index] = self.host.signed(point, distance, is_inside);
+            let point = |&(index, within): &(usize, DVec3)| self.point(cells[index].place, within);
+            let distances = self.host.distances(doubtful.iter().map(point));
+            for (sample @ &(index, within), distance) in doubtful.iter().zip(distances) {
+                let is_inside = cells[index].is_inside(within, distance);
+                depths[index] = self.host.signed(point(sample), distance, is_inside);
             }
             depths.retain(|&depth| depth > 0.0);
             depths

@@ -9,6 +9,7 @@ use ultraviolet::DVec3;
 pub struct StreamKey(pub u64);
 
 impl StreamKey {
+    #[inline]
     pub fn part(self, number: usize) -> Self {
         Self(SplitMix64::seed_from_u64(self.0).next_u64().wrapping_add(number as u64))
     }
@@ -23,7 +24,8 @@ impl StreamKey {
     #[inline]
     pub fn first_unit(self) -> f64 {
         let mut seeder = SplitMix64::seed_from_u64(self.0);
-        let [first, _, _, last] = [(); 4].map(|()| seeder.next_u64());
+        let first = seeder.next_u64();
+        let (_, _, last) = (seeder.next_u64(), seeder.next_u64(), seeder.next_u64());
         to_unit(first.wrapping_add(last).rotate_left(23).wrapping_add(first))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::*;
 
+type Depth = fn(DVec3) -> f64;
 type Balls = Vec<(DVec3, f64)>;
 
 fn of(profile: Profile, count: usize) -> Recipe {
@@ -59,7 +60,7 @@ fn a_crowded_cloud_has_the_sizes_and_the_air_that_were_measured() {
 fn foam_is_mostly_air_in_many_sizes_and_touches_nothing() {
     let shell = [[0.5, -1.0], [1.0, -1.0], [1.0, 1.0], [0.5, 1.0], [0.5, -1.0]];
     let (cube, tube) = (cube(), lathe(&shell, 0.0));
-    let depths: [(Host, fn(DVec3) -> f64); 3] = [
+    let depths: [(Host, Depth); 3] = [
         (Host::Mesh(&cube), |at| 1.0 - at.abs().component_max()),
         (BALL, |at| 1.0 - at.mag()),
         (Host::Mesh(&tube), |at| (0.251 - (at.x.hypot(at.z) - 0.75).abs()).min(1.0 - at.y.abs())),

@@ -16,9 +16,12 @@ use ultraviolet::DVec3;
 
 /// The most darts in the air at once. They land in order, so the threads do not matter.
 const BATCH: usize = 4096;
+/// No smaller darts are thrown while one has been rejected by its fellows this often, lest they
+/// take its last places.
+const PATIENCE: u32 = 10;
 /// A surface is full once a dart has been rejected by its fellows, or by anything, this often.
-const MOST_COLLISIONS: u32 = 200;
-const MOST_MISSES: u32 = 5000;
+const MOST_COLLISIONS: u32 = 1000;
+const MOST_MISSES: u32 = 20_000;
 /// More of the area than this is never covered.
 const JAMMED: f64 = 0.7;
 
@@ -72,8 +75,10 @@ impl Cover<'_> {
         while hash.spheres.len() < count {
             progress.go_on()?;
             // The first batches are small, as the largest darts differ most from one another.
-            let batch = (hash.spheres.len() + 16).min(BATCH);
-            darts.extend(waiting.by_ref().take(batch - darts.len()));
+            let batch = (hash.spheres.len() / 8 + 16).min(BATCH);
+            if darts.iter().all(|dart: &Dart| dart.collisions < PATIENCE) {
+                darts.extend(waiting.by_ref().take(batch - darts.len()));
+            }
             let throw = |dart: &Dart| {
                 let mut random = dart.key.part(dart.misses as usize).stream();
                 seat(self.sites.sample(&mut random), dart.radius)
