@@ -14,9 +14,11 @@ use crate::tools::stl::{self, Stl};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// The one mesh that is part of the binary: what a scene calls it, and its OBJ text.
-const BUILT_IN: (&str, &str) =
-    ("built-in:knot.obj", include_str!("../../../scenes/meshes/knot.obj"));
+/// The meshes that are part of the binary: what a scene calls each, and its OBJ text.
+const BUILT_IN: [(&str, &str); 2] = [
+    ("built-in:knot.obj", include_str!("../../../scenes/meshes/knot.obj")),
+    ("built-in:brilliant.obj", include_str!("../../../scenes/meshes/brilliant.obj")),
+];
 
 /// The triangles of a mesh file with their materials and groups, as the file has them.
 #[derive(Clone, Debug, Default)]
@@ -69,8 +71,8 @@ impl Model {
     /// Reads an .obj, .ply, .stl, .gltf or .glb file, with its materials. A file with any other
     /// extension is taken for OBJ.
     pub fn read(path: &Path, progress: &dyn Progress) -> Result<Self> {
-        if path.ends_with(BUILT_IN.0) {
-            let obj = obj::from_text(BUILT_IN.1, path, progress)?;
+        if let Some((_, text)) = BUILT_IN.iter().find(|mesh| path.ends_with(mesh.0)) {
+            let obj = obj::from_text(text, path, progress)?;
             return Ok(Self { files: Vec::new(), ..obj.into() });
         }
         let mut model = reader(path).unwrap_or(FORMATS[0].1)(path, progress)?;

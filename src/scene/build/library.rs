@@ -33,7 +33,7 @@ const BUILT_IN: [(&str, Dielectric); 17] = [
     ("milk", cloudy(1.35, [0.011, 0.024, 0.14], [25.5, 32.1, 37.7])),
     ("skim-milk", cloudy(1.35, [0.014, 0.025, 0.142], [7.0, 12.2, 19.0])),
     // Put together from measurements of other things.
-    ("orange-juice", cloudy(1.347, [0.015, 0.11, 2.4], [2.28, 2.40, 3.27])),
+    ("orange-juice", cloudy(1.347, [0.015, 0.15, 2.7], [2.28, 2.40, 3.27])),
     ("whisky", drink(1.355, [0.08, 0.28, 1.0])),
     // Schott's LLF1 and SF11, and Peter 1923.
     ("lead-crystal", dispersive(1.548, 45.8)),

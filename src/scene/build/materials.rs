@@ -55,7 +55,7 @@ impl MaterialTable {
         self.defined.get(name).cloned().or_else(built_in).ok_or_else(|| {
             let mut names: BTreeSet<&str> = self.defined.keys().map(String::as_str).collect();
             library::names().for_each(|name| _ = names.insert(name));
-            let help = spelling::advice(name, names.into_iter());
+            let help = spelling::advice(name, names);
             BuildError::new(format!("unknown material `{name}`"), help)
         })
     }

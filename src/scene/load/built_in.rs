@@ -24,6 +24,12 @@ macro_rules! scenes {
 
 /// Every built-in scene.
 pub const ALL: &[BuiltIn] = scenes![
+    "on-the-rocks",
+    "beer",
+    "champagne",
+    "iced-tea",
+    "orange-juice",
+    "diamond",
     "ice-cube",
     "ice-in-glass",
     "frosted-cube",

@@ -15,7 +15,7 @@ const DRINK: &str = "
       { name = 'room', shape = 'box', size = 30, material = 'steel' },
     ]";
 
-fn optics<'a>(scene: &'a Scene, object: usize) -> &'a Dielectric {
+fn optics(scene: &Scene, object: usize) -> &Dielectric {
     scene.materials[scene.objects[object].material].dielectric().unwrap()
 }
 
