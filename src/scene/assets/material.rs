@@ -37,6 +37,9 @@ pub struct MaterialDefinition {
     /// The colour, or a lamp's radiance, and the factor on it.
     pub colour_map: Option<(ImageSource, Colour)>,
     pub alpha: Alpha,
+    /// The radiance that an opaque surface gives off besides what it reflects, and a picture on that.
+    pub glow: Colour,
+    pub glow_map: Option<ImageSource>,
     pub opacity_map: Option<ScalarMap>,
     /// Perceptual roughness, whose square is the GGX alpha.
     pub roughness_map: Option<ScalarMap>,
@@ -97,7 +100,7 @@ impl ModelMaterial {
             let colour = Texture::Plain(definition.sheet_colour);
             sheets = Some(SheetLook { colour, is_expected: definition.expects_sheets });
         } else if material.kind.colour().is_some() {
-            material.opacity = definition.opacity;
+            (material.opacity, material.glow) = (definition.opacity, definition.glow);
             if definition.opacity == 1.0 && definition.colour_map.is_none() && self.sounds_clear() {
                 assets.warnings.push(format!(
                     "material `{}` is opaque, though its name suggests otherwise, as many exporters \
@@ -137,12 +140,20 @@ impl MaterialDefinition {
             opacity: 1.0,
             colour_map: None,
             alpha: Alpha::Ignored,
+            glow: [0.0; 3],
+            glow_map: None,
             opacity_map: None,
             roughness_map: None,
             metallic_map: None,
             normal_map: None,
             tiling: Tiling::default(),
         }
+    }
+
+    /// Whether it is bright enough all over to light a scene.
+    pub fn is_light(&self) -> bool {
+        matches!(self.kind, MaterialKind::Emissive { .. })
+            || (self.glow_map.is_none() && self.kind.colour().is_some() && peak(self.glow) >= 0.5)
     }
 
     fn add_maps(
@@ -172,6 +183,9 @@ impl MaterialDefinition {
                 }
                 _ => {}
             }
+        }
+        if let Some(source) = self.glow_map.as_ref().filter(|_| material.radiance().is_some()) {
+            material.set_radiance_map(assets.image(source, Transfer::Srgb)?.picture);
         }
         if let Some(map) = self.opacity_map.as_ref().filter(|_| is_opaque) {
             material.set_opacity_map(Arc::new(map.load(assets)?));
@@ -208,7 +222,7 @@ pub fn reflectance(colour: Colour) -> Colour {
     colour.map(|channel| channel.clamp(0.0, 1.0))
 }
 
-/// Whether a surface that glows and reflects is better shown as a lamp, which reflects nothing.
+/// Whether a surface that glows and reflects is shown as a lamp, which reflects nothing.
 pub fn outshines(emission: Colour, base: Colour) -> bool {
-    peak(emission) > 0.0 && peak(emission) >= 0.5 * peak(reflectance(base))
+    peak(emission) > 0.0 && peak(emission) >= 4.0 * peak(reflectance(base))
 }

@@ -32,12 +32,11 @@ pub fn definition(record: &MtlRecord) -> MaterialDefinition {
                 || record.emission_map == record.diffuse_map)
     };
     let emission = record.emission.or(record.emission_map.as_ref().map(|_| [1.0; 3]));
+    let emission = emission.map(|radiance| radiance.map(|channel| channel.max(0.0)));
     let base = match (emission.filter(is_lamp), transparency(record)) {
         (Some(radiance), _) => MaterialDefinition {
             colour_map: file(&record.emission_map).map(|source| (source, [1.0; 3])),
-            ..MaterialDefinition::new(MaterialKind::Emissive {
-                radiance: radiance.map(|channel| channel.max(0.0)),
-            })
+            ..MaterialDefinition::new(MaterialKind::Emissive { radiance })
         },
         (None, Transparency::Refracts(transmittance)) => MaterialDefinition {
             transmittance,
@@ -51,6 +50,8 @@ pub fn definition(record: &MtlRecord) -> MaterialDefinition {
                 opacity,
                 colour_map: file(&record.diffuse_map).map(|source| (source, tint)),
                 alpha: Alpha::Opacity,
+                glow: emission.unwrap_or_default(),
+                glow_map: file(&record.emission_map),
                 opacity_map: scalar(&record.opacity_map, Channel::Mask),
                 ..MaterialDefinition::new(opaque(record))
             }

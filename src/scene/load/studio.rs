@@ -47,7 +47,7 @@ pub fn with_model(model: Arc<Model>) -> SceneBuilder {
 /// Whether a model is a scene with lights or lamps of its own, which needs no studio.
 pub fn is_lit(model: &Model) -> bool {
     let mut definitions = model.materials.iter().filter_map(|it| it.definition.as_ref());
-    let has_lamp = definitions.any(|it| matches!(it.kind, MaterialKind::Emissive { .. }));
+    let has_lamp = definitions.any(|it| it.is_light());
     model.is_whole_scene && (has_lamp || !model.lights.is_empty())
 }
 

@@ -127,6 +127,7 @@ fn a_record_means_what_its_exporter_meant() {
     ] {
         assert_eq!(summary(record), expected, "{record}");
     }
+    assert_eq!(with_record("Kd 0.8; Ke 1 0.5 0").materials[0].glow, [1.0, 0.5, 0.0]);
     let copper = with_record("# Blender 4|Ka 1 1 1; Kd 0.3 0.2 0.1; Ks 0.5; illum 3");
     assert_eq!(copper.materials[0].kind.colour(), Some(&Texture::Plain([0.3, 0.2, 0.1])));
     assert!(copper.warnings[0].contains("is opaque, though its name"));

@@ -114,17 +114,41 @@ fn strips_and_fans_of_quantised_and_sparse_points_are_read() {
 }
 
 #[test]
-fn a_meshopt_view_is_decompressed() {
-    use meshopt_rs::vertex::{VertexEncodingVersion::V0, buffer::encode_vertex_buffer};
+fn a_meshopt_view_of_either_version_is_decompressed() {
     let points = [[0.0_f32; 3], [2.0, 0.0, 0.0], [0.0, 3.0, 0.0]];
-    let mut encoded = vec![0; 4096];
-    let length = encode_vertex_buffer(&mut encoded, &points, V0).unwrap();
+    for (version, extension) in [(0, "EXT_meshopt_compression"), (1, "KHR_meshopt_compression")] {
+        let (mut encoded, bytes) = (vec![0; 4096], bytemuck::cast_slice(&points));
+        let length = optimesh::vertexcodec::encode_vertex_buffer_level(
+            &mut encoded,
+            bytes,
+            3,
+            12,
+            2,
+            version,
+        );
+        let mut file = cube();
+        file["buffers"][0] = buffer(&encoded[..length]);
+        file["accessors"][0]["count"] = json!(3);
+        file["bufferViews"][0]["extensions"] = json!({ extension:
+            { "buffer": 0, "byteLength": length, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES" } });
+        assert_eq!(read(&file).unwrap().mesh.area(), 3.0);
+    }
+}
+
+#[test]
+fn dispersion_is_twenty_over_the_abbe_number_and_an_opaque_surface_glows() {
+    let definition = |file: &Value| read(file).unwrap().materials.remove(0).definition.unwrap();
     let mut file = cube();
-    file["buffers"][0] = buffer(&encoded[..length]);
-    file["accessors"][0]["count"] = json!(3);
-    file["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression":
-        { "buffer": 0, "byteLength": length, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES" } });
-    assert_eq!(read(&file).unwrap().mesh.area(), 3.0);
+    file["materials"][0]["extensions"]["KHR_materials_dispersion"] = json!({ "dispersion": 0.625 });
+    assert!(
+        matches!(definition(&file).kind, MaterialKind::Dielectric(it) if it.abbe == Some(32.0))
+    );
+
+    file["materials"][0]["emissiveFactor"] = json!([0.5, 0.25, 0]);
+    file["materials"][0]["extensions"] =
+        json!({ "KHR_materials_emissive_strength": { "emissiveStrength": 2 } });
+    let glowing = definition(&file);
+    assert_eq!((glowing.kind.type_name(), glowing.glow), ("glossy", [1.0, 0.5, 0.0]));
 }
 
 #[test]

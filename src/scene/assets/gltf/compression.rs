@@ -6,9 +6,9 @@ use crate::error::Result;
 use crate::tools::limits::check_count;
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Accessor, Index, Value};
-use bytemuck::Pod;
-use meshopt_rs::index::{buffer::decode_index_buffer, sequence::decode_index_sequence};
-use meshopt_rs::vertex::{buffer::decode_vertex_buffer, filter};
+use optimesh::indexcodec::{decode_index_buffer, decode_index_sequence};
+use optimesh::vertexcodec::decode_vertex_buffer;
+use optimesh::vertexfilter::{decode_filter_exp, decode_filter_oct8, decode_filter_oct16};
 use serde::Deserialize;
 use std::collections::HashMap;
 
@@ -19,7 +19,7 @@ struct MeshoptView {
     #[serde(default)]
     byte_offset: u64,
     byte_length: u64,
-    byte_stride: u8,
+    byte_stride: u16,
     count: u32,
     mode: String,
     filter: Option<String>,
@@ -99,30 +99,17 @@ fn decode_vertices(
     stride: usize,
     filter: Option<&str>,
 ) -> Result<Vec<u8>, String> {
-    // The decoder takes the stride from the type of its output.
-    fn decode<T: Pod>(encoded: &[u8], words: &mut [u32]) -> Result<(), String> {
-        decode_vertex_buffer::<T>(bytemuck::cast_slice_mut(words), encoded)
-            .map_err(|why| format!("{why:?} (only version 0 of the codec is read)"))
+    if !(4..=256).contains(&stride) || !stride.is_multiple_of(4) {
+        return Err(format!("its stride of {stride} is not a multiple of 4 up to 256"));
     }
     let mut words = vec![0u32; count * stride / 4];
-    macro_rules! by_stride {
-        ($($words:literal)*) => {
-            match stride {
-                $(_ if stride == 4 * $words => decode::<[u32; $words]>(encoded, &mut words)?,)*
-                _ => return Err(format!("its stride of {stride} is not 4, 8, 12 and so on to 64")),
-            }
-        };
-    }
-    by_stride!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
+    decode_vertex_buffer(bytemuck::cast_slice_mut(&mut words), count, stride, encoded)
+        .map_err(|why| format!("{why:?}"))?;
     match (filter, stride) {
         (None | Some("NONE"), _) => {}
-        (Some("OCTAHEDRAL"), 4) => {
-            filter::decode_filter_oct_8(bytemuck::cast_slice_mut(&mut words))
-        }
-        (Some("OCTAHEDRAL"), 8) => {
-            filter::decode_filter_oct_16(bytemuck::cast_slice_mut(&mut words))
-        }
-        (Some("EXPONENTIAL"), _) => filter::decode_filter_exp(&mut words),
+        (Some("OCTAHEDRAL"), 4) => decode_filter_oct8(bytemuck::cast_slice_mut(&mut words)),
+        (Some("OCTAHEDRAL"), 8) => decode_filter_oct16(bytemuck::cast_slice_mut(&mut words)),
+        (Some("EXPONENTIAL"), _) => decode_filter_exp(&mut words),
         (Some(other), _) => return Err(format!("the filter {other} does not suit a vertex")),
     }
     Ok(bytemuck::cast_slice(&words).to_vec())

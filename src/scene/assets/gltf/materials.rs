@@ -11,7 +11,7 @@ use crate::scene::assets::maps::{Channel, ImageSource, NormalMap, ScalarMap};
 use crate::scene::assets::material::{
     Alpha, MaterialDefinition, ModelMaterial, absorption, outshines, peak, reflectance,
 };
-use crate::scene::build::ranges::{IOR, MAX_PRIORITY, NON_NEGATIVE};
+use crate::scene::build::ranges::{ABBE, IOR, MAX_PRIORITY, NON_NEGATIVE};
 use ::gltf::json::extensions::material::Material as Extensions;
 use ::gltf::json::extensions::texture::TextureTransform;
 use ::gltf::json::material::AlphaMode;
@@ -63,6 +63,19 @@ fn base(material: &Material) -> ([f32; 4], Option<&Info>, f32, f32) {
             pbr.metallic_factor.0,
         ),
     }
+}
+
+fn emission(material: &Material) -> Colour {
+    let strength = material.extensions.as_ref().and_then(|it| it.emissive_strength.as_ref());
+    let (strength, most) =
+        (strength.map_or(1.0, |it| it.emissive_strength.0), NON_NEGATIVE.most as f32);
+    material.emissive_factor.0.map(|it| (it * strength).max(0.0).min(most))
+}
+
+/// The extension gives 20 over the Abbe number.
+fn abbe(extensions: &Extensions) -> Option<f32> {
+    let dispersion = extensions.others.get("KHR_materials_dispersion")?["dispersion"].as_f64()?;
+    (dispersion > 0.0).then(|| (20.0 / dispersion).clamp(ABBE.least, ABBE.most) as f32)
 }
 
 impl Gltf<'_> {
@@ -123,18 +136,12 @@ impl Gltf<'_> {
     }
 
     fn lamp(&self, material: &Material) -> Result<Option<MaterialDefinition>> {
-        let strength = material.extensions.as_ref().and_then(|it| it.emissive_strength.as_ref());
-        let strength = strength.map_or(1.0, |it| it.emissive_strength.0);
-        let most = NON_NEGATIVE.most as f32;
-        let radiance = material.emissive_factor.0.map(|it| (it * strength).max(0.0).min(most));
+        let radiance = emission(material);
         let ([r, g, b, _], base_map, ..) = base(material);
         let map = material.emissive_texture.as_ref();
         // A glow in a few places of a map must not turn the whole surface into a lamp.
         let is_patchy = map.zip(base_map).is_some_and(|(a, b)| a.index != b.index);
         if !outshines(radiance, [r, g, b]) || (is_patchy && peak([r, g, b]) > 0.0) {
-            if peak(radiance) > 0.0 {
-                self.leave_out("a faint or patchy glow on a surface that also reflects");
-            }
             return Ok(None);
         }
         Ok(Some(MaterialDefinition {
@@ -170,7 +177,11 @@ impl Gltf<'_> {
         } else if transmission.is_some_and(|it| it.transmission_factor.0 >= 0.5) {
             let absorption = volume_absorption(colour, &extensions, bounds);
             let priority = priority.unwrap_or(Dielectric::GLASS.priority);
+            if peak(emission(material)) > 0.0 {
+                self.leave_out("a glow on a material that transmits");
+            }
             MaterialKind::Dielectric(Dielectric {
+                abbe: abbe(&extensions),
                 absorption,
                 roughness,
                 ..Dielectric::clear(ior, priority)
@@ -192,6 +203,8 @@ impl Gltf<'_> {
             has_priority: priority.is_some(),
             opacity,
             alpha,
+            glow: emission(material),
+            glow_map: self.picture(material.emissive_texture.as_ref().map(|it| it.index))?,
             colour_map: self.picture(base_map.map(|it| it.index))?.map(|source| (source, colour)),
             roughness_map: scalar(Channel::Green, perceptual),
             metallic_map: scalar(Channel::Blue, metallic),

@@ -33,10 +33,11 @@ use std::sync::Arc;
 const TRIANGLE_BYTES: usize = 130;
 
 /// The extensions that are read, or that change nothing in a path-traced still.
-const SUPPORTED: [&str; 13] = [
+const SUPPORTED: [&str; 14] = [
     "EXT_meshopt_compression",
     "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_materials_dispersion",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
     "KHR_materials_pbrSpecularGlossiness",
