@@ -4,8 +4,9 @@ use super::labels::Labels;
 use super::limits::{check_count, check_growth};
 use super::text::{self, number, quoted, unreadable, within_limit};
 use crate::error::{Error, Result};
-use crate::geometry::Mesh;
+use crate::geometry::{MAX_COORDINATE, Mesh};
 use crate::progress::Progress;
+use rayon::prelude::*;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -16,7 +17,8 @@ const HEADER_BYTES: usize = 84;
 const FACET_BYTES: usize = 50;
 /// What a triangle takes in memory, if it shares a vertex or two with its neighbours.
 const TRIANGLE_BYTES: usize = 68;
-const BATCH: usize = 1 << 12;
+/// The facets that one thread decodes at a time.
+const BATCH: usize = 1 << 16;
 
 pub struct Stl {
     pub mesh: Mesh,
@@ -31,12 +33,11 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Stl> {
         Ok(file.metadata()?.len())
     });
     let size = opened.map_err(|why| unreadable(path, why))?;
-    let (mut facets, mut solids) = (Facets::new(), Labels::default());
-    match binary_count(&start, size) {
-        Some(count) => read_binary(path, count, size, &mut facets, progress)?,
-        None => read_text(path, &mut facets, &mut solids, progress)?,
-    }
-    let mesh = facets.mesh;
+    let mut solids = Labels::default();
+    let mesh = match binary_count(&start, size) {
+        Some(count) => read_binary(path, count, size, progress)?,
+        None => read_text(path, &mut solids, progress)?,
+    };
     if mesh.triangles.is_empty() {
         return Err(Error::in_file(path, "no faces: it holds no STL facet"));
     }
@@ -52,13 +53,7 @@ fn binary_count(start: &[u8], size: u64) -> Option<u64> {
     (fits || (start[HEADER_BYTES - 4..].contains(&0) && !is_marked)).then_some(count)
 }
 
-fn read_binary(
-    path: &Path,
-    count: u64,
-    size: u64,
-    facets: &mut Facets,
-    progress: &dyn Progress,
-) -> Result<()> {
+fn read_binary(path: &Path, count: u64, size: u64, progress: &dyn Progress) -> Result<Mesh> {
     let held = (size - HEADER_BYTES as u64) / FACET_BYTES as u64;
     // Programs that stream their output leave the count at zero.
     let count = if count == 0 { held } else { count };
@@ -66,35 +61,43 @@ fn read_binary(
         return Err(Error::in_file(path, format!("it is cut short: {held} of {count} facets")));
     }
     check_count(path, "triangles", count, TRIANGLE_BYTES)?;
-    facets.mesh.triangles.reserve_exact(count as usize);
     let mut file = File::open(path).map_err(|why| unreadable(path, why))?;
     file.read_exact(&mut [0; HEADER_BYTES]).map_err(|why| unreadable(path, why))?;
-    let mut bytes = Vec::new();
-    for first in (0..count).step_by(BATCH) {
+    let (mut mesh, mut bytes) = (Mesh::default(), Vec::new());
+    let at_once = BATCH * rayon::current_num_threads();
+    for first in (0..count as usize).step_by(at_once) {
         progress.go_on()?;
-        progress.report("reading triangles", first, count);
-        bytes.resize((count - first).min(BATCH as u64) as usize * FACET_BYTES, 0);
+        progress.report("reading triangles", first as u64, count);
+        bytes.resize((count as usize - first).min(at_once) * FACET_BYTES, 0);
         file.read_exact(&mut bytes).map_err(|why| unreadable(path, why))?;
-        for (facet, index) in bytes.as_chunks::<FACET_BYTES>().0.iter().zip(first + 1..) {
-            let mut coordinates = [0.0; 9];
-            for (coordinate, &word) in coordinates.iter_mut().zip(facet[12..].as_chunks().0) {
-                *coordinate = within_limit("coordinate", f32::from_le_bytes(word).into())
-                    .map_err(|why| Error::in_file(path, format!("facet {index}: {why}")))?;
-            }
-            let corners = coordinates.as_chunks::<3>().0;
-            facets.add([corners[0], corners[1], corners[2]].map(DVec3::from));
+        let batches = bytes.as_chunks().0.par_chunks(BATCH).enumerate();
+        let parts: Vec<_> = batches.map(|(n, batch)| decode(batch, first + n * BATCH)).collect();
+        for part in parts {
+            mesh.append(part.map_err(|why| Error::in_file(path, why))?);
         }
     }
-    Ok(())
+    Ok(mesh)
 }
 
-fn read_text(
-    path: &Path,
-    facets: &mut Facets,
-    solids: &mut Labels,
-    progress: &dyn Progress,
-) -> Result<()> {
-    let mut corners: Vec<DVec3> = Vec::new();
+/// The mesh of some binary facets, of which the first has this index.
+fn decode(batch: &[[u8; FACET_BYTES]], first: usize) -> Result<Mesh, String> {
+    let mut facets = Facets::new();
+    facets.mesh.triangles.reserve_exact(batch.len());
+    for (facet, number) in batch.iter().zip(first + 1..) {
+        let words = &facet[12..48].as_chunks().0[..9];
+        let value = |at: usize| f64::from(f32::from_le_bytes(words[at]));
+        let corner = |at: usize| DVec3::new(value(at), value(at + 1), value(at + 2));
+        if !(0..9).fold(true, |is_sound, at| is_sound & (value(at).abs() <= MAX_COORDINATE)) {
+            let fault = (0..9).find_map(|at| within_limit("coordinate", value(at)).err());
+            return Err(format!("facet {number}: {}", fault.unwrap_or_default()));
+        }
+        facets.add([corner(0), corner(3), corner(6)]);
+    }
+    Ok(facets.mesh)
+}
+
+fn read_text(path: &Path, solids: &mut Labels, progress: &dyn Progress) -> Result<Mesh> {
+    let (mut facets, mut corners) = (Facets::new(), Vec::<DVec3>::new());
     for (text, line) in text::lines(&text::read(path)?).zip(1..) {
         let here = |why: String| Error::at_line(path, line, why);
         let mut words = text.split_ascii_whitespace();
@@ -129,7 +132,7 @@ fn read_text(
     if !corners.is_empty() {
         return Err(Error::in_file(path, "it is cut short in the middle of a facet"));
     }
-    Ok(())
+    Ok(facets.mesh)
 }
 
 /// A mesh under construction. STL repeats a vertex for each of its facets, which are mostly close
@@ -147,19 +150,21 @@ impl Facets {
         Self { mesh: Mesh::default(), recent: vec![0; 1 << Self::HASH_BITS] }
     }
 
-    fn add(&mut self, corners: [DVec3; 3]) {
-        let triangle = corners.map(|corner| {
-            let mix = |hash: u64, x: f64| {
-                (hash.rotate_left(29) ^ x.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            };
-            let hash = [corner.x, corner.y, corner.z].into_iter().fold(0, mix);
-            let slot = &mut self.recent[(hash >> (64 - Self::HASH_BITS)) as usize];
-            if self.mesh.positions.get(*slot as usize) != Some(&corner) {
-                *slot = self.mesh.positions.len() as u32;
-                self.mesh.positions.push(corner);
-            }
-            *slot
-        });
+    #[inline(always)]
+    fn add(&mut self, [a, b, c]: [DVec3; 3]) {
+        let triangle = [self.vertex(a), self.vertex(b), self.vertex(c)];
         self.mesh.triangles.push(triangle);
+    }
+
+    #[inline(always)]
+    fn vertex(&mut self, at: DVec3) -> u32 {
+        let bits = at.x.to_bits().rotate_left(21) ^ at.y.to_bits().rotate_left(42) ^ at.z.to_bits();
+        let hash = (bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let slot = &mut self.recent[(hash >> (64 - Self::HASH_BITS)) as usize];
+        if self.mesh.positions.get(*slot as usize) != Some(&at) {
+            *slot = self.mesh.positions.len() as u32;
+            self.mesh.positions.push(at);
+        }
+        *slot
     }
 }

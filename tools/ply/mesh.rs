@@ -2,8 +2,9 @@
 
 use super::header::PlyFile;
 use super::rows::Row;
+use super::table::Table;
 use crate::error::{Error, Result};
-use crate::geometry::{Corners, Mesh, unit_normal};
+use crate::geometry::{Corners, MAX_COORDINATE, Mesh, unit_normal};
 use crate::progress::Progress;
 use crate::tools::obj::locate;
 use crate::tools::polygon::recut_fans;
@@ -31,6 +32,14 @@ struct Contents {
     /// The triangles of each face with over three corners.
     polygons: Vec<Range<u32>>,
     vertex_count: usize,
+}
+
+/// Which of a vertex's properties are which.
+#[derive(Clone, Copy)]
+struct VertexColumns {
+    position: [usize; 3],
+    normal: Option<[usize; 3]>,
+    uv: Option<[usize; 2]>,
 }
 
 pub fn read(path: &Path, progress: &dyn Progress) -> Result<Ply> {
@@ -63,36 +72,38 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Ply> {
 
 impl Contents {
     fn read(&mut self, file: &PlyFile, progress: &dyn Progress) -> Result<()> {
-        let position = file.position_columns()?;
         let vertex = |names: &[&str]| file.column("vertex", names);
         let normal = vertex(&["nx"]).zip(vertex(&["ny"])).zip(vertex(&["nz"]));
-        let uv = vertex(&["s", "u", "texture_u", "texture_s"]).zip(vertex(&[
-            "t",
-            "v",
-            "texture_v",
-            "texture_t",
-        ]));
+        let u = vertex(&["s", "u", "texture_u", "texture_s"]);
+        let columns = VertexColumns {
+            position: file.position_columns()?,
+            normal: normal.map(|((x, y), z)| [x, y, z]),
+            uv: u.zip(vertex(&["t", "v", "texture_v", "texture_t"])).map(Into::into),
+        };
         let indices = |element| {
             file.column(element, &["vertex_indices", "vertex_index"]).ok_or_else(|| {
                 Error::in_file(file.path, format!("its `{element}` has no `vertex_indices`"))
             })
         };
         let mut rows = file.rows(progress)?;
-        self.mesh.positions.reserve_exact(self.vertex_count);
-        self.mesh.triangles.reserve(file.count("face"));
         for element in file.header.elements.values().filter(|element| element.count > 0) {
+            progress.go_on()?;
             match element.name.as_str() {
-                "vertex" => rows.read(element, |row| {
-                    let [x, y, z] = position.map(|at| within_limit("coordinate", row.scalar(at)));
-                    self.mesh.positions.push(DVec3::new(x?, y?, z?));
-                    if let Some(((x, y), z)) = normal {
-                        self.normals.push(unit_normal([x, y, z].map(|at| row.scalar(at)).into()));
-                    }
-                    self.uvs.extend(uv.map(|(u, v)| texture_point([row.scalar(u), row.scalar(v)])));
+                "vertex" if rows.read_table(element, |all| self.set_vertices(all, columns)) => {
                     Ok(())
-                }),
+                }
+                "vertex" => {
+                    self.mesh.positions.reserve_exact(self.vertex_count);
+                    rows.read(element, |row| self.add_vertex(row, columns))
+                }
                 "face" => {
                     let (corners, uvs) = (indices("face")?, file.column("face", &["texcoord"]));
+                    let is_plain = uvs.is_none() && self.mesh.triangles.is_empty();
+                    if is_plain && rows.read_table(element, |all| self.set_triangles(all, corners))
+                    {
+                        continue;
+                    }
+                    self.mesh.triangles.reserve(element.count);
                     rows.read(element, |row| self.add_face(row, corners, uvs))
                 }
                 "tristrips" => {
@@ -105,6 +116,42 @@ impl Contents {
         if self.corner_uvs.indices.len() != self.mesh.triangles.len() {
             self.corner_uvs = Corners::default();
         }
+        Ok(())
+    }
+
+    fn set_vertices(&mut self, table: &Table, columns: VertexColumns) -> Option<()> {
+        let scalar = |column| (column, 0);
+        let position = |point: [f64; 3]| {
+            point.iter().all(|x| x.abs() <= MAX_COORDINATE).then_some(DVec3::from(point))
+        };
+        let positions = table.map(columns.position.map(scalar), position)?;
+        let normals = |at: [usize; 3]| table.map(at.map(scalar), |it| Some(unit_normal(it.into())));
+        let normals = columns.normal.map_or(Some(Vec::new()), normals)?;
+        let uvs = |at: [usize; 2]| table.map(at.map(scalar), |uv| Some(texture_point(uv)));
+        self.uvs = columns.uv.map_or(Some(Vec::new()), uvs)?;
+        (self.mesh.positions, self.normals) = (positions, normals);
+        Some(())
+    }
+
+    fn set_triangles(&mut self, table: &Table, corners: usize) -> Option<()> {
+        let allowed = 0.0..self.vertex_count as f64;
+        let triangle = |[a, b, c]: [f64; 3]| {
+            [a, b, c]
+                .iter()
+                .all(|it| allowed.contains(it))
+                .then_some([a as u32, b as u32, c as u32])
+        };
+        (table.column(corners).length == 3).then_some(())?;
+        self.mesh.triangles = table.map([(corners, 0), (corners, 1), (corners, 2)], triangle)?;
+        Some(())
+    }
+
+    fn add_vertex(&mut self, row: &Row, columns: VertexColumns) -> Result<(), String> {
+        let scalar = |column| row.scalar(column);
+        let [x, y, z] = columns.position.map(|at| within_limit("coordinate", scalar(at)));
+        self.mesh.positions.push(DVec3::new(x?, y?, z?));
+        self.normals.extend(columns.normal.map(|at| unit_normal(at.map(scalar).into())));
+        self.uvs.extend(columns.uv.map(|at| texture_point(at.map(scalar))));
         Ok(())
     }
 

@@ -1,10 +1,11 @@
 //! PLY files (Turk 1994), text and binary: meshes, and points with a radius as sphere lists.
 //!
-//! `header` finds the elements, `rows` decodes their numbers, and `mesh` gives them their meaning.
+//! `header` finds the elements, `rows` and `table` decode their numbers, and `mesh` gives them their meaning.
 
 mod header;
 mod mesh;
 mod rows;
+mod table;
 
 pub use mesh::{Ply, read};
 

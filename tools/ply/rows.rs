@@ -1,6 +1,7 @@
 //! Decoding the rows of a PLY file's elements into numbers, in any of its three encodings.
 
 use super::header::PlyFile;
+use super::table::Table;
 use crate::error::{Error, Result};
 use crate::progress::Progress;
 use crate::tools::text::number;
@@ -52,6 +53,20 @@ impl<'a> Rows<'a> {
             Encoding::BinaryLittleEndian => self.read_with(element, take, binary_value::<false>),
             Encoding::BinaryBigEndian => self.read_with(element, take, binary_value::<true>),
         }
+    }
+
+    /// Hands over the next element whole, if it is a [`Table`]. If not, or if `take` gives nothing, it
+    /// is still to be [read](Self::read), which can say what is wrong with it.
+    pub fn read_table(
+        &mut self,
+        element: &ElementDef,
+        take: impl FnOnce(&Table) -> Option<()>,
+    ) -> bool {
+        let is_plain = self.file.header.encoding == Encoding::BinaryLittleEndian;
+        let table = is_plain.then(|| Table::new(element, &self.bytes[self.position..])).flatten();
+        let size = table.and_then(|table| take(&table).map(|()| table.size()));
+        self.position += size.unwrap_or(0);
+        size.is_some()
     }
 
     fn read_with(
@@ -117,7 +132,7 @@ fn text_value(rest: &mut &[u8]) -> Result<f64, String> {
 }
 
 #[inline(always)]
-fn binary_value<const BIG: bool>(rest: &mut &[u8], kind: &ScalarType) -> Result<f64, String> {
+pub fn binary_value<const BIG: bool>(rest: &mut &[u8], kind: &ScalarType) -> Result<f64, String> {
     macro_rules! take {
         ($number:ty) => {{
             let bytes;

@@ -65,7 +65,8 @@ impl<'a> Table<'a> {
         let kind = &self.columns[values[0].0].kind;
         let mut offsets = [0; N];
         for (offset, (column, item)) in offsets.iter_mut().zip(values) {
-            let column = Some(&self.columns[column]).filter(|it| it.kind == *kind && item < it.length)?;
+            let column =
+                Some(&self.columns[column]).filter(|it| it.kind == *kind && item < it.length)?;
             *offset = column.offset + item * column.size;
         }
         match kind {

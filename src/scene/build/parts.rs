@@ -9,6 +9,7 @@ use crate::progress::Progress;
 use crate::scene::assets::{Assets, Model, ModelSize};
 use crate::scene::{Geometry, ObjectSpec, spelling};
 use crate::tools::obj::Tiling;
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -120,10 +121,12 @@ fn assign(
     let replacements = replacements(spec, model, materials).at("materials")?;
     let rest =
         spec.material.as_ref().map(|name| materials.find(name)).transpose().at("material")?;
-    let size = model.mesh.bounds().size() * placement.stretch();
-    let thickness = ((size.x + size.y + size.z) / 3.0).max(1e-12);
-    let stretch = placement.stretch();
-    let size = ModelSize { thickness, scale: (stretch.x + stretch.y + stretch.z) / 3.0 };
+    let size = LazyCell::new(|| {
+        let stretch = placement.stretch();
+        let size = model.mesh.bounds().size() * stretch;
+        let thickness = ((size.x + size.y + size.z) / 3.0).max(1e-12);
+        ModelSize { thickness, scale: (stretch.x + stretch.y + stretch.z) / 3.0 }
+    });
     let file = spec.file.as_deref().unwrap_or_default();
 
     let (mut assignments, mut uses_own_solid) = (Vec::new(), false);
@@ -133,8 +136,9 @@ fn assign(
             Some(material) => Assignment { material, tiling: Tiling::default() },
             None => {
                 let name = format!("{file}:{}", own.name);
-                let key = MaterialKey::Imported { name: name.clone(), size: thickness.to_bits() };
-                let material = materials.imported(key, || own.instantiate(name, size, assets));
+                let key =
+                    MaterialKey::Imported { name: name.clone(), size: size.thickness.to_bits() };
+                let material = materials.imported(key, || own.instantiate(name, *size, assets));
                 uses_own_solid |= materials.is_dielectric(material);
                 Assignment { material, tiling: own.tiling() }
             }

@@ -63,6 +63,27 @@ fn every_encoding_of_ply_and_stl_gives_the_same_mesh() {
 }
 
 #[test]
+fn a_binary_ply_is_read_the_same_whether_or_not_its_faces_are_all_triangles() {
+    let ply = |faces: &[&[u32]]| {
+        let header = String::from_utf8_lossy(&ply_header("binary_little_endian"))
+            .replace("face 1", &format!("face {}", faces.len()));
+        let whole = binary_ply("binary_little_endian", u32::to_le_bytes);
+        let vertices = &whole[ply_header("binary_little_endian").len()..][..48];
+        let face =
+            |corners: &&[u32]| [&[9, corners.len() as u8], bytemuck::cast_slice(corners)].concat();
+        read(
+            "m.ply",
+            [header.as_bytes(), vertices, &faces.iter().flat_map(face).collect::<Vec<_>>()]
+                .concat(),
+        )
+    };
+    assert_eq!(ply(&[&[0, 1, 2], &[0, 2, 3]]).unwrap().mesh.triangles, [[0, 1, 2], [0, 2, 3]]);
+    assert_eq!(ply(&[&[0, 1, 2], &[0, 1, 2, 3]]).unwrap().mesh.area(), 9.0);
+    let said = ply(&[&[0, 1, 2], &[0, 2, 4]]).unwrap_err().to_string();
+    assert!(said.contains("face 2 of 2: vertex index 4"), "{said}");
+}
+
+#[test]
 fn bad_ply_and_stl_files_name_the_place_and_the_cause() {
     let ply = |from, to| String::from_utf8_lossy(&text_ply()).replace(from, to).into_bytes();
     let mut vast = binary_stl();

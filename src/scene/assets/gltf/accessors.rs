@@ -6,6 +6,7 @@ use crate::tools::limits::check_count;
 use ::gltf::json::accessor::ComponentType;
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Accessor, Index};
+use rayon::prelude::*;
 
 /// How the elements of an array lie in its bytes.
 #[derive(Clone, Copy)]
@@ -36,10 +37,10 @@ impl Gltf<'_> {
     }
 
     /// The elements of an accessor, which must have `N` components each, through `convert`.
-    pub fn array<const N: usize, T: Clone>(
+    pub fn array<const N: usize, T: Clone + Send>(
         &self,
         index: Index<Accessor>,
-        convert: impl Fn([f64; N]) -> T,
+        convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let accessor = self.accessor(index)?;
         let wrong = |why: &str| self.error(format!("accessor {} {why}", index.value()));
@@ -92,10 +93,10 @@ impl Gltf<'_> {
 
 impl ArrayLayout {
     /// None if the bytes are too few.
-    fn decode<const N: usize, T>(
+    fn decode<const N: usize, T: Send>(
         self,
         bytes: &[u8],
-        convert: impl Fn([f64; N]) -> T,
+        convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Option<Vec<T>> {
         let size = N * self.component.size();
         let (stride, bytes) = (self.stride.unwrap_or(size), bytes.get(self.offset as usize..)?);
@@ -112,7 +113,7 @@ impl ArrayLayout {
                         if is_scaled { (value / scale).max(-1.0) } else { value }
                     }))
                 };
-                (0..self.count).map(element).collect()
+                (0..self.count).into_par_iter().with_min_len(1 << 14).map(element).collect()
             }};
         }
         Some(match self.component {

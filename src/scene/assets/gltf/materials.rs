@@ -5,6 +5,7 @@
 
 use super::Gltf;
 use crate::error::Result;
+use crate::geometry::Mesh;
 use crate::math::Bounds;
 use crate::optics::{Colour, Dielectric, MaterialKind, Texture};
 use crate::scene::assets::maps::{Channel, ImageSource, NormalMap, ScalarMap};
@@ -115,12 +116,12 @@ impl Gltf<'_> {
         given.as_f64().filter(is_valid).map(|it| Some(it as u32)).ok_or_else(wrong)
     }
 
-    /// `priority` is the node's, and `bounds` those of the first primitive with this material.
+    /// `priority` is the node's, and `mesh` the first primitive with this material.
     pub fn material(
         &self,
         index: Option<Index<Material>>,
         priority: Option<u32>,
-        bounds: Bounds,
+        mesh: &Mesh,
     ) -> Result<ModelMaterial> {
         let Some(index) = index else { return Ok(ModelMaterial::default()) };
         let material = self.get(&self.root.materials, index, "material")?;
@@ -130,7 +131,7 @@ impl Gltf<'_> {
             name: name.unwrap_or_else(|| format!("material {}", index.value())),
             definition: Some(match self.lamp(material)? {
                 Some(lamp) => lamp,
-                None => self.surface(material, priority, bounds)?,
+                None => self.surface(material, priority, mesh)?,
             }),
         })
     }
@@ -154,7 +155,7 @@ impl Gltf<'_> {
         &self,
         material: &Material,
         priority: Option<u32>,
-        bounds: Bounds,
+        mesh: &Mesh,
     ) -> Result<MaterialDefinition> {
         let ([r, g, b, alpha], base_map, perceptual, metallic) = base(material);
         let (colour, perceptual) = (reflectance([r, g, b]), perceptual.clamp(0.0, 1.0));
@@ -175,7 +176,7 @@ impl Gltf<'_> {
         let kind = if metallic >= 0.5 && packed.is_none() {
             MaterialKind::Metal { colour: plain, roughness }
         } else if transmission.is_some_and(|it| it.transmission_factor.0 >= 0.5) {
-            let absorption = volume_absorption(colour, &extensions, bounds);
+            let absorption = volume_absorption(colour, &extensions, mesh.bounds());
             let priority = priority.unwrap_or(Dielectric::GLASS.priority);
             if peak(emission(material)) > 0.0 {
                 self.leave_out("a glow on a material that transmits");

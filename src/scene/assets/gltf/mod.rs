@@ -17,13 +17,14 @@ use super::Model;
 use super::material::ModelMaterial;
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_COORDINATE, Mesh};
+use crate::math::Affine;
 use crate::progress::Progress;
 use crate::tools::labels::Labels;
 use crate::tools::limits::check_count;
 use crate::tools::text::unreadable;
 use ::gltf::json::{Index, Root};
 use buffers::Buffers;
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
@@ -64,8 +65,9 @@ pub fn read(path: &Path, progress: &dyn Progress) -> Result<Model> {
     let gltf = Gltf::parse(path, &bytes)?;
     let nodes = gltf.placed_nodes()?;
     let mut model = gltf.flatten(&nodes, progress)?;
-    model.camera = gltf.camera(&nodes, model.mesh.bounds())?;
-    model.lights = gltf.lights(&nodes, model.mesh.bounds())?;
+    let bounds = LazyCell::new(|| model.mesh.bounds());
+    (model.camera, model.lights) =
+        (gltf.camera(&nodes, || *bounds)?, gltf.lights(&nodes, || *bounds)?);
     model.is_whole_scene = true;
     model.files = [vec![path.into()], gltf.buffers.files()].concat();
     let unsupported = Vec::from_iter(gltf.unsupported.take());
@@ -121,7 +123,8 @@ impl<'a> Gltf<'a> {
             progress.go_on()?;
             progress.report("reading triangles", mesh.triangles.len() as u64, total);
             let Some(part) = self.primitive(primitive)? else { continue };
-            let part = part.transformed(&placed.transform);
+            let is_moved = placed.transform != Affine::identity();
+            let part = if is_moved { part.transformed(&placed.transform) } else { part };
             if !part
                 .positions
                 .iter()
@@ -134,7 +137,7 @@ impl<'a> Gltf<'a> {
             let key = (primitive.material.map(|index| index.value()), priority);
             if let Entry::Vacant(number) = numbers.entry(key) {
                 let ModelMaterial { mut name, definition } =
-                    self.material(primitive.material, priority, part.bounds())?;
+                    self.material(primitive.material, priority, &part)?;
                 // A scene replaces materials by name, so each needs its own.
                 while !names.insert(name.clone()) {
                     name = format!("{name}#{}", model.materials.len());

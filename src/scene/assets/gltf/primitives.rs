@@ -51,7 +51,7 @@ impl Gltf<'_> {
         if let Some(index) = indices.iter().max().filter(|&&index| index as usize >= count) {
             return Err(self.error(format!("vertex index {index}, but the primitive has {count}")));
         }
-        let mut mesh = Mesh { positions, triangles: triangles(&indices, mode), ..Mesh::default() };
+        let mut mesh = Mesh { positions, triangles: triangles(indices, mode), ..Mesh::default() };
         let normals = self.attribute(source, Semantic::Normals, |it| unit_normal(it.into()))?;
         let mapping = self.uv_mapping(primitive.material)?;
         let uvs =
@@ -64,11 +64,11 @@ impl Gltf<'_> {
     }
 
     /// Empty if the primitive lacks it.
-    fn attribute<const N: usize, T: Clone>(
+    fn attribute<const N: usize, T: Clone + Send>(
         &self,
         (primitive, draco): (&Primitive, Option<&DracoMesh>),
         semantic: Semantic,
-        convert: impl Fn([f64; N]) -> T,
+        convert: impl Fn([f64; N]) -> T + Sync,
     ) -> Result<Vec<T>> {
         let name = semantic.to_string();
         let Some(&index) = primitive.attributes.get(&Valid(semantic)) else {
@@ -82,11 +82,14 @@ impl Gltf<'_> {
     }
 }
 
-fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {
+fn triangles(mut indices: Vec<u32>, mode: Mode) -> Vec<[u32; 3]> {
     let steps = indices.windows(3).enumerate();
     match mode {
         Mode::TriangleStrip => steps.map(|(n, it)| [it[0], it[1 + n % 2], it[2 - n % 2]]).collect(),
         Mode::TriangleFan => indices.windows(3).map(|it| [indices[0], it[1], it[2]]).collect(),
-        _ => indices.as_chunks().0.to_vec(),
+        _ => {
+            indices.truncate(indices.len() / 3 * 3);
+            bytemuck::cast_vec(indices.into_boxed_slice().into_vec())
+        }
     }
 }

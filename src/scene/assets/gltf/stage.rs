@@ -17,7 +17,11 @@ const IRRADIANCE: [f64; 2] = [1.5, 4.0];
 
 impl Gltf<'_> {
     /// The first camera, focused at the depth of the middle of `bounds`.
-    pub fn camera(&self, nodes: &[PlacedNode], bounds: Bounds) -> Result<Option<ModelCamera>> {
+    pub fn camera(
+        &self,
+        nodes: &[PlacedNode],
+        bounds: impl Fn() -> Bounds,
+    ) -> Result<Option<ModelCamera>> {
         let usable = nodes.iter().filter(|it| it.transform.linear.determinant().is_normal());
         let mut cameras = usable.filter_map(|placed| Some((placed.node.camera?, placed.transform)));
         let Some((index, transform)) = cameras.next() else { return Ok(None) };
@@ -36,6 +40,7 @@ impl Gltf<'_> {
         };
         let [_, up, back] = transform.linear.cols.map(|axis| axis.normalized());
         let position = transform.translation;
+        let bounds = bounds();
         let depth = back.dot(position - bounds.centre()).max(0.1 * bounds.size().mag());
         let spec = CameraSpec::new(position, position - back * depth);
         Ok(Some(ModelCamera {
@@ -44,7 +49,7 @@ impl Gltf<'_> {
         }))
     }
 
-    pub fn lights(&self, nodes: &[PlacedNode], bounds: Bounds) -> Result<Vec<Light>> {
+    pub fn lights(&self, nodes: &[PlacedNode], bounds: impl Fn() -> Bounds) -> Result<Vec<Light>> {
         let defined = self.root.extensions.as_ref().and_then(|it| it.khr_lights_punctual.as_ref());
         let (mut lights, mut total) = (Vec::new(), 0.0);
         for PlacedNode { node, transform, .. } in nodes {
@@ -62,7 +67,7 @@ impl Gltf<'_> {
                 continue;
             }
             let position = transform.translation;
-            let distance = (position - bounds.centre()).mag().max(0.25 * bounds.size().mag());
+            let distance = (position - bounds().centre()).mag().max(0.25 * bounds().size().mag());
             lights.push(match light.spot.as_ref().filter(|_| light.type_ == Valid(Type::Spot)) {
                 Some(cone) => {
                     let [inner, outer] =
