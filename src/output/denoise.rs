@@ -4,7 +4,7 @@
 
 use super::library::functions;
 use crate::error::{Error, Result};
-use crate::film::{Film, Rows, Window};
+use crate::film::{Channel, Film, Rows, Window};
 use crate::memory;
 use crate::optics::{Colour, Picture};
 use crate::progress::Progress;
@@ -23,11 +23,15 @@ const FILE_NAME: &str = if cfg!(windows) {
 };
 const DEVICE_TYPE_CPU: c_int = 1;
 const FORMAT_FLOAT3: c_int = 3;
+const QUALITY_BALANCED: c_int = 5;
+/// A pixel with this many samples has half of its guides as rendered, and half as prefiltered. It gave the
+/// least error on five scenes of ice and drinks, from 16 to 200 samples.
+const HALF_TRUSTED: f32 = 120.0;
 /// The library's scratch memory is held to this by filtering in overlapping tiles.
 const SCRATCH_MEGABYTES: u64 = 512;
 /// The scratch memory of an image that is filtered whole, measured with version 2.5.
 const SCRATCH_BYTES_PER_PIXEL: u64 = 640;
-/// Radiance, albedo and normals, and the result.
+/// Radiance, albedo and normals, and a guide that is being filtered.
 const IMAGE_BYTES_PER_PIXEL: u64 = 4 * size_of::<[f32; 3]>() as u64;
 
 type Handle = *mut c_void;
@@ -136,8 +140,7 @@ impl Denoiser {
 
     /// What the film shows, without its noise.
     ///
-    /// The film's albedo and normals guide it, if it has them. They are not prefiltered, since that
-    /// takes the smallest bubbles for noise.
+    /// The film's albedo and normals guide it, if it has them.
     pub fn denoise(&self, film: &Film, progress: &dyn Progress) -> Result<Denoised> {
         let images = film.window.area() as u64 * IMAGE_BYTES_PER_PIXEL;
         memory::check_room("denoising", images + Self::scratch_bytes(film.window))?;
@@ -146,44 +149,84 @@ impl Denoiser {
         for channel in film.channels() {
             progress.go_on()?;
             let name = channel.layout().denoiser_input;
-            guides.extend(name.and_then(|name| Some((name, film.means(&channel)?))));
+            if let Some(name) = name {
+                guides.push((name, self.guide(film, &channel, name, progress)?));
+            }
         }
         let mut alpha = film.alpha();
         if let Some(alpha) = &mut alpha {
             let mut grey: Vec<Colour> = alpha.iter().map(|&alpha| [alpha; 3]).collect();
-            self.filter(&mut grey, &mut guides, film.window, progress)?;
+            self.filter((c"color", grey.as_flattened_mut()), &mut guides, film.window, progress)?;
             *alpha = settled(alpha, &grey, film.window.width as usize);
         }
         let mut picture = film.picture();
-        self.filter(&mut picture.pixels, &mut guides, film.window, progress)?;
+        self.filter(
+            (c"color", picture.pixels.as_flattened_mut()),
+            &mut guides,
+            film.window,
+            progress,
+        )?;
         Ok(Denoised { picture, alpha })
     }
 
-    /// Filters the pixels of a window in place. Each guide is three values for each of them.
+    /// A guide that the filter can take as clean. Through glass a guide has the picture's own speckle,
+    /// which would be kept as detail, so it is prefiltered. But that takes the smallest bubbles for noise,
+    /// so the more samples a pixel has, the more it keeps of its own.
+    fn guide(
+        &self,
+        film: &Film,
+        channel: &Channel,
+        name: &CStr,
+        progress: &dyn Progress,
+    ) -> Result<Vec<f32>> {
+        let mut guide = film.means(channel).unwrap_or_default();
+        if *channel == Channel::Albedo {
+            // Ice is mostly shown against dark things, whose edges are faint in a linear albedo.
+            guide.par_iter_mut().for_each(|albedo| *albedo = albedo.sqrt());
+        }
+        let mut smooth = guide.clone();
+        self.filter((name, &mut smooth), &mut [], film.window, progress)?;
+        let pixels = guide.par_chunks_mut(3).zip(smooth.par_chunks(3)).zip(film.sample_counts());
+        pixels.for_each(|((own, smooth), samples)| {
+            let trust = samples as f32 / (samples as f32 + HALF_TRUSTED);
+            own.iter_mut()
+                .zip(smooth)
+                .for_each(|(own, smooth)| *own = smooth + (*own - smooth) * trust);
+        });
+        Ok(guide)
+    }
+
+    /// Filters one of the library's inputs in place. It and each guide are three values for each pixel
+    /// of the window.
     fn filter(
         &self,
-        pixels: &mut [Colour],
+        (input, values): (&CStr, &mut [f32]),
         guides: &mut [(&CStr, Vec<f32>)],
         window: Window,
         progress: &dyn Progress,
     ) -> Result<()> {
         progress.go_on()?;
         assert!(
-            pixels.len() == window.area()
-                && guides.iter().all(|(_, guide)| guide.len() == 3 * pixels.len())
+            values.len() == 3 * window.area()
+                && guides.iter().all(|(_, guide)| guide.len() == values.len())
         );
         let (api, width, height) = (&self.api, window.width as usize, window.height as usize);
-        let colour = pixels.as_flattened_mut().as_mut_ptr();
+        let (image, is_colour) = (values.as_mut_ptr(), input == c"color");
         let guides = guides.iter_mut().map(|(name, values)| (*name, values.as_mut_ptr()));
         // SAFETY: each image is `width * height` packed triples of f32, and filtering in place is
         // allowed. The images and `progress` outlive the filter, which runs before the call returns.
         unsafe {
             let filter = (api.new_filter)(self.device, c"RT".as_ptr());
-            for (name, pixels) in guides.chain([(c"color", colour), (c"output", colour)]) {
+            for (name, pixels) in guides.chain([(input, image), (c"output", image)]) {
                 let (name, pixels) = (name.as_ptr(), pixels.cast());
                 (api.set_image)(filter, name, pixels, FORMAT_FLOAT3, width, height, 0, 0, 0);
             }
-            (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
+            if is_colour {
+                (api.set_filter_bool)(filter, c"hdr".as_ptr(), true);
+                (api.set_filter_bool)(filter, c"cleanAux".as_ptr(), true);
+            } else {
+                (api.set_filter_int)(filter, c"quality".as_ptr(), QUALITY_BALANCED);
+            }
             (api.set_filter_int)(filter, c"maxMemoryMB".as_ptr(), SCRATCH_MEGABYTES as c_int);
             (api.set_monitor)(filter, monitor, ptr::from_ref(&progress).cast_mut().cast());
             (api.commit_filter)(filter);
