@@ -150,7 +150,7 @@ pub use output::{Denoised, Denoiser, Exr, Fingerprint, Identity, Part, write_png
 pub use parts::Merge;
 pub use progress::Progress;
 #[cfg(feature = "render")]
-pub use render::{Counters, Options, PhotonMap, Photons, Renderer, why_black};
+pub use render::{Counters, Options, PhotonMap, Photons, Renderer, SharedPilot, why_black};
 #[cfg(feature = "render")]
 pub use scene::{Camera, Projection, Scene, Settings};
 #[cfg(feature = "render")]

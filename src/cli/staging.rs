@@ -65,5 +65,10 @@ impl Staging {
 
 /// Builds the world of a scene, and shows its warnings.
 pub fn build_world(scene: Scene, console: &Console) -> Result<World> {
-    World::build(scene, console).inspect(|world| console.warn(world.warnings()))
+    rebuild_world(None, scene, console)
+}
+
+/// The same, with whatever an earlier world can spare it.
+pub fn rebuild_world(earlier: Option<World>, scene: Scene, console: &Console) -> Result<World> {
+    World::rebuild(earlier, scene, console).inspect(|world| console.warn(world.warnings()))
 }

@@ -23,4 +23,4 @@ pub(crate) use camera::ThinLens;
 pub use darkness::why_black;
 pub use integrator::Event;
 pub use options::{Options, Photons};
-pub use renderer::Renderer;
+pub use renderer::{Renderer, SharedPilot};

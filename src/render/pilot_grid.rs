@@ -1,4 +1,5 @@
 //! A sparse grid of an image's pixels, rendered to measure the variance and cost of a way to sample.
+//! Several views may share the grid, each in a band of its rows.
 
 use super::Counters;
 use super::camera::ThinLens;
@@ -24,7 +25,7 @@ const COLLISIONS_A_RAY: u64 = 16;
 
 pub struct PilotGrid<'a> {
     settings: TraceSettings<'a>,
-    lens: &'a ThinLens,
+    lenses: &'a [ThinLens],
     seed: u64,
     pub progress: &'a dyn Progress,
     image: [u32; 2],
@@ -63,18 +64,21 @@ impl Progress for Quiet<'_> {
 impl<'a> PilotGrid<'a> {
     pub fn new(
         settings: TraceSettings<'a>,
-        lens: &'a ThinLens,
+        lenses: &'a [ThinLens],
         (image, seed): ([u32; 2], u64),
         progress: &'a dyn Progress,
     ) -> Self {
-        let gap = (f64::from(image[0]) * f64::from(image[1]) / MOST_PIXELS).sqrt().max(1.0);
+        let most = MOST_PIXELS / lenses.len() as f64;
+        let gap = (f64::from(image[0]) * f64::from(image[1]) / most).sqrt().max(1.0);
         let size = image.map(|side| ((f64::from(side) / gap) as u32).max(1));
-        let (window, stride) =
-            (Window::whole(size), [0, 1].map(|axis| image[axis] as f32 / size[axis] as f32));
+        let (window, stride) = (
+            Window::whole([size[0], size[1] * lenses.len() as u32]),
+            [0, 1].map(|axis| image[axis] as f32 / size[axis] as f32),
+        );
         let grid = GridPixels { stride, importance: vec![1f32.to_bits(); window.area()] };
         let spp = FEWEST_PATHS.div_ceil(window.area() as u32);
         // The render's own samples must not be those that chose its strategy.
-        Self { settings, lens, seed: !seed, progress, image, window, grid, spp }
+        Self { settings, lenses, seed: !seed, progress, image, window, grid, spp }
     }
 
     /// The samples of each pixel in a trial.
@@ -86,10 +90,11 @@ impl<'a> PilotGrid<'a> {
         self.samples() * self.window.area() as u32
     }
 
-    /// That of one of the grid's pixels, with the gap around it.
+    /// That of one of the grid's pixels, with the gap around it. A trial's photons are for the pixels of
+    /// all the views together, so the gap is that of one view with them all.
     pub fn footprint(&self) -> PixelFootprint {
-        let (pixel, gap) =
-            (self.lens.pixel_footprint(), (self.grid.stride[0] * self.grid.stride[1]).sqrt());
+        let ([across, down], pixel) = (self.grid.stride, self.lenses[0].pixel_footprint());
+        let gap = (across * down / self.lenses.len() as f32).sqrt();
         PixelFootprint { width: pixel.width * gap, spread: pixel.spread * gap, ..pixel }
     }
 
@@ -101,40 +106,18 @@ impl<'a> PilotGrid<'a> {
     /// the same random numbers, so they can be compared closely.
     pub fn trial(&self, lighting: Lighting, round: u32, counters: &mut Counters) -> Result<Trial> {
         self.progress.report("learning where photons go", 0, 0);
-        let pixel = self.footprint();
-        let lighting = Some(Lighting { pixel, is_logged: true, ..lighting });
-        let (mut log, mut rays, mut halves) = (CameraLog::default(), 0, Vec::new());
+        let (mut log, mut rays, mut halves) = (CameraLog::default(), 0, [Vec::new(), Vec::new()]);
         let mut collisions = 0;
-        for half in 0..2 {
-            let mut film = Film::new([self.window.width, self.window.height], self.window, 0)?;
-            film.samples.end = self.spp;
-            let plan = Plan::uniform(0..self.spp);
-            let pass = Pass {
-                settings: self.settings,
-                lens: self.lens,
-                lighting,
-                grid: Some(&self.grid),
-                seed: self.seed.wrapping_add(u64::from(2 * round + half) << 32),
-                window: self.window,
-                strips: Strips::new(&mut film, &plan, 0..self.spp),
-                timed: false,
-                journal: None,
-                progress: &Quiet(self.progress),
-                paths: (&AtomicU64::new(0), 0),
-            };
-            let (work, more) = pass.render();
-            drop(pass);
-            self.progress.go_on()?;
-            rays += work.rays;
-            collisions += work.collisions;
-            log.append(more);
-            halves.push(
-                film.picture()
-                    .pixels
-                    .iter()
-                    .map(|pixel| pixel.iter().sum::<f32>() / 3.0)
-                    .collect::<Vec<f32>>(),
-            );
+        for (half, brightness) in (0..).zip(&mut halves) {
+            for view in 0..self.lenses.len() {
+                let seed = self.seed.wrapping_add(u64::from(2 * round + half) << 32 | view as u64);
+                let (film, work, more) = self.render(view, lighting, seed)?;
+                rays += work.rays;
+                collisions += work.collisions;
+                log.append(more);
+                let pixels = film.picture().pixels;
+                brightness.extend(pixels.iter().map(|pixel| pixel.iter().sum::<f32>() / 3.0));
+            }
         }
         counters.rays += rays;
         let pairs = || halves[0].iter().zip(&halves[1]);
@@ -151,6 +134,36 @@ impl<'a> PilotGrid<'a> {
             brightness: pairs().zip(&self.grid.importance).map(absolute).collect(),
             log,
         })
+    }
+
+    /// Renders one view's band of the grid.
+    fn render(
+        &self,
+        view: usize,
+        lighting: Lighting,
+        seed: u64,
+    ) -> Result<(Film, Counters, CameraLog)> {
+        let (lens, views, stride) = (&self.lenses[view], self.lenses.len(), self.grid.stride);
+        let pixel = PixelFootprint { camera: lens.pixel_footprint().camera, ..self.footprint() };
+        let window = Window { height: self.window.height / views as u32, ..self.window };
+        let importance = self.grid.importance[view * window.area()..][..window.area()].to_vec();
+        let mut film = Film::new([window.width, window.height], window, 0)?;
+        film.samples.end = self.spp;
+        let (work, log) = Pass {
+            settings: self.settings,
+            lens,
+            lighting: Some(Lighting { pixel, is_logged: true, ..lighting }),
+            grid: Some(&GridPixels { stride, importance }),
+            seed,
+            window,
+            strips: Strips::new(&mut film, &Plan::uniform(0..self.spp), 0..self.spp),
+            timed: false,
+            journal: None,
+            progress: &Quiet(self.progress),
+            paths: (&AtomicU64::new(0), 0),
+        }
+        .render();
+        self.progress.go_on().map(|()| (film, work, log))
     }
 
     /// Makes later trials measure light relative to this one's.

@@ -10,10 +10,16 @@ use crate::film::{Film, MAX_SAMPLES, Plan, Strips, Window};
 use crate::photons::{PhotonMap, PhotonSource, PhotonSupply, Schedule, Strategy};
 use crate::progress::Progress;
 use crate::sampling::MAX_BOUNCES;
+use crate::scene::Camera;
 use crate::simd::{Isa, Machine};
 use crate::wavefront::TraceSettings;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
+
+/// What one pilot render has learned for all the frames of a sequence. It changes their noise, and not
+/// the images that they converge to.
+#[derive(Clone, Debug)]
+pub struct SharedPilot(Strategy);
 
 /// Renders a world onto films, on the current rayon pool.
 pub struct Renderer<'w> {
@@ -97,16 +103,39 @@ impl<'w> Renderer<'w> {
 
     /// Readies the photons, if they are wanted, by the strategy that is `known` or by a pilot render.
     fn prepare_photons(&mut self, known: Option<Strategy>, progress: &dyn Progress) -> Result<()> {
-        let Options { size, seed, photons, .. } = self.options;
-        if photons == Photons::Off || self.photons.is_some() {
-            return Ok(());
+        if self.photons.is_none() {
+            let learn = || self.learn(&[self.options.camera], progress).map(|pilot| pilot.0);
+            let strategy = known.map_or_else(learn, Ok)?;
+            self.follow(&SharedPilot(strategy));
         }
-        let source = PhotonSource::new(self.settings, self.lens.pixel_footprint());
-        let grid = PilotGrid::new(self.settings, &self.lens, (size, seed), progress);
-        let learn = || pilot::learn(grid, &source, (photons, seed), &mut self.counters);
-        let strategy = known.map_or_else(learn, Ok)?;
-        self.photons = Some(PhotonSupply::new(source, strategy));
         Ok(())
+    }
+
+    /// Renders one pilot for all these views, of which there must be one at least.
+    pub(crate) fn learn(
+        &mut self,
+        cameras: &[Camera],
+        progress: &dyn Progress,
+    ) -> Result<SharedPilot> {
+        let Options { size, seed, photons, .. } = self.options;
+        if photons == Photons::Off {
+            return Ok(SharedPilot(Strategy::default()));
+        }
+        let lens = |&camera: &Camera| ThinLens::new(self.settings.world, camera, size);
+        let lenses: Vec<ThinLens> = cameras.iter().map(lens).collect();
+        let source = PhotonSource::new(self.settings, lenses[0].pixel_footprint());
+        let grid = PilotGrid::new(self.settings, &lenses, (size, seed), progress);
+        pilot::learn(grid, &source, (photons, seed), &mut self.counters).map(SharedPilot)
+    }
+
+    /// Traces photons as a pilot has learned to, if they are wanted and it knows the world's lights.
+    pub(crate) fn follow(&mut self, SharedPilot(strategy): &SharedPilot) {
+        if self.options.photons != Photons::Off
+            && strategy.suits(self.settings.world.lights.count())
+        {
+            let source = PhotonSource::new(self.settings, self.lens.pixel_footprint());
+            self.photons = Some(PhotonSupply::new(source, strategy.clone()));
+        }
     }
 
     /// Adds samples to every pixel of the film, from the last that it holds up to but not including

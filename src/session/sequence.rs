@@ -1,8 +1,15 @@
-//! The frames of an animation, and a turntable's camera in each.
+//! The frames of an animation, a turntable's camera in each, and the pilot render that they share.
 
+use super::Session;
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::render::SharedPilot;
 use crate::scene::Camera;
 use std::ops::Range;
 use ultraviolet::DVec3;
+
+/// The most cameras around an orbit that its pilot render looks through.
+const PILOT_VIEWS: u64 = 4;
 
 /// A run of frames.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +34,27 @@ impl Sequence {
         let turn = |v: DVec3| DVec3::new(v.x * cos + v.z * sin, v.y, v.z * cos - v.x * sin);
         let position = first.look_at + turn(first.position - first.look_at);
         Camera { position, up: turn(first.up), ..first }
+    }
+}
+
+impl Session<'_> {
+    /// Renders one pilot for a whole sequence, in which this session has the first camera. That spares
+    /// each frame its own, and gives them all the same photons, which then do not flicker.
+    pub fn pilot_for(
+        &mut self,
+        sequence: &Sequence,
+        progress: &dyn Progress,
+    ) -> Result<SharedPilot> {
+        let (first, length) = (sequence.frames.start, sequence.frames.len() as u64);
+        let views = if sequence.orbit == 0.0 { 1 } else { length.clamp(1, PILOT_VIEWS) };
+        let frame = |view| first + (length * (2 * view + 1) / (2 * views)) as u32;
+        let camera = |view| sequence.camera(self.options.camera, frame(view));
+        self.renderer.learn(&(0..views).map(camera).collect::<Vec<_>>(), progress)
+    }
+
+    /// Follows a sequence's pilot, in place of one of its own or a photon map.
+    pub fn use_pilot(&mut self, pilot: &SharedPilot) {
+        self.renderer.follow(pilot);
     }
 }
 

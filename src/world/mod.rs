@@ -73,13 +73,23 @@ pub struct World {
 impl World {
     /// Builds the tree and ranks the media, on the current rayon pool.
     pub fn build(scene: Scene, progress: &dyn Progress) -> Result<Self> {
+        Self::rebuild(None, scene, progress)
+    }
+
+    /// As [`Self::build`], with the same result. It takes over the tree of an earlier world, if only
+    /// the camera, lights or materials have changed since.
+    pub fn rebuild(earlier: Option<Self>, scene: Scene, progress: &dyn Progress) -> Result<Self> {
+        let earlier = earlier.map(|world| (world.primitives, world.bvh));
         let mut compositing = Compositing::new(&scene, progress)?;
         let Scene { environment, lights, materials, objects, .. } = scene;
         let origin = objects::origin(&objects, &materials);
         let material_table = MaterialTable::new(&objects, &materials, origin);
         let (objects, mut primitives) = objects::place(objects, &materials, origin)?;
         progress.report("building the BVH", 0, 0);
-        let bvh = Bvh::build_with(primitives.as_set(), Splits::Spatial, progress)?;
+        let bvh = match earlier.filter(|(old, _)| old.geometry() == primitives.geometry()) {
+            Some((_, bvh)) => bvh,
+            None => Bvh::build_with(primitives.as_set(), Splits::Spatial, progress)?,
+        };
         progress.report("finding where solids touch", 0, 0);
 
         let layout = objects::Layout { objects: &objects, primitives: &primitives, bvh: &bvh };

@@ -48,6 +48,11 @@ pub enum Primitive {
 }
 
 impl Primitives {
+    /// The bits of the triangles and of the spheres.
+    pub(super) fn geometry(&self) -> [&[u32]; 2] {
+        [bytemuck::cast_slice(&self.triangles), bytemuck::cast_slice(&self.spheres)]
+    }
+
     pub fn as_set(&self) -> PrimitiveSet<'_> {
         PrimitiveSet::new(&self.triangles, &self.spheres)
     }

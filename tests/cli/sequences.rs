@@ -103,3 +103,28 @@ fn a_farm_of_frames_gives_the_files_of_one_run() {
         );
     }
 }
+
+#[test]
+fn a_turntable_renders_one_pilot_and_any_share_of_it_has_the_same_bits() {
+    let desk = Desk::new();
+    let turn = "render ball.toml --spp 1 --frames 0..8 --orbit 360";
+    let rays = |line: &str| desk.run(line)["rays"].as_u64().unwrap();
+    let (all, one) =
+        (rays(&format!("{turn} -o a#.exr")), rays(&format!("{turn} --only-frames 5..6 -o b#.exr")));
+    assert!(desk.read("a5.exr") == desk.read("b5.exr"));
+    assert!(all < 6 * one, "{all} {one}");
+}
+
+#[test]
+fn a_frame_is_the_same_whichever_were_loaded_before_it() {
+    let desk = Desk::new();
+    let fizz = r#"bubbles = [{ count = 20 }, { count = 30, profile = "rising" }]
+        droplets = { count = 10 }"#;
+    desk.write("fizz.toml", crate::desk::SCENE.replace("bubbles = { count = 20 }", fizz));
+    desk.run("render fizz.toml --spp 2 --frames 1..4 -o a#.exr");
+    desk.run("render fizz.toml --spp 2 --frames 3..4 -o b#.exr");
+    assert!(
+        desk.read("a3.exr") == desk.read("b3.exr")
+            && desk.pixels("a2.exr") != desk.pixels("a3.exr")
+    );
+}

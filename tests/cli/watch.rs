@@ -1,6 +1,6 @@
 //! `render --watch`, from end to end. The test waits for lines of the log, never for a time.
 
-use crate::desk::Desk;
+use crate::desk::{Desk, SCENE};
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::{Child, ChildStderr, Stdio};
@@ -76,5 +76,26 @@ fn a_file_that_the_scene_names_is_watched_even_before_it_exists() {
         save_by_renaming(&desk, "drops.csv", row);
         watching.until(IDLE);
         assert_eq!(desk.pixels("a.exr")[0], seen);
+    }
+}
+
+#[test]
+fn after_each_kind_of_edit_the_picture_is_that_of_a_fresh_run() {
+    let (desk, mut scene) =
+        (Desk::new(), SCENE.replace("shape = \"sphere\"\nradius = 1", "shape = \"box\"\nsize = 2"));
+    desk.write("ball.toml", &scene);
+    let mut watching = Watching::start(&desk, "render ball.toml --photons off --watch -o a.exr");
+    watching.until(IDLE);
+    for (old, new) in [
+        ("0.6", "0.25"),
+        ("count = 20", "count = 300"),
+        ("size = 2\n", "size = 1.5\n"),
+        ("\"ice\"", "\"glass\""),
+    ] {
+        scene = scene.replace(old, new);
+        save_by_renaming(&desk, "ball.toml", &scene);
+        watching.until(IDLE);
+        desk.run("render ball.toml --photons off -o fresh.exr");
+        assert!(desk.read("a.exr") == desk.read("fresh.exr"), "{new}");
     }
 }

@@ -55,6 +55,7 @@ pub fn repair_watched(mesh: Mesh, progress: &dyn Progress) -> Result<Solid> {
 }
 
 /// A mesh divided into what can be made solid and what cannot.
+#[derive(Clone)]
 pub struct Repaired {
     /// Its `repairs` count the sheets as flat pieces, and their outlines as holes.
     pub solid: Solid,

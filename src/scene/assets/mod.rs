@@ -5,6 +5,7 @@ mod gltf;
 mod kept;
 mod maps;
 mod material;
+mod memo;
 mod model;
 mod mtl;
 pub mod paths;
@@ -14,6 +15,7 @@ mod priorities;
 pub use kept::{KeptFiles, Stamp, stamp};
 pub use maps::{Channel, ImageSource, channel};
 pub use material::{GREY, ModelSize, SheetLook, absorption};
+pub use memo::Memo;
 pub use model::Model;
 
 use crate::error::Result;
@@ -37,6 +39,8 @@ pub struct Assets {
     data_images: Cache<DataImage>,
     /// What earlier loads of the scene read, if there is to be more than one.
     kept: Option<KeptFiles>,
+    /// And what they made of it.
+    pub memo: Memo,
 }
 
 /// An image whose values were not decoded from sRGB. Caches tell it from the same file in colour.
@@ -44,8 +48,8 @@ pub struct Assets {
 struct DataImage(Image);
 
 impl Assets {
-    pub fn keeping(kept: Option<KeptFiles>) -> Self {
-        Self { kept, ..Self::default() }
+    pub fn keeping(kept: Option<KeptFiles>, memo: Memo) -> Self {
+        Self { kept, memo, ..Self::default() }
     }
 
     pub fn model(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<Model>> {

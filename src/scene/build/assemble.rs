@@ -62,11 +62,12 @@ impl SceneBuilder {
             prepared.push((object, shapes));
         }
         budget.check_memory()?;
+        let memo = assets.memo.clone();
         let (inputs, mut warnings) = assets.close();
 
         let (prepared, shapes): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
         let all_matter = prepared.iter().any(PreparedObject::needs_neighbours);
-        let mut instances = Instances::new(progress);
+        let mut instances = Instances::new(&memo, progress);
         for (index, shapes) in shapes.into_iter().enumerate() {
             let (first, object) = (instances.objects.len(), (index, &prepared[index]));
             match purpose {

@@ -6,8 +6,9 @@ use super::error::{At, BuildError, Built, KeyStep};
 use super::materials::MaterialTable;
 use super::parts::Part;
 use crate::progress::Progress;
+use crate::scene::assets::Memo;
 use crate::scene::{BubbleSpec, DropletSpec, Object, Shape};
-use crate::tools::bubbles::{self, Droplets, Recipe, Surroundings};
+use crate::tools::bubbles::{self, Droplets, Profile, Recipe, Surroundings};
 use std::collections::BTreeMap;
 
 /// The populations of bubbles that fill each copy of one part of an object.
@@ -48,13 +49,18 @@ impl Filling {
         index: usize,
         copy: usize,
         surroundings: &Surroundings,
+        memo: &Memo,
         progress: &dyn Progress,
     ) -> Built<Vec<Object>> {
         let solid = hosts(&host.shape).next().expect("a mesh or one sphere");
         let reseeded =
             |recipe: &Recipe| Recipe { seed: seed_of_copy(recipe.seed, copy), ..*recipe };
         let recipes: Vec<Recipe> = self.recipes.iter().map(reseeded).collect();
-        let populations = bubbles::fill_among(solid, &recipes, surroundings, progress)
+        let moves = recipes.iter().any(|recipe| recipe.profile == Profile::Rising);
+        let key = memo.key().with_solids(&[solid]).with_solids(surroundings.solids);
+        let key = key.with((&recipes, moves.then_some(surroundings.time)));
+        let populations = memo
+            .get(key, || bubbles::fill_among(solid, &recipes, surroundings, progress))
             .map_err(|why| BuildError::caused_by(why, "ask for fewer or smaller bubbles"))?;
 
         let mut contents = Vec::new();

@@ -41,14 +41,15 @@ pub fn generate(
     progress: &dyn Progress,
 ) -> Built<Vec<Vec<Object>>> {
     let bodies = instances.bodies();
-    let solids = LazyCell::new(|| Solids::new(bodies, &materials.used, progress));
+    let solids = LazyCell::new(|| Solids::new(bodies, &materials.used, instances.memo, progress));
     let mut generated = 0;
     let mut fulfil = |&Order { object, copy, after, ref kind }: &Order| match *kind {
         OrderKind::Bubbles { filling, host } => {
             let filling = &prepared[object].fillings[filling];
             let others = if filling.starts_on_walls() { solids.displacing(host)? } else { vec![] };
             let around = Surroundings { solids: &others, time };
-            let contents = filling.fill(&bodies[host], after, copy, &around, progress);
+            let contents =
+                filling.fill(&bodies[host], after, copy, &around, instances.memo, progress);
             let contents = contents.at("bubbles")?;
             generated += contents.iter().map(|object| object.shape.sphere_count()).sum::<usize>();
             if filling.recipes.iter().any(|recipe| recipe.count == 0) {
@@ -79,7 +80,11 @@ fn droplets_on(
     let shapes = bodies.filter(|body| !body.is_plane).map(|body| &body.shape).chain(&middles);
     let surfaces: Vec<_> = shapes.flat_map(hosts).collect();
     let droplets = Droplets { seed: seed_of_copy(droplets.seed, copy), ..droplets };
-    condense(&surfaces, &droplets, &solids.covering(parts), progress)
+    let covering = solids.covering(parts);
+    let key = solids.memo.key().with_solids(&surfaces).with(droplets).with_solids(&covering);
+    solids
+        .memo
+        .get(key, || condense(&surfaces, &droplets, &covering, progress))
         .map_err(|why| BuildError::caused_by(why, "ask for fewer or smaller droplets"))
 }
 

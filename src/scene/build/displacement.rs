@@ -1,10 +1,12 @@
 //! Which other solids take some of a drink's space, or cover some of an object's surface.
 
 use super::error::Built;
-use crate::geometry::{BoxTree, Mesh, MeshQuery, repair_with_sheets};
+use super::solids::repaired;
+use crate::geometry::{BoxTree, Mesh, MeshQuery};
 use crate::math::Bounds;
 use crate::optics::{Material, MaterialKind};
 use crate::progress::Progress;
+use crate::scene::assets::Memo;
 use crate::scene::{Object, Shape};
 use crate::tools::bubbles::Host;
 use std::cell::OnceCell;
@@ -14,6 +16,7 @@ use ultraviolet::DVec3;
 pub struct Solids<'a> {
     pub bodies: &'a [Object],
     materials: &'a [Material],
+    pub memo: &'a Memo,
     progress: &'a dyn Progress,
     bounds: Vec<Bounds>,
     tree: BoxTree,
@@ -25,6 +28,7 @@ impl<'a> Solids<'a> {
     pub fn new(
         bodies: &'a [Object],
         materials: &'a [Material],
+        memo: &'a Memo,
         progress: &'a dyn Progress,
     ) -> Self {
         let bounds: Vec<Bounds> = bodies.iter().map(Object::extent).collect();
@@ -35,7 +39,7 @@ impl<'a> Solids<'a> {
         let solids = (0..bodies.len() as u32).filter(may_be_solid);
         let tree = BoxTree::new(solids, |index| bounds[index as usize]);
         let closed = vec![OnceCell::new(); bodies.len()];
-        Self { bodies, materials, progress, bounds, tree, closed }
+        Self { bodies, materials, memo, progress, bounds, tree, closed }
     }
 
     /// The solids that win where they overlap a dielectric: those of a better priority, and opaque
@@ -92,7 +96,7 @@ impl<'a> Solids<'a> {
         if let (Shape::Mesh { mesh, .. }, None) = (shape, self.materials[*material].dielectric())
             && self.closed[index].get().is_none()
         {
-            let solid = repair_with_sheets(mesh.clone(), self.progress)?.solid;
+            let solid = repaired(mesh.clone().into(), self.memo, self.progress)?.solid;
             self.closed[index].get_or_init(|| solid.mesh);
         }
         let closed = self.closed[index].get().map(Host::Mesh);

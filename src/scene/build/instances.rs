@@ -13,11 +13,13 @@ use crate::geometry::MAX_COORDINATE;
 use crate::math::Bounds;
 use crate::optics::MaterialKind;
 use crate::progress::Progress;
+use crate::scene::assets::Memo;
 use crate::scene::{Object, Shape};
 use std::iter::repeat_n;
 
 /// The objects placed so far.
 pub struct Instances<'a> {
+    pub memo: &'a Memo,
     progress: &'a dyn Progress,
     pub objects: Vec<Object>,
     /// Where `objects` are as they were given: what a render would have in their place.
@@ -34,10 +36,10 @@ pub struct Instances<'a> {
 }
 
 impl<'a> Instances<'a> {
-    pub fn new(progress: &'a dyn Progress) -> Self {
+    pub fn new(memo: &'a Memo, progress: &'a dyn Progress) -> Self {
         let (objects, stand_ins, orders, warnings, planes) = Default::default();
         let (bounds, subject) = (Bounds::EMPTY, Bounds::EMPTY);
-        Self { progress, objects, stand_ins, orders, warnings, planes, bounds, subject }
+        Self { memo, progress, objects, stand_ins, orders, warnings, planes, bounds, subject }
     }
 
     /// The objects as a render has them, in and on which bubbles and droplets are made.
@@ -55,9 +57,9 @@ impl<'a> Instances<'a> {
     ) -> Built<()> {
         let (first, copies) = (self.objects.len(), of.placements.len());
         for (number, part) in parts.into_iter().enumerate() {
-            let Self { warnings, progress, .. } = self;
-            let pieces =
-                Finisher { object: of, materials, warnings, progress: *progress }.finish(part)?;
+            let Self { warnings, memo, progress, .. } = self;
+            let pieces = Finisher { object: of, materials, warnings, memo, progress: *progress }
+                .finish(part)?;
             let start = self.objects.len();
             pieces.into_iter().try_for_each(|piece| self.add_copies(piece, of, materials))?;
             let Some(filling) = of.fillings.iter().position(|it| it.part == number) else {
@@ -114,7 +116,8 @@ impl<'a> Instances<'a> {
         materials: &mut MaterialTable,
     ) -> Built<()> {
         let material = parts[of.fillings.first().map_or(0, |filling| filling.part)].material;
-        let stand_ins = self.stand_ins.get_or_insert_with(|| Box::new(Self::new(self.progress)));
+        let stand_ins =
+            self.stand_ins.get_or_insert_with(|| Box::new(Self::new(self.memo, self.progress)));
         let needed = if all_matter || !of.fillings.is_empty() { parts } else { Vec::new() };
         stand_ins.add_repaired((index, of), needed, materials)?;
         stand_ins.orders.sort_by_key(|order| order.copy);

@@ -6,8 +6,10 @@ use super::local::LocalShape;
 use super::materials::{MaterialTable, emits};
 use super::parts::Part;
 use super::prepare::PreparedObject;
+use crate::error::Result;
 use crate::geometry::{Mesh, Repaired, extrude, repair_with_sheets};
 use crate::progress::Progress;
+use crate::scene::assets::Memo;
 use std::sync::Arc;
 use ultraviolet::DVec3;
 
@@ -26,7 +28,14 @@ pub struct Finisher<'a> {
     pub object: &'a PreparedObject,
     pub materials: &'a mut MaterialTable,
     pub warnings: &'a mut Vec<String>,
+    pub memo: &'a Memo,
     pub progress: &'a dyn Progress,
+}
+
+pub fn repaired(mesh: Arc<Mesh>, memo: &Memo, progress: &dyn Progress) -> Result<Repaired> {
+    memo.get(memo.key().with_mesh(&mesh), || {
+        repair_with_sheets(Arc::unwrap_or_clone(mesh), progress)
+    })
 }
 
 impl Finisher<'_> {
@@ -50,11 +59,11 @@ impl Finisher<'_> {
             _ => return Ok(vec![part(shape, material, is_solid.then(Vec::new))]),
         };
         if !is_solid {
-            return Ok(vec![part(self.smoothed(mesh), material, None)]);
+            return Ok(vec![part(self.smoothed(mesh)?, material, None)]);
         }
 
         let Repaired { solid, sheets, solid_repairs: repairs } =
-            repair_with_sheets(Arc::unwrap_or_clone(mesh), self.progress)?;
+            repaired(mesh, self.memo, self.progress)?;
         let mut parts = Vec::new();
         if solid.volume > 0.0 {
             if !repairs.was_closed() {
@@ -63,11 +72,11 @@ impl Finisher<'_> {
             } else if repairs.flat_pieces > 0 {
                 self.warnings.push(format!("parts of `{name}` enclose nothing: {repairs}"));
             }
-            parts.push(part(self.smoothed(Arc::new(solid.mesh)), material, Some(solid.shells)));
+            parts.push(part(self.smoothed(Arc::new(solid.mesh))?, material, Some(solid.shells)));
         }
         if !sheets.triangles.is_empty() {
             let thin = self.thin(material, &name, parts.is_empty());
-            let mut sheets = part(self.smoothed(Arc::new(sheets)), thin, None);
+            let mut sheets = part(self.smoothed(Arc::new(sheets))?, thin, None);
             sheets.name_suffix += if parts.is_empty() { "" } else { "/sheets" };
             parts.push(sheets);
         }
@@ -91,11 +100,11 @@ impl Finisher<'_> {
         }
     }
 
-    fn smoothed(&self, mesh: Arc<Mesh>) -> LocalShape {
-        LocalShape::Mesh(match self.object.smooth {
-            Some(crease) => Arc::new(Arc::unwrap_or_clone(mesh).smoothed(crease)),
-            None => mesh,
-        })
+    fn smoothed(&self, mesh: Arc<Mesh>) -> Result<LocalShape> {
+        let Some(crease) = self.object.smooth else { return Ok(LocalShape::Mesh(mesh)) };
+        let key = self.memo.key().with_mesh(&mesh).with(crease);
+        let smooth = || Ok(Arc::new(Arc::unwrap_or_clone(mesh).smoothed(crease)));
+        self.memo.get(key, smooth).map(LocalShape::Mesh)
     }
 
     /// The material for the sheets of a solid dielectric, which are the `whole` part or some of it.

@@ -4,7 +4,7 @@ use super::Input;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::scene::Scene;
-use crate::scene::assets::{Assets, KeptFiles};
+use crate::scene::assets::{Assets, KeptFiles, Memo};
 use crate::scene::build::Purpose;
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -23,11 +23,25 @@ pub struct LoadOptions {
     pub overrides: Vec<String>,
 }
 
-/// Loads scenes, and reads a file again only if it has changed since the last load.
-#[derive(Debug, Default)]
+/// Loads scenes. It reads a file, repairs a mesh or generates bubbles again only if they have changed
+/// since the last load.
+#[derive(Debug)]
 pub struct SceneLoader {
     kept: KeptFiles,
+    memo: Memo,
     uses_frame: bool,
+    names_frame: bool,
+}
+
+impl Default for SceneLoader {
+    fn default() -> Self {
+        Self {
+            kept: KeptFiles::default(),
+            memo: Memo::keeping(),
+            uses_frame: false,
+            names_frame: false,
+        }
+    }
 }
 
 impl SceneLoader {
@@ -39,10 +53,16 @@ impl SceneLoader {
         progress: &dyn Progress,
     ) -> Result<Scene> {
         self.kept.start_load();
-        let request = Request { kept: Some(self.kept.clone()), ..Request::new(options.clone()) };
+        self.memo.start_load();
+        let (kept, memo) = (Some(self.kept.clone()), self.memo.clone());
+        let request = Request { kept, memo, ..Request::new(options.clone()) };
         let scene = request.load(source, progress);
-        self.uses_frame = request.used_frame.get();
-        scene.inspect(|_| self.kept.drop_unused())
+        self.names_frame = request.named_frame.get();
+        self.uses_frame = self.names_frame || request.used_time.get();
+        scene.inspect(|_| {
+            self.kept.drop_unused();
+            self.memo.drop_unused();
+        })
     }
 
     /// The models, sphere lists and pictures that the last load read or tried to read, even if it
@@ -55,6 +75,11 @@ impl SceneLoader {
     pub fn uses_frame(&self) -> bool {
         self.uses_frame
     }
+
+    /// Whether that is because it names numbered files, and not only because bubbles rise in it.
+    pub fn names_frame(&self) -> bool {
+        self.names_frame
+    }
 }
 
 /// One load of a scene.
@@ -62,7 +87,10 @@ pub struct Request {
     pub options: LoadOptions,
     pub purpose: Purpose,
     kept: Option<KeptFiles>,
-    used_frame: Cell<bool>,
+    memo: Memo,
+    /// Whether the frame has gone into the name of a file, and into the scene's time.
+    named_frame: Cell<bool>,
+    used_time: Cell<bool>,
 }
 
 impl Default for Request {
@@ -73,7 +101,8 @@ impl Default for Request {
 
 impl Request {
     pub fn new(options: LoadOptions) -> Self {
-        Self { options, purpose: Purpose::Rendering, kept: None, used_frame: Cell::new(false) }
+        let (kept, memo, named_frame, used_time) = Default::default();
+        Self { options, purpose: Purpose::Rendering, kept, memo, named_frame, used_time }
     }
 
     pub fn for_ray_casting() -> Self {
@@ -85,12 +114,12 @@ impl Request {
     }
 
     pub fn assets(&self) -> Assets {
-        Assets::keeping(self.kept.clone())
+        Assets::keeping(self.kept.clone(), self.memo.clone())
     }
 
     /// The frame's time in seconds, for a scene in which something moves.
     pub fn time(&self) -> f64 {
-        self.used_frame.set(self.options.frame.is_some());
+        self.used_time.set(self.options.frame.is_some());
         f64::from(self.options.frame.unwrap_or(0)) / self.options.fps.unwrap_or(24.0)
     }
 
@@ -98,7 +127,7 @@ impl Request {
     /// as it is.
     pub fn of_frame<'p>(&self, path: &'p Path) -> Cow<'p, Path> {
         let file = self.options.frame.and_then(|frame| numbered(path, frame));
-        let file = file.filter(|_| !path.exists()).inspect(|_| self.used_frame.set(true));
+        let file = file.filter(|_| !path.exists()).inspect(|_| self.named_frame.set(true));
         file.map_or(path.into(), Cow::Owned)
     }
 }

@@ -1,16 +1,16 @@
 //! Rendering each frame of a sequence in turn. A still image is one frame with no number.
 //!
-//! The world is built again only for a scene that depends on the frame, and files without a number
-//! are read once.
+//! The world is built again only for a scene that depends on the frame, and then from what its
+//! loader has kept.
 
 use super::summary::{Frames, Summary};
 use super::{Args, Shot};
 use crate::cli::console::{Console, units};
 use crate::cli::interrupt;
-use crate::cli::staging::build_world;
+use crate::cli::staging::{build_world, rebuild_world};
 use crate::error::{Error, Result};
 use crate::output::check_not_an_input;
-use crate::render::Options;
+use crate::render::{Options, Photons, SharedPilot};
 use crate::scene::{LoadOptions, Scene, SceneLoader, numbered};
 use crate::session::{Outputs, Sampling, Sequence, Session, warnings};
 use crate::world::World;
@@ -42,6 +42,7 @@ pub fn run(args: &Args, outputs: Outputs, started: Instant, console: &Console) -
         scenes,
         pending,
         world: None,
+        pilot: None,
         outputs,
         summary,
         unsaved: None,
@@ -97,6 +98,7 @@ struct Run<'a> {
     /// The next frame's scene, if it is loaded and not yet built.
     pending: Option<Scene>,
     world: Option<World>,
+    pilot: Option<SharedPilot>,
     outputs: Outputs,
     summary: Summary,
     /// Held from a frame's first ray until the next frame, or until the summary is printed.
@@ -110,7 +112,6 @@ impl Run<'_> {
         self.unsaved = None;
         console.label(frame.map(|frame| format!("frame {frame}")));
         if self.pending.is_none() && self.scenes.loader.uses_frame() {
-            self.world = None;
             let scene = self.pending.insert(self.scenes.load(frame)?);
             self.shot.inputs.clone_from(&scene.inputs);
         }
@@ -119,11 +120,10 @@ impl Run<'_> {
         let may_resume = args.extent.resume && (frame.is_none() || self.outputs.have_saved_film());
         let saved = if may_resume { self.outputs.find_saved(console)? } else { None };
 
+        self.share_pilot()?;
+        self.build_pending()?;
         let building = Instant::now();
-        let world = match self.pending.take() {
-            Some(scene) => self.world.insert(build_world(scene, console)?),
-            None => self.world.as_ref().expect("an earlier frame built the world"),
-        };
+        let world = self.world.as_ref().expect("this frame or an earlier one built the world");
         let Shot { mut options, window, first_sample, .. } = self.shot;
         if let (Some(sequence), Some(frame)) = (&self.sequence, frame) {
             options = Options { camera: sequence.camera(options.camera, frame), ..options };
@@ -138,6 +138,7 @@ impl Run<'_> {
 
         self.unsaved = Some(interrupt::defer());
         args.photon_map.iter().try_for_each(|path| session.use_photon_map_at(path, console))?;
+        self.pilot.iter().for_each(|pilot| session.use_pilot(pilot));
         let limit = args.limit(&self.shot, started);
         if let Some(frames) = &mut self.summary.frames
             && args.extent.resume
@@ -173,6 +174,37 @@ impl Run<'_> {
         }
         self.summary.outputs.extend(saved);
         outcome
+    }
+
+    fn build_pending(&mut self) -> Result<()> {
+        let building = Instant::now();
+        if let Some(scene) = self.pending.take() {
+            self.world = Some(rebuild_world(self.world.take(), scene, self.console)?);
+        }
+        self.summary.build_seconds += building.elapsed().as_secs_f64();
+        Ok(())
+    }
+
+    /// Renders the pilot of a sequence, once. Numbered files may hold anything, so their frames have
+    /// their own. Rising bubbles are taken at frame 0, whichever frames this run has.
+    fn share_pilot(&mut self) -> Result<()> {
+        let is_due = self.pilot.is_none() && !self.scenes.loader.names_frame();
+        let has_photons = self.shot.options.photons != Photons::Off;
+        let Some(sequence) = self.sequence.clone().filter(|_| is_due && has_photons) else {
+            return Ok(());
+        };
+        if self.scenes.loader.uses_frame() {
+            self.world = Some(build_world(self.scenes.load(Some(0))?, self.console)?);
+        } else {
+            self.build_pending()?;
+        }
+        let (world, started) =
+            (self.world.as_ref().expect("it has just been built"), Instant::now());
+        let mut session = Session::for_part(world, self.shot.options, self.shot.window, 0)?;
+        self.pilot = Some(session.pilot_for(&sequence, self.console)?);
+        self.summary.counters += session.counters();
+        self.summary.render_seconds += started.elapsed().as_secs_f64();
+        Ok(())
     }
 
     /// Points the outputs at the files of a frame, and refuses any that is an input.

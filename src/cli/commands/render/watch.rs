@@ -22,11 +22,11 @@ pub fn run(args: &Args, mut outputs: Outputs, console: &Console) -> Result<()> {
         let fault = "is not a file, so it cannot be watched; `frazil new` prints a built-in scene";
         return Err(Error::in_file(&scene, fault));
     }
-    let (mut loader, mut files) = (SceneLoader::default(), Vec::new());
+    let (mut loader, mut world, mut files) = (SceneLoader::default(), None, Vec::new());
     loop {
         let changes = Mutex::new(Changes::to(files.into_iter().chain([scene.clone()])));
         let watcher = Watcher { console, changes };
-        match render(args, &mut loader, &mut outputs, &watcher) {
+        match render(args, (&mut loader, &mut world), &mut outputs, &watcher) {
             Err(Error::Cancelled) if console.cancelled() => return Err(Error::Cancelled),
             Err(Error::Cancelled) => {}
             outcome => {
@@ -43,7 +43,7 @@ pub fn run(args: &Args, mut outputs: Outputs, console: &Console) -> Result<()> {
 /// Leaves the outputs alone until there is a new picture to put in them.
 fn render(
     args: &Args,
-    loader: &mut SceneLoader,
+    (loader, world): (&mut SceneLoader, &mut Option<World>),
     outputs: &mut Outputs,
     watcher: &Watcher,
 ) -> Result<()> {
@@ -56,10 +56,11 @@ fn render(
         outputs.add(&shot.default_output(None))?;
     }
     outputs.check_not_inputs(&shot.inputs)?;
-    let world = World::build(scene, watcher)?;
+    let rebuilt = World::rebuild(world.take(), scene, watcher)?;
+    let world = &*world.insert(rebuilt);
     console.warn(world.warnings());
 
-    let mut session = Session::for_part(&world, shot.options, shot.window, shot.first_sample)?;
+    let mut session = Session::for_part(world, shot.options, shot.window, shot.first_sample)?;
     session.set_look(outputs.look());
     session.add_channels(&args.aovs.channels())?;
     let preview = session.preview(watcher)?;
