@@ -28,6 +28,13 @@ pub enum Sampling {
     Noise(f32),
 }
 
+impl Sampling {
+    /// Its level of noise, if it has one.
+    pub fn noise(self) -> Option<f32> {
+        if let Self::Noise(noise) = self { Some(noise) } else { None }
+    }
+}
+
 impl Limit {
     /// Stops when every pixel has reached sample `end`.
     pub fn samples(end: u32) -> Self {

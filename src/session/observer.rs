@@ -30,7 +30,7 @@ pub struct Status<'a> {
     pub share: f64,
     /// Known once enough passes have been timed for a fair estimate.
     pub seconds_left: Option<f64>,
-    /// The samples a pixel that the film holds.
+    /// The mean samples a pixel that the film holds, rounded up.
     pub spp: u32,
     /// Known once a pass is finished.
     pub rays_per_second: Option<f64>,

@@ -33,7 +33,7 @@ impl Session<'_> {
             earlier_work: self.pace.work,
             work,
             work_left,
-            spp: self.film.samples.len() as u32,
+            spp: self.film.mean_spp().ceil() as u32,
             rays_per_second: self.pace.rays_per_second(),
             seconds_per_sample: self.pace.seconds_per_sample(),
             earlier_seconds: self.pace.worked,

@@ -1,6 +1,6 @@
 //! Warnings about faults in a render that are common enough to change its image.
 
-use super::{Limit, Sampling, Session};
+use super::{Limit, Session};
 use crate::film::MAX_SAMPLES;
 use crate::render::{Counters, why_black};
 
@@ -17,7 +17,7 @@ impl Session<'_> {
 
     /// Says so if the cap on samples has stopped part of the image short of a limit's level of noise.
     pub fn shortfall(&self, limit: Limit) -> Option<String> {
-        let Sampling::Noise(noise) = limit.sampling else { return None };
+        let noise = limit.sampling.noise()?;
         if !(limit.end..MAX_SAMPLES).contains(&self.film.holdings().reached()) {
             return None;
         }

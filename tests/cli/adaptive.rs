@@ -212,3 +212,13 @@ fn a_budget_that_is_spent_on_the_error_leaves_less_of_it() {
     let (even, adaptive) = (error(Sampling::Uniform), error(Sampling::Adaptive));
     assert!(adaptive < 0.75 * even, "{adaptive} {even}");
 }
+
+#[test]
+fn a_resumed_sequence_skips_the_frames_that_are_as_clean_as_it_asks() {
+    let desk = Desk::new();
+    let turn =
+        "render ball.toml --photons off --frames 0..2 --orbit 90 --spp 500 --resume -o #.png";
+    let skipped =
+        |noise: &str| desk.run(&format!("{turn} --noise {noise}"))["frames"]["skipped"].clone();
+    assert_eq!(["0.02", "0.02", "0.03", "0.01"].map(skipped), [0, 2, 2, 0]);
+}

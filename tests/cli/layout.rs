@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+/// The library's files in a folder, or the file of a module that has none.
 fn sources(path: &Path) -> Vec<PathBuf> {
     match std::fs::read_dir(path) {
+        Ok(_) if path.ends_with("tools/python") || path.ends_with("tools/blender") => Vec::new(),
         Ok(entries) => entries.flat_map(|entry| sources(&entry.unwrap().path())).collect(),
         Err(_) => vec![path.with_extension("rs")],
     }

@@ -89,7 +89,7 @@ cd "$root"
 scene=("a 'drink'.toml" --size 64x48 --photons 20000)
 
 # Enough samples to keep each of four parts going well past its first save.
-spp=$("$frazil" render "a 'drink'.toml" --size 64x48 --photons off --threads 1 --time 8s -o probe.exr --json |
+spp=$("$frazil" render "a 'drink'.toml" --size 64x48 --photons off --threads 1 --time 8s --spp 16777216 -o probe.exr --json |
     "$python" -c 'import json, sys; r = json.load(sys.stdin); print(int(40 * r["spp"] / r["render_seconds"]))')
 "$frazil" farm "${scene[@]}" --spp "$spp" --parts 4 --split samples -o "$job"
 

@@ -6,6 +6,7 @@ use crate::cli::staging::{Staging, build_world};
 use crate::error::Result;
 use crate::render::Summary;
 use crate::scene::Settings;
+use crate::session::Limit;
 use serde::Serialize;
 use std::fmt::Display;
 
@@ -26,6 +27,8 @@ struct Description {
     scene: String,
     size: [u32; 2],
     spp: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noise: Option<f32>,
     max_bounces: u32,
     seed: u64,
     objects: usize,
@@ -38,7 +41,8 @@ struct Description {
 impl Args {
     pub fn run(self, console: &Console) -> Result<()> {
         let scene = self.staging.load(console)?;
-        let Settings { size, spp, max_bounces, seed, .. } = scene.settings;
+        let Settings { size, max_bounces, seed, .. } = scene.settings;
+        let limit = Limit::choose(&scene.settings, self.staging.spp, None, None);
         let (name, objects) = (scene.name.clone(), scene.objects.len());
         let inputs = scene.inputs.iter().map(|path| path.display().to_string()).collect();
         let mut warnings = scene.warnings.clone();
@@ -48,7 +52,8 @@ impl Args {
         console.print(&Description {
             scene,
             size,
-            spp,
+            spp: limit.end,
+            noise: limit.sampling.noise(),
             max_bounces,
             seed,
             objects,
@@ -62,10 +67,14 @@ impl Args {
 impl Report for Description {
     fn text(&self) -> impl Display {
         let Self { size: [width, height], spp, max_bounces, world, .. } = self;
+        let until = self.noise.map_or(String::new(), |noise| format!("noise {noise} or "));
         let mut table = Table::default();
         table
             .row("scene", &self.scene)
-            .row("image", format!("{width}x{height}, {spp} spp, at most {max_bounces} bounces"))
+            .row(
+                "image",
+                format!("{width}x{height}, {until}{spp} spp, at most {max_bounces} bounces"),
+            )
             .row("objects", self.objects)
             .row("triangles", Count(world.triangles as u64))
             .row("spheres", Count(world.spheres as u64))

@@ -10,7 +10,7 @@ use crate::output::{Denoiser, check_not_an_input, check_writable, write_atomical
 use crate::parts::{Farm, Split};
 use crate::render::Photons;
 use crate::scene::{Scene, Settings, built_in};
-use crate::session::{Limit, Sampling};
+use crate::session::Limit;
 use serde::Serialize;
 use std::fmt::Display;
 use std::fs;
@@ -109,7 +109,7 @@ impl Args {
     fn farm(&self, scene: &Scene) -> Result<Farm> {
         let Settings { size: [width, height], max_bounces, seed, .. } = scene.settings;
         let limit = Limit::choose(&scene.settings, self.staging.spp, self.adaptivity.noise, None);
-        let noise = if let Sampling::Noise(noise) = limit.sampling { Some(noise) } else { None };
+        let noise = limit.sampling.noise();
         let Staging { scene: source, photons, .. } = &self.staging;
         let is_built_in = built_in::find(source).is_ok();
         let source = if is_built_in { source.clone() } else { absolute(Path::new(source))? };

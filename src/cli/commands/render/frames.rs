@@ -142,10 +142,10 @@ impl Run<'_> {
         let limit = args.limit(&self.shot, started);
         if let Some(frames) = &mut self.summary.frames
             && args.extent.resume
-            && self.outputs.are_finished(&session, limit)
+            && let Some(samples) = self.outputs.finished_samples(&session, limit)
         {
             frames.skipped += 1;
-            self.summary.holds(first_sample..limit.end);
+            self.summary.holds(samples);
             return Ok(());
         }
         if let Some(saved) = saved {
