@@ -48,7 +48,7 @@ impl Import {
             studio.to_toml()
         };
         format!(
-            "# {title}\nversion = {VERSION}\n\n[render]\nsize = {:?}\nspp = 64\n\n{camera}\n\
+            "# {title}\nversion = {VERSION}\n\n[render]\nsize = {:?}\n# spp = 64\n# noise = 0.01\n\n{camera}\n\
              [environment]\nradiance = {SKY_RADIANCE}\n\n{lighting}",
             image_size(model)
         )
