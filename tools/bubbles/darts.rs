@@ -25,6 +25,7 @@ pub fn place(
 ) -> Result<Attempt> {
     let (before, volume) = (cloud.checkpoint(), distribution.grid.host.volume);
     let mut count = amount.count(|| distribution.mean_volume() / volume);
+    check_room(count)?;
     if count as f64 > WORTH_TRYING {
         // Mixed sizes pack better than the estimate assumes.
         let mixed = distribution.sizes.vary();
@@ -35,7 +36,6 @@ pub fn place(
         }
     }
     for tries in 1.. {
-        check_room(count)?;
         if let Some(share) = throw(distribution, count, cloud, progress)? {
             return Ok(Attempt::Full(share));
         }

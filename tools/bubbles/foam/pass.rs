@@ -90,10 +90,21 @@ impl Pass {
                 {
                     continue;
                 }
-                let walls = Walls::new(grid.host, seed, &depth, reach);
-                let Some(walls) = walls.filter(|it| !self.lines_walls || it.depth < most) else {
+                let may_touch = depth.depth - depth.error < reach;
+                let wall = may_touch.then(|| grid.host.nearest(seed, reach)).flatten();
+                let distance = wall.map_or(reach, |wall| (seed - wall).mag());
+                let is_inside = || cell.is_inside(within, distance);
+                if may_touch && !is_inside().unwrap_or_else(|| grid.host.contains(seed)) {
+                    // All this is outside too, which spares the seeds that fall into it their queries.
+                    let radius = (0.99 * distance - 2.0 * grid.host.gap).max(0.0) as f32;
+                    neighbours.push(&Sphere { centre: single(seed), radius });
                     continue;
-                };
+                }
+                let least = if self.lines_walls { 0.0 } else { FIRST_ROOM * self.radii[0] };
+                if distance <= least + grid.host.gap || self.lines_walls && distance > most {
+                    continue;
+                }
+                let walls = Walls::new(grid.host, seed, wall);
                 let radii = [self.radii[0], most];
                 if let Some((centre, radius)) = neighbours.grow(walls, radii, self.drift()) {
                     let bubble = Sphere { centre: single(centre), radius: radius as f32 };

@@ -1,7 +1,6 @@
 //! Growing a bubble in a void, by gradient ascent on a soft minimum of the distances to the bubbles
 //! and walls around it.
 
-use super::super::cell::Estimate;
 use super::super::cloud::reaches;
 use super::super::host::HostSurface;
 use crate::geometry::Sphere;
@@ -168,29 +167,18 @@ pub struct Walls<'a> {
     host: &'a HostSurface<'a>,
     seed: DVec3,
     /// The seed's distance from the surface, or infinity if that is out of reach.
-    pub depth: f64,
+    depth: f64,
     /// A point and the inward normal of each.
     planes: ArrayVec<[Vec3; 2], WALLS>,
 }
 
 impl<'a> Walls<'a> {
-    /// `None` if the seed is outside the host.
-    pub fn new(
-        host: &'a HostSurface,
-        seed: DVec3,
-        estimate: &Estimate,
-        reach: f64,
-    ) -> Option<Self> {
-        let mut walls = Self { host, seed, depth: f64::INFINITY, planes: ArrayVec::new() };
-        let surely = estimate.depth - estimate.error;
-        if surely <= 0.0 && !host.contains(seed) {
-            return None;
-        }
-        if let Some(wall) = (surely < reach).then(|| host.nearest(seed, reach)).flatten() {
-            walls.depth = Some((seed - wall).mag()).filter(|&depth| depth > host.gap)?;
-            walls.add(wall, seed);
-        }
-        Some(walls)
+    /// For a seed in the host, given the nearest point of the surface if that is in reach.
+    pub fn new(host: &'a HostSurface, seed: DVec3, nearest: Option<DVec3>) -> Self {
+        let depth = nearest.map_or(f64::INFINITY, |wall| (seed - wall).mag());
+        let mut walls = Self { host, seed, depth, planes: ArrayVec::new() };
+        nearest.into_iter().for_each(|wall| walls.add(wall, seed));
+        walls
     }
 
     fn add(&mut self, wall: DVec3, inside: DVec3) {
