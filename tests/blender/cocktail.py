@@ -127,8 +127,8 @@ def save(path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, nargs=2, default=(320, 240))
-    parser.add_argument("--spp", type=int, default=128, help="Cycles' samples, which set the error")
+    parser.add_argument("--size", type=int, nargs=2, default=(240, 180))
+    parser.add_argument("--spp", type=int, default=64, help="Cycles' samples, which set the error")
     parser.add_argument("-o", "--output", type=Path, default=Path("target/blender"))
     arguments = parser.parse_args()
     arguments.output.mkdir(parents=True, exist_ok=True)
@@ -140,9 +140,9 @@ def main() -> None:
         save(arguments.output / f"cocktail-cycles-{name}.png")
 
     # frazil's samples are doubled until its errors bracket both of theirs.
-    runs = [noise("FRAZIL", 2)]
+    runs = [noise("FRAZIL", 4)]
     while runs[-1][0] > min(error for error, _ in theirs.values()):
-        runs.append(noise("FRAZIL", 2 ** (len(runs) + 1)))
+        runs.append(noise("FRAZIL", 2 ** (len(runs) + 2)))
     save(arguments.output / "cocktail-frazil.png")
     errors, seconds = np.log(sorted(runs)).T
     for name, (error, their_seconds) in theirs.items():

@@ -186,7 +186,6 @@ MATERIALS: dict[str, Callable[[Any], object]] = {
     ),
     "screen": lambda it: connect(it, node(it, "Emission", texture(it, TILES), 2)),
     "whisky": whisky,
-    "milk": milk,
     "smoke": smoke,
     "lace": lace,
     "normal map": normal_mapped,
@@ -201,6 +200,14 @@ def test_each_kind_of_material(build: Callable[[Any], object]) -> None:
     light("AREA", ABOVE, energy=150, size=3)
     bpy.context.scene.world.node_tree.nodes["Background.001"].inputs["Strength"].default_value = 0.1
     assert_agreement(512)
+
+
+def test_a_cloudy_drink() -> None:
+    """Under a sky alone, since Cycles is slow to find a lamp from inside it."""
+    still_life()
+    milk(bpy.data.objects["Sphere"].data.materials[0])
+    white_sky()
+    assert_agreement()
 
 
 def scatter_points(owner: Any, look: Any) -> None:
