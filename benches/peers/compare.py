@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 import OpenEXR
 
+import paths
 import workloads
 from workloads import Array
 
@@ -30,8 +31,11 @@ OUR_SAMPLES, PEER_SAMPLES = 32, 8
 # The bounce at which the peers may start to end paths at random: never, since their roulette
 # also ends lossless paths, which makes a cloud far noisier.
 ROULETTE_DEPTH = 1024
+MILK_SIZE, MILK_SAMPLES = 32, (2048, 256)
 # How far the mean brightness of Mitsuba's image may be from frazil's.
 BRIGHTNESS_TOLERANCE = 0.05
+
+TABLES = ["rays", "build", "render", "milk"]
 
 Report = dict[str, Any]
 Row = list[str]
@@ -70,6 +74,7 @@ class Contest:
     folder: Path
     rounds: int
     seed: int
+    isa: str
 
     def trace(self, geometry: Geometry, rays: Array, any_hit: bool) -> list[tuple[Report, Report]]:
         """frazil's and Embree's reports of each round. On triangles both are watertight."""
@@ -77,7 +82,8 @@ class Contest:
             self.folder / n for n in ("rays.npy", "hits.npy", "hits.f32")
         )
         np.save(ray_file, rays)
-        flags = ["--json", "--threads", "1", "--repeat", "2", *["--any"] * any_hit]
+        flags = ["--json", "--threads", "1", "--repeat", "2", "--isa", self.isa]
+        flags += ["--any"] * any_hit
         modes = ["any" if any_hit else "closest", "robust" if geometry.shapes.ndim == 3 else "fast"]
         reports = []
         for _ in range(self.rounds):
@@ -94,11 +100,24 @@ class Contest:
         rng = np.random.default_rng(self.seed + 1)
         camera, bounce = workloads.camera_rays(rng), workloads.bounce_rays(geometry.shapes, rng)
         for kind, rays in (("camera", camera), ("bounce", bounce), ("shadow", bounce)):
-            rates = [
-                (len(rays) / ours["trace_seconds"] / 1e6, max(theirs["mrays_per_second"].values()))
-                for ours, theirs in self.trace(geometry, rays, kind == "shadow")
-            ]
-            yield [geometry.name, kind, *figures(rates)]
+            yield self.cast(geometry, kind, rays)
+
+    def scene(self, geometry: Geometry, view: paths.View) -> Iterator[Row]:
+        def trace(rays: Array) -> Array:
+            ray_file, hits = self.folder / "rays.npy", self.folder / "hits.f32"
+            np.save(ray_file, rays)
+            run(PEERS / "embree_trace", geometry.theirs, ray_file, "land", "robust", hits)
+            return np.fromfile(hits, "f4").reshape(-1, 4)
+
+        for kind, rays in paths.ray_sets(view, trace, np.random.default_rng(self.seed + 1)).items():
+            yield self.cast(geometry, kind, rays)
+
+    def cast(self, geometry: Geometry, kind: str, rays: Array) -> Row:
+        rates = [
+            (len(rays) / ours["trace_seconds"] / 1e6, max(theirs["mrays_per_second"].values()))
+            for ours, theirs in self.trace(geometry, rays, kind in paths.ANY_HIT)
+        ]
+        return [geometry.name, kind, *figures(rates)]
 
     def build(self, geometry: Geometry) -> Iterator[Row]:
         rays = workloads.camera_rays(np.random.default_rng(self.seed), 64)
@@ -112,6 +131,7 @@ class Contest:
         bubbles = shutil.copy(cloud.theirs, self.folder / "bubbles.npy")
         exr, raw, npy = (self.folder / f"image.{kind}" for kind in ("exr", "f32", "npy"))
         flags = f"--json --threads 1 --photons off --size {SIZE}x{SIZE} --spp {OUR_SAMPLES}".split()
+        flags += ["--isa", self.isa]
         job = [bubbles, SIZE, PEER_SAMPLES, 1, ROULETTE_DEPTH]
         rates = []
         for _ in range(self.rounds):
@@ -126,6 +146,25 @@ class Contest:
             raise SystemExit(f"error: {cloud.name}: Mitsuba's image is {off:+.0%} off frazil's")
         ospray = np.fromfile(raw, "f4").reshape(-1, 4)[:, :3].mean()
         yield [cloud.name, *figures(rates), f"{ospray / ours - 1:+.0%}"]
+
+    def milk(self) -> Iterator[Row]:
+        exr, npy = self.folder / "milk.exr", self.folder / "milk.npy"
+        size, rates = MILK_SIZE, []
+        flags = f"--json --threads 1 --photons off --isa {self.isa} --size {size}x{size}".split()
+        ours = [self.frazil, "render", HERE / "milk.toml", "-o", exr, *flags]
+        theirs = [sys.executable, HERE / "mitsuba_render.py", "milk", size]
+        our_samples, their_samples = MILK_SAMPLES
+        for _ in range(self.rounds):
+            turns = [
+                (our_samples, run(*ours, "--spp", our_samples)),
+                (their_samples, run(*theirs, their_samples, 1, 2**30, npy)),
+            ]
+            rates.append([size**2 * spp / report["render_seconds"] / 1e3 for spp, report in turns])
+        cube = np.s_[size // 4 : -size // 4, size // 4 : -size // 4]
+        off = (
+            np.load(npy)[cube].mean() / OpenEXR.File(str(exr)).channels()["RGB"].pixels[cube].mean()
+        )
+        yield ["milk", *figures(rates), f"{off - 1:+.1%}"]
 
 
 def figures(rounds: Sequence[Sequence[float]]) -> Row:
@@ -151,13 +190,20 @@ def arguments() -> argparse.Namespace:
     add("--frazil", type=Path, default=HERE.parents[1] / "target/release/frazil", help="the binary")
     add("--bubbles", type=int, nargs="+", default=[10_000, 100_000, 1_000_000], metavar="N")
     add("--subdivide", type=int, nargs="+", default=[0], metavar="N", help="quarterings of a mesh")
-    add("--only", nargs="+", choices=["rays", "build", "render"], help="the tables to make")
+    add("--only", nargs="+", choices=TABLES, help="the tables to make")
+    add("--isa", choices=["auto", "avx2"], default="auto", help="for frazil and Embree")
+    add("--scene", type=Path, metavar="MESH.obj", help="times only the rays of paths in this mesh")
+    for name, what in ("--eye", "the camera"), ("--look-at", "its aim"), ("--light", "a lamp"):
+        add(name, type=float, nargs=3, metavar=("X", "Y", "Z"), help=f"for --scene: {what}")
+    add("--fov", type=float, default=60, help="for --scene: degrees across the image")
     add("--rounds", type=int, default=3)
     add("--seed", type=int, default=1)
     given = parser.parse_args()
     if not given.frazil.is_file():
         parser.error(f"{given.frazil} is missing: run `cargo build --release`, or give --frazil")
-    if missing := [str(path) for path in given.meshes if not path.is_file()]:
+    if given.scene and not (given.eye and given.look_at and given.light):
+        parser.error("--scene needs --eye, --look-at and --light")
+    if missing := [str(p) for p in [*given.meshes, given.scene] if p and not p.is_file()]:
         parser.error(f"no such file: {', '.join(missing)}")
     if given.rounds < 1 or min(given.bubbles) < 100:
         parser.error("it takes at least one round and 100 bubbles")
@@ -165,16 +211,30 @@ def arguments() -> argparse.Namespace:
 
 
 def main(given: argparse.Namespace, folder: Path) -> None:
-    contest = Contest(given.frazil.resolve(), folder, given.rounds, given.seed)
+    contest = Contest(given.frazil.resolve(), folder, given.rounds, given.seed, given.isa)
+    if given.isa != "auto":
+        os.environ["ISA"] = given.isa
+    casting = ["Geometry", "Rays", "frazil", "Embree", "Ratio"]
+    if given.scene:
+        triangles = workloads.read_obj(given.scene).astype("f4")
+        whole = Geometry.saved(given.scene.stem, triangles, folder / "scene")
+        eye, look_at, light = map(np.array, (given.eye, given.look_at, given.light))
+        view = paths.View(eye, look_at, given.fov, light)
+        print_table("Casting, Mrays/s", casting, [contest.scene(whole, view)])
+        return
+    tables = given.only or TABLES
+    if "milk" in tables:
+        head = ["Medium", "frazil", "Mitsuba", "Ratio", "Mitsuba's brightness"]
+        print_table("Rendering a cloudy medium, thousand paths a second", head, [contest.milk()])
+    if tables == ["milk"]:
+        return
     named = [
         ("bubbles", workloads.cloud(n, np.random.default_rng(given.seed))) for n in given.bubbles
     ]
     named += [(p.stem, workloads.mesh(p, n)) for p in given.meshes for n in given.subdivide]
     all_of = [Geometry.saved(name, s, folder / f"shapes{n}") for n, (name, s) in enumerate(named)]
-    tables = given.only or ["rays", "build", "render"]
     if "rays" in tables:
-        head = ["Geometry", "Rays", "frazil", "Embree", "Ratio"]
-        print_table("Casting, Mrays/s", head, map(contest.rays, all_of))
+        print_table("Casting, Mrays/s", casting, map(contest.rays, all_of))
     if "build" in tables:
         head = ["Geometry", "frazil", "Embree", "Ratio", "frazil, bytes each", "Embree, bytes each"]
         print_table("Building, million primitives a second", head, map(contest.build, all_of))

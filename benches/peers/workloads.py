@@ -39,8 +39,8 @@ def cloud(count: int, rng: Generator) -> Array:
     return without_overlaps(centres, radii)[:count]
 
 
-def mesh(path: Path, subdivisions: int) -> Array:
-    """The triangles of an OBJ file, shape (n, 3, 3), fitted into the box from -1 to 1."""
+def read_obj(path: Path) -> Array:
+    """The triangles of an OBJ file, shape (n, 3, 3)."""
     vertices: list[list[str]] = []
     faces: list[tuple[int, int, int]] = []
     for line in path.read_text("utf-8-sig", "replace").splitlines():
@@ -53,7 +53,12 @@ def mesh(path: Path, subdivisions: int) -> Array:
             faces += ((first, *pair) for pair in pairwise(rest))
     if not faces:
         raise SystemExit(f"error: {path} has no faces")
-    triangles: Array = np.array(vertices, float)[np.array(faces)]
+    return np.asarray(np.array(vertices, float)[np.array(faces)])
+
+
+def mesh(path: Path, subdivisions: int) -> Array:
+    """An OBJ file's triangles, fitted into the box from -1 to 1."""
+    triangles = read_obj(path)
     triangles -= (triangles.max((0, 1)) + triangles.min((0, 1))) / 2
     triangles /= np.abs(triangles).max()
     # No ray can leave a triangle that has no area.
@@ -75,9 +80,9 @@ def write_obj(path: Path, triangles: Array) -> None:
         np.savetxt(out, index.reshape(-1, 3) + 1, "f %d %d %d")
 
 
-def pack(origins: Array, directions: Array) -> Array:
-    near, far = np.zeros(len(origins)), np.full(len(origins), np.inf)
-    return np.column_stack([origins, near, directions, far]).astype("f4")
+def pack(origins: Array, directions: Array, far: Array | float = np.inf) -> Array:
+    ends = np.zeros(len(origins)), np.broadcast_to(far, len(origins))
+    return np.column_stack([origins, ends[0], directions, ends[1]]).astype("f4")
 
 
 def camera_rays(rng: Generator, side: int = 1024) -> Array:
