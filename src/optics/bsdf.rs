@@ -69,6 +69,13 @@ pub trait Bsdf<L: Lanes>: Copy {
     /// The share of the light that its diffuse lobe reflects.
     fn diffuse_albedo(&self) -> Rgb<L>;
 
+    /// For a smooth dielectric, the share that it reflects. A `lobe` of 0 then reflects, and the
+    /// highest refracts.
+    #[inline(always)]
+    fn fresnel_reflectance(&self) -> Option<Float<L>> {
+        None
+    }
+
     /// Draws a direction about the shading normal.
     fn sample_lobes(&self, lobe: Float<L>, square: [Float<L>; 2]) -> BsdfSample<L>;
 

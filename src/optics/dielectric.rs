@@ -12,6 +12,13 @@ pub struct SmoothDielectric<L: Lanes> {
     pub eta: Float<L>,
 }
 
+impl<L: Lanes> SmoothDielectric<L> {
+    #[inline(always)]
+    pub fn fresnel(&self) -> Fresnel<L> {
+        Fresnel::new(self.geometry.view.dot(self.geometry.shading).max(0.0), self.eta)
+    }
+}
+
 impl<L: Lanes> Bsdf<L> for SmoothDielectric<L> {
     const HAS_NON_DELTA: bool = false;
 
@@ -26,9 +33,14 @@ impl<L: Lanes> Bsdf<L> for SmoothDielectric<L> {
     }
 
     #[inline(always)]
+    fn fresnel_reflectance(&self) -> Option<Float<L>> {
+        Some(self.fresnel().reflectance)
+    }
+
+    #[inline(always)]
     fn sample_lobes(&self, lobe: Float<L>, _: [Float<L>; 2]) -> BsdfSample<L> {
         let (ray, normal) = (-self.geometry.view, self.geometry.shading);
-        let fresnel = Fresnel::new(self.geometry.view.dot(normal).max(0.0), self.eta);
+        let fresnel = self.fresnel();
         let transmitted = lobe.ge(fresnel.reflectance);
         BsdfSample {
             direction: transmitted

@@ -225,6 +225,7 @@ impl MediaTable {
     pub fn words(&self) -> impl Iterator<Item = &[u32]> {
         [(&self.media, true), (&self.turbidity, self.scatters), (&self.dispersion, self.disperses)]
             .into_iter()
-            .filter_map(|(table, is_used)| is_used.then(|| table.words()))
+            .filter(|(_, is_used)| *is_used)
+            .map(|(table, _)| table.words())
     }
 }

@@ -122,8 +122,10 @@ impl EmissionGuide {
             let mut ray = LightRay { light, point: emitter.place, ..LightRay::zeroed() };
             let (is_surface, mut radiance) = (emitter.is(EmitterKind::Surface), emitter.radiance);
             if is_surface.any() {
-                ray.primitive =
-                    world.lights.pick_primitive(&emitter, sampler.number(first, Dimension::Light));
+                ray.primitive = world
+                    .lights
+                    .pick_primitive(&emitter, sampler.number(first, Dimension::Light))
+                    .0;
                 let (point, normal) = point_facing(world, ray.primitive, on_light, &target);
                 let lift = point.abs().largest().max(emitter.area.sqrt()) * LIFT;
                 ray.point = is_surface.select(normal.mul_add(lift, point), ray.point);

@@ -32,12 +32,11 @@ use std::f32::consts::PI;
 const WIDE_LOBE: f32 = 1.0;
 /// At most this share of the caustic photons go on from a rough vertex, which bounds their number.
 const MOST_SURVIVAL: f32 = 0.9;
-/// The cache takes half of the light whose photons are this many times as dense as paths. It is more
-/// than 1 because many paths share the error of one bin.
-pub const EVEN_DENSITY: f32 = 2.0;
-/// Photons are about this many times as dense where a light fills a few steradians, and where it fills
-/// a hundredth of one.
-const BROAD_LIGHT: f32 = 24.0;
+/// The cache takes half of the light whose photons are this many times as dense as paths.
+pub const EVEN_DENSITY: f32 = 1.0;
+/// Photons are about this many times as dense where a light fills much of the sky, and where it fills a
+/// hundredth of a steradian.
+const BROAD_LIGHT: f32 = 4.0;
 const TINY_LIGHT: f32 = 2e4;
 /// The share of the cache's photons that are steered toward the clouds after a diffuse bounce.
 pub const STEERED: f32 = 0.75;
@@ -172,7 +171,7 @@ pub fn trust_by_light(world: &World, trust: f32) -> Vec<u32> {
 /// without its shape, so it takes those of lights that are small enough to show none.
 #[inline(always)]
 pub fn glint_density<L: Lanes>(pixels: Float<L>) -> Float<L> {
-    (pixels.squared() * (8.0 * BROAD_LIGHT)).clamp(BROAD_LIGHT, TINY_LIGHT)
+    (pixels.squared() * (100.0 * BROAD_LIGHT)).clamp(BROAD_LIGHT, TINY_LIGHT)
 }
 
 /// How many times denser the cache's photons are for being steered at `clouds`, as they leave a

@@ -14,7 +14,7 @@ pub const RADIUS: f32 = 1.25;
 /// From this sample on, the radius shrinks.
 const FULL_RADIUS: u32 = 64;
 /// Up to this many samples, the cache's bias is less than the noise that it saves.
-const FULL_TRUST: u32 = 128;
+const FULL_TRUST: u32 = 512;
 /// A pass has about this many caustic photons, so that their tree stays in the processor's cache.
 const PHOTONS_A_PASS: f64 = (1 << 18) as f64;
 /// At most this many photons are kept at a time, which bounds the memory.
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn trust_in_the_cache_is_whole_at_first_and_then_fades() {
         let trust =
-            [0, 127, 2047, 32_767].map(|sample| Schedule { sample, pixels: 1.0, seed: 0 }.trust());
+            [0, 511, 8191, 131_071].map(|sample| Schedule { sample, pixels: 1.0, seed: 0 }.trust());
         assert_eq!(trust, [1.0, 1.0, 0.5, 0.25]);
     }
 }

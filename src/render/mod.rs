@@ -12,6 +12,7 @@ mod options;
 mod photon_light;
 mod pilot;
 mod pilot_grid;
+mod reflection;
 mod renderer;
 mod terminator;
 mod transport;

@@ -21,8 +21,8 @@ pub(super) fn draw_light<L: Lanes>(
 ) -> LightSample<L> {
     let Path { sampler, bounces, .. } = *path;
     let numbers = (
-        sampler.number(bounces, Dimension::Light),
         sampler.pair(bounces, Dimension::LightPosition),
+        sampler.number(bounces, Dimension::Light),
     );
     world.sample_light(from, numbers, live)
 }

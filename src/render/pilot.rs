@@ -26,11 +26,8 @@ const MOST_PHOTONS: [f32; 2] = [1.0, 3.5];
 const FEWEST_PHOTONS: f32 = 1.0 / 64.0;
 /// The cache is filled with this many deposits for each time that it is read.
 const DEPOSITS_A_READ: f32 = 1.0;
-/// What the cache's blur counts as, in variance for each read: an error of 1% at 64 samples.
-const BLUR: f64 = 64e-4;
-/// The noise of photons counts this many times: the pilot cannot see how stratification will lower
-/// that of paths, and a caustic gathers its error in one place.
-const BLOTCHINESS: f64 = 2.0;
+/// What the cache's blur counts as, in variance for each read: an error of 0.6% at 64 samples.
+const BLUR: f64 = 20e-4;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
 const KEEP: f64 = 1.5;
@@ -170,7 +167,7 @@ impl Pilot<'_> {
             self.strategy.cache.as_ref().map_or(0.0, |cache| cache.photons.per_path);
         if let Some(population) = &mut self.strategy.caustics {
             let added = learning::caustic_variance(&trial.log.merges);
-            let scale = BLOTCHINESS * f64::from(self.grid.samples()) / f64::from(self.grid.paths());
+            let scale = f64::from(self.grid.samples()) / f64::from(self.grid.paths());
             let variance =
                 |count: f32| trial.variance + scale * added(f64::from(count / PILOT_PHOTONS));
             let cost = |count: f32| {

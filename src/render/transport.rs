@@ -1,17 +1,22 @@
 //! The camera's direction of transport: what a camera path carries, and what it does at each vertex.
 
+use super::reflection::{self, UNDRAWN};
 use crate::film::SampleBuffer;
 use crate::math::Vector;
-use crate::optics::{Bsdf, BsdfSample};
+use crate::optics::{Bsdf, BsdfSample, ShadingGeometry};
 use crate::photons::{Estimator, Lighting};
 use crate::simd::{Float, Int, Lanes, Mask, Record, record};
 use crate::wavefront::{
-    Delivery, Interaction, Path, PathHit, ShadowWave, TraceSettings, Transport, Vertex,
+    Delivery, Interaction, Path, PathHit, ROULETTE_BELOW, ShadowWave, TraceSettings, Transport,
+    Vertex,
 };
 use crate::world::{Role, Shading, World};
 
 /// A reflection that is rougher than this shows no detail.
 const BLURRING_ALPHA: f32 = 0.08;
+
+/// Roulette would undo the steering of reflections toward lights, so a sharp path plays it late.
+const SHARP_ROULETTE_BELOW: f32 = 0.02;
 
 /// The path has been scattered so widely that it resolves no detail.
 const BLURRED: u32 = 1;
@@ -19,6 +24,8 @@ const BLURRED: u32 = 1;
 const GUIDED: u32 = 2;
 /// It has turned away from the background behind its pixel. Only compositing needs this.
 const TURNED: u32 = 4;
+/// It has met a lone sphere, after which neighbouring paths soon part.
+const MET_SPHERE: u32 = 1 << 8;
 
 record! {
     pub struct CameraState<L> {
@@ -26,6 +33,8 @@ record! {
         /// The pdf of its last direction, or 0 if light sampling could not have found that.
         pub pdf: Float<L>,
         flags: Int<L>,
+        /// The number that decides its next [reflection](super::reflection).
+        pub choice: Float<L>,
     }
 }
 
@@ -47,7 +56,13 @@ impl<L: Lanes> CameraState<L> {
     /// The state of a path that a cloudy medium has scattered into a direction with this pdf.
     #[inline(always)]
     pub fn collided(self, pdf: Float<L>) -> Self {
-        Self { pdf, flags: (BLURRED | GUIDED | TURNED).into(), ..self }
+        Self { pdf, choice: UNDRAWN.into(), flags: (BLURRED | GUIDED | TURNED).into(), ..self }
+    }
+
+    /// Whether it has met only surfaces that keep an image.
+    #[inline(always)]
+    pub fn is_sharp(&self) -> Mask<L> {
+        !self.flags.has(BLURRED | MET_SPHERE)
     }
 
     #[inline(always)]
@@ -75,6 +90,22 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
     type Payload = CameraState<L>;
 
     #[inline(always)]
+    fn reflects(
+        &self,
+        interaction: &mut Interaction<L, CameraState<L>>,
+        geometry: &ShadingGeometry<L>,
+        reflectance: Float<L>,
+        number: Float<L>,
+    ) -> Mask<L> {
+        reflection::reflects(self.world, interaction, geometry, (reflectance, number))
+    }
+
+    #[inline(always)]
+    fn roulette_below(&self, state: &CameraState<L>) -> Float<L> {
+        state.is_sharp().select(SHARP_ROULETTE_BELOW.into(), ROULETTE_BELOW.into())
+    }
+
+    #[inline(always)]
     fn scatter<B: Bsdf<L>>(
         &mut self,
         vertex: &CameraVertex<L, B>,
@@ -87,6 +118,7 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         path.payload.pdf = 0.0.into();
         self.note_turn(&mut path.payload, interaction.at.object, sample.transmitted);
         if B::HAS_NON_DELTA {
+            path.payload.choice = UNDRAWN.into();
             path.payload.pdf = sample.is_delta.select(0.0.into(), bsdf.eval(sample.direction).pdf);
             self.write_guides(vertex, &sample, &mut path);
         }
@@ -145,6 +177,7 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         let guides = live & is_hollow & state.lacks_guides();
         self.samples.guide(guides, state.delivery.slot, entry.path.throughput, normal);
         (state.flags, state.pdf) = (guides.select(state.flags | GUIDED, state.flags), 0.0.into());
+        (state.flags, state.choice) = (state.flags | MET_SPHERE, UNDRAWN.into());
         if self.photons.is_some() {
             let point = entry.path.ray.at(entry.distance);
             let (tracked, factor) = self.arrive(&{ entry.path }, (point, sphere), [live; 2], true);

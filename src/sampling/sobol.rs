@@ -33,6 +33,8 @@ pub enum Dimension {
     Flight,
     /// The wavelength that a path takes at its first dispersive surface.
     Wavelength,
+    /// Whether a vertex looks for a photon, and whether it casts a shadow ray to it.
+    MergeRoulette,
 }
 
 impl Dimension {
@@ -42,7 +44,7 @@ impl Dimension {
 
     #[inline(always)]
     fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
-        const { assert!((Self::Wavelength as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        const { assert!((Self::MergeRoulette as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
         (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
     }
 }
@@ -99,6 +101,17 @@ fn second_dimension<L: Lanes>(index: Int<L>) -> Int<L> {
     x ^ (x >> 1 & 0x5555_5555)
 }
 
+/// Sobol's third dimension, reversed. Its polynomial is x^2 + x + 1.
+#[inline(always)]
+fn third_dimension<L: Lanes>(index: Int<L>) -> Int<L> {
+    let (mut sum, mut columns) = (Int::splat(0), [0b1_u32, 0b11]);
+    for bit in 0..32 {
+        sum = index.has(1_u32 << bit).select(sum ^ columns[0], sum);
+        columns = [columns[1], columns[1] ^ columns[0] ^ columns[0] << 2];
+    }
+    sum
+}
+
 #[inline(always)]
 fn fraction<L: Lanes>(reversed: Int<L>) -> Float<L> {
     (reversed.reverse_bits() >> 8).to_float() * (1.0 / (1 << 24) as f32)
@@ -142,6 +155,14 @@ impl<L: Lanes> Sampler<L> {
     pub fn number(&self, bounce: Int<L>, dimension: Dimension) -> Float<L> {
         let (seed, index) = self.shuffled(bounce, dimension);
         fraction(scramble(index, seed))
+    }
+
+    /// A number that is stratified together with the [`Self::pair`] of the same decision.
+    pub fn third(&self, bounce: Int<L>, dimension: Dimension) -> Float<L> {
+        kernel!(L, {
+            let (seed, index) = self.shuffled(bounce, dimension);
+            fraction(scramble(third_dimension(index), hash(seed ^ 1)))
+        })
     }
 
     /// A point of the unit square.

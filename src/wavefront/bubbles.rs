@@ -34,7 +34,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                     ..path
                 };
                 transport.leave_bubble(&hit, normal, &mut onward, live);
-                self.continue_paths(live, onward);
+                self.continue_paths(live, onward, transport.roulette_below(&onward.payload));
             }
         });
         self.bubbles.clear();

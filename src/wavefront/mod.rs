@@ -28,7 +28,7 @@ mod unseen;
 pub use counters::{Counters, Stage};
 pub use intersect::{Cast, JournalEntry};
 pub use observer::{Observer, Resolution};
-pub use path::{Interaction, Path, PathHit, RaySegment};
+pub use path::{Interaction, Path, PathHit, ROULETTE_BELOW, RaySegment};
 pub use random_walk::{Collision, VolumeTransport};
 pub use shadow::{Delivery, ShadowWave};
 pub use transport::{Transport, Vertex};

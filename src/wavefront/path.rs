@@ -9,7 +9,7 @@ use crate::world::{SurfacePoint, World};
 
 /// A path plays Russian roulette once its throughput is below this, so a lossless one never does.
 /// Playing sooner gives more paths a second, and more noise in the same time.
-const ROULETTE_BELOW: f32 = 0.2;
+pub const ROULETTE_BELOW: f32 = 0.2;
 
 record! {
     /// A ray with a unit direction. After a false hit it resumes unchanged, past the crossing
@@ -103,17 +103,12 @@ impl<L: Lanes, P: Record<L>> Path<L, P> {
         }
     }
 
-    /// The chance that it lives through roulette. It may be over 1.
+    /// Ends at random the paths whose throughput is `below` some level, and brightens those that live.
+    /// Returns the living.
     #[inline(always)]
-    pub fn survival(&self) -> Float<L> {
-        self.throughput.largest() * (1.0 / ROULETTE_BELOW)
-    }
-
-    /// Ends dim paths at random and brightens those that live. Returns the living.
-    #[inline(always)]
-    pub fn roulette(&mut self, live: Mask<L>, is_safe: Mask<L>) -> Mask<L> {
-        let survival = self.survival();
-        let plays = live & survival.lt(1.0) & (!is_safe | survival.eq(0.0));
+    pub fn roulette(&mut self, live: Mask<L>, below: Float<L>) -> Mask<L> {
+        let survival = self.throughput.largest() / below;
+        let plays = live & survival.lt(1.0);
         if !plays.any() {
             return live;
         }

@@ -5,7 +5,7 @@
 //! walk pauses where its next flight needs a ray, and where it is to be lit. That is decided by
 //! roulette, on the most light that can cross the room unscattered.
 
-use super::{Path, RaySegment, Transport, Wave};
+use super::{Path, ROULETTE_BELOW, RaySegment, Transport, Wave};
 use crate::math::Vector;
 use crate::sampling::WhiteNoise;
 use crate::simd::{Float, Int, Lanes, Mask, Queue, Record, kernel, record};
@@ -121,8 +121,11 @@ impl<L: Lanes, P: Record<L>> Walk<L, P> {
         *lighting = is_lit.select(1.0 / chance, 0.0.into());
 
         let is_free = clearance.gt(0.0) & room.clearance(next).gt(0.0);
-        let moves =
-            live & is_free & !is_lit & self.steps.lt(STEPS_A_ROUND) & path.survival().gt(0.5);
+        let moves = live
+            & is_free
+            & !is_lit
+            & self.steps.lt(STEPS_A_ROUND)
+            & path.throughput.largest().gt(ROULETTE_BELOW / 2.0);
         let flown = turbidity.after_flight(path.throughput, *flight, Mask::splat(true));
         path.throughput = moves.select(world.media.absorb(flown, medium, *flight), path.throughput);
         path.ray.origin = moves.select(next, point);
@@ -156,7 +159,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let live = live & !is_lost & !is_truncated;
                 let ray = RaySegment::new(path.ray.origin, direction).flying(flight);
                 let mut onward = Path { ray, payload: transport.collide(&collision, live), ..path };
-                let alive = onward.roulette(live, Mask::splat(false));
+                let alive = onward.roulette(live, ROULETTE_BELOW.into());
                 // The next surface has the same count of bounces, and must not draw the same numbers.
                 self.paths.push(alive, Path { sampler: path.sampler.after(fate), ..onward });
             }

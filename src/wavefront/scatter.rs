@@ -134,25 +134,37 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
     ) {
         kernel!(L, {
             for at in self.shaded[shading as usize].groups::<L>() {
-                let (live, interaction) = self.interactions.get(&self.shaded[shading as usize], at);
+                let (live, mut interaction) =
+                    self.interactions.get(&self.shaded[shading as usize], at);
                 let (bsdf, Path { sampler, bounces, .. }) =
                     (bsdf_at(&interaction), interaction.path);
-                let lobe = sampler.number(bounces, Dimension::Lobe);
+                let mut lobe = sampler.number(bounces, Dimension::Lobe);
+                if let Some(reflectance) = bsdf.fresnel_reflectance() {
+                    let reflects =
+                        transport.reflects(&mut interaction, bsdf.geometry(), reflectance, lobe);
+                    lobe = reflects.select(0.0.into(), 1f32.next_down().into());
+                }
                 let sample = bsdf.sample(lobe, sampler.pair(bounces, Dimension::Direction));
                 let vertex = Vertex { interaction: &interaction, bsdf: &bsdf, shading, live };
                 let onward = transport.scatter(&vertex, sample, &bsdf_at);
-                self.continue_paths(live, onward);
+                self.continue_paths(live, onward, transport.roulette_below(&onward.payload));
             }
         });
     }
 
     /// Queues scattered paths for their next ray, but for those that roulette or the limit ends.
     #[inline(always)]
-    pub(super) fn continue_paths(&mut self, live: Mask<L>, mut path: Path<L, P>) {
+    pub(super) fn continue_paths(
+        &mut self,
+        live: Mask<L>,
+        mut path: Path<L, P>,
+        roulette_below: Float<L>,
+    ) {
         let truncated = live & path.bounces.gt(self.max_bounces);
         self.counters.truncated_paths += truncated.count() as u64;
         self.counters.bounces += (live & !truncated).count() as u64;
-        let alive = path.roulette(live & !truncated, !path.bounces.gt(SAFE_BOUNCES));
+        let below = path.bounces.gt(SAFE_BOUNCES).select(roulette_below, f32::MIN_POSITIVE.into());
+        let alive = path.roulette(live & !truncated, below);
         self.paths.push(alive, path);
     }
 }

@@ -1,9 +1,9 @@
 //! What differs between paths from the camera, which carry importance, and photons, which carry
 //! power (Veach 1997, chapter 3).
 
-use super::{Interaction, Path, PathHit};
+use super::{Interaction, Path, PathHit, ROULETTE_BELOW};
 use crate::math::Vector;
-use crate::optics::{Bsdf, BsdfSample};
+use crate::optics::{Bsdf, BsdfSample, ShadingGeometry};
 use crate::simd::{Float, Lanes, Mask, Record};
 use crate::world::{Shading, World};
 
@@ -50,6 +50,25 @@ impl<L: Lanes, P, B: Bsdf<L>> Vertex<'_, L, P, B> {
 /// call this for the rest.
 pub trait Transport<L: Lanes> {
     type Payload: Record<L>;
+
+    /// Whether a path is reflected at a smooth dielectric, given a fresh random number. If that is by
+    /// another chance than Fresnel's, the path is reweighed.
+    #[inline(always)]
+    fn reflects(
+        &self,
+        _: &mut Interaction<L, Self::Payload>,
+        _: &ShadingGeometry<L>,
+        reflectance: Float<L>,
+        number: Float<L>,
+    ) -> Mask<L> {
+        number.lt(reflectance)
+    }
+
+    /// The throughput below which a path plays Russian roulette.
+    #[inline(always)]
+    fn roulette_below(&self, _: &Self::Payload) -> Float<L> {
+        ROULETTE_BELOW.into()
+    }
 
     /// Returns the path as it leaves a vertex, at which `sample` was drawn from the BSDF.
     /// `bsdf_at` gives the same surface's BSDF for a ray from elsewhere.

@@ -180,7 +180,7 @@ mod tests {
     #[test]
     fn the_clearance_is_never_more_than_the_distance_to_a_surface_and_often_near_it() {
         let text = "[[objects]]\nshape = 'box'\nsize = 2\nrounding = 0.5\nrotate = [10, 20, 30]\nmaterial = 'ice'\n\
-                    bubbles = { count = 30 }\n[[objects]]\nshape = 'sphere'\nmaterial = 'water'\n";
+                    bubbles = { count = 30 }\n[[objects]]\nshape = 'sphere'\nradius = 1\nmaterial = 'water'\n";
         let world = World::build(Scene::from_toml(text, "".as_ref(), &()).unwrap(), &()).unwrap();
         let (mut cache, mut close, mut tight) = (ClearanceCache::default(), 0, 0);
         for [x, y, z] in numbers().take(20_000) {

@@ -11,6 +11,8 @@ use std::f32::consts::TAU;
 /// A point on a light is lifted off it by this share of the coordinates, so that a shadow ray
 /// ends before it meets the light.
 const LIFT: f32 = 1.0 / (1 << 19) as f32;
+/// After a choice that is less likely than this, a random number has few digits left.
+const FINEST_CHOICE: f32 = 1.0 / 256.0;
 
 /// One sample of the light that may reach a point.
 pub struct LightSample<L: Lanes> {
@@ -52,25 +54,33 @@ impl<L: Lanes> Emitter<L> {
 }
 
 impl World {
+    /// The first number of `square` picks the light and its primitive, and what is left of it the point.
+    /// So each light's samples are stratified. `spare` stands in where too few digits would be left.
+    ///
     /// There must be a light. Lanes that are not `live` may hold anything.
     pub(crate) fn sample_light<L: Lanes>(
         &self,
         from: Vector<L>,
-        (number, square): (Float<L>, [Float<L>; 2]),
+        (mut square, spare): ([Float<L>; 2], Float<L>),
         live: Mask<L>,
     ) -> LightSample<L> {
         kernel!(L, {
             let all =
                 DistributionId { first: 0.into(), count: (self.lights.count() as u32).into() };
-            let picked = self.lights.by_importance.pick(all, number);
+            let picked = self.lights.by_importance.pick(all, square[0]);
             let emitter = self.lights.emitter(picked.index);
+            square[0] = emitter.probability.lt(FINEST_CHOICE).select(spare, picked.rest);
             let (is_point, is_surface) =
                 (emitter.is(EmitterKind::Point), emitter.is(EmitterKind::Surface));
             let (mut target, mut pdf) = (emitter.place, emitter.probability);
             let mut radiance = emitter.radiance;
             let (mut primitive, mut normal) = (PrimitiveId::zeroed(), Vector::zeroed());
             if (live & is_surface).any() {
-                primitive = self.lights.pick_primitive(&emitter, picked.rest);
+                let is_fine =
+                    (emitter.pieces.count.to_float() * FINEST_CHOICE).gt(emitter.probability);
+                let rest;
+                (primitive, rest) = self.lights.pick_primitive(&emitter, picked.rest);
+                square[0] = is_surface.select(is_fine.select(spare, rest), square[0]);
                 let on_surface = self.point_on_emitter(&emitter, primitive, from, square);
                 target = is_surface.select(on_surface.0, target);
                 normal = is_surface.select(on_surface.1, normal);

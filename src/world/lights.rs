@@ -272,14 +272,15 @@ impl Lights {
         self.emitters.row(number)
     }
 
-    /// One of an area light's primitives, in proportion to its area.
+    /// One of an area light's primitives, in proportion to its area, and what is left of the number.
     #[inline(always)]
     pub fn pick_primitive<L: Lanes>(
         &self,
         emitter: &Emitter<L>,
         number: Float<L>,
-    ) -> PrimitiveId<L> {
-        PrimitiveId::new(emitter.first_primitive + self.pieces.pick(emitter.pieces, number).index)
+    ) -> (PrimitiveId<L>, Float<L>) {
+        let picked = self.pieces.pick(emitter.pieces, number);
+        (PrimitiveId::new(emitter.first_primitive + picked.index), picked.rest)
     }
 
     /// An object's number among the lights, which is negative if it gives none.

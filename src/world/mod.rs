@@ -6,6 +6,7 @@ mod compositing;
 mod contacts;
 mod environment;
 mod flatten;
+mod highlights;
 mod light_sampling;
 mod lights;
 mod maps;
@@ -25,6 +26,7 @@ mod volumes;
 pub use clearance::ClearanceCache;
 pub use compositing::{Backdrop, Compositing, Role};
 pub use flatten::flatten;
+pub use highlights::Highlights;
 pub use light_sampling::LightSample;
 pub use lights::{Emitter, EmitterKind, Lights};
 pub use materials::{MaterialTable, SurfacePoint};
@@ -58,6 +60,7 @@ pub struct World {
     pub(crate) media: MediaTable,
     volumes: Table,
     pub(crate) lights: Lights,
+    pub(crate) highlights: Highlights,
     /// Whether it has more dielectric meshes than a path can count itself inside.
     pub(crate) has_many_solids: bool,
     pub(crate) compositing: Compositing,
@@ -118,6 +121,7 @@ impl World {
                 .any(|object| Shading::of(&materials[object.material]) == Shading::Thin)
                 || material_table.has_cut_outs(),
             has_glow: objects.iter().any(|object| materials[object.material].glow != [0.0; 3]),
+            highlights: Highlights::new(&lights),
             origin,
             bvh,
             primitives,

@@ -14,4 +14,5 @@ mod scenes;
 mod sheets;
 mod shift;
 mod slabs;
+mod variance;
 mod walks;

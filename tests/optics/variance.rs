@@ -1,0 +1,34 @@
+//! Sampling that leaves less noise than independent random choices would.
+
+use crate::scenes::*;
+
+/// The standard deviation of the pixels of an even image, as a share of their mean.
+fn grain(pixels: &[[f32; 3]]) -> f64 {
+    let level = mean(pixels);
+    let squares: f64 = pixels.iter().map(|&pixel| (mean(&[pixel]) / level - 1.0).powi(2)).sum();
+    (squares / pixels.len() as f64).sqrt()
+}
+
+#[test]
+fn the_reflections_of_a_pile_of_panes_are_stratified_together() {
+    let panes = [0.0, -1.0, -2.0].map(|y| block("g", [0.0, y, 0.0], [90.0, 0.5, 90.0], ""));
+    let text = looking_down(3.0, 1.0) + WHITE_SKY + &bar() + &panes.concat();
+    let image = pixels(
+        &shot(&(text + &diffuse("black", 0.0) + &floor("black", -3.0, 99.0))),
+        [16, 16],
+        256,
+    );
+    // Stokes's 6R / (1 + 5R). Independent choices would leave a grain of 12.5%.
+    assert_near(mean(&image), 0.2, 0.01);
+    assert!(grain(&image) < 0.045, "{}", grain(&image));
+}
+
+#[test]
+fn a_reflection_that_leads_to_a_lamp_is_taken_more_often_than_fresnel_would() {
+    let text = looking_down(3.0, 0.1) + LAMP + &lamp([0.0, 5.0, 0.0], 2.0) + &bar();
+    let image = pixels(&shot(&(text + &block("i", [0.0; 3], [9.0, 0.5, 9.0], ""))), [16, 16], 16);
+    let once = reflectance(1.0, ICE, 0.0);
+    // By Fresnel's chance alone, most pixels would have no reflection among so few samples.
+    assert_near(mean(&image), 2.0 * once / (1.0 + once), 0.03);
+    assert!(grain(&image) < 0.25, "{}", grain(&image));
+}
