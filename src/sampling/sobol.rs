@@ -33,7 +33,7 @@ pub enum Dimension {
     Flight,
     /// The wavelength that a path takes at its first dispersive surface.
     Wavelength,
-    /// Whether a vertex looks for a photon, and whether it casts a shadow ray to it.
+    /// Whether a merge casts its shadow ray.
     MergeRoulette,
 }
 

@@ -52,7 +52,7 @@ fn a_dispersive_gem_with_bubbles_stays_white_in_a_furnace() {
     for finish in ["", "roughness = 0.2"] {
         let gem = dielectric("m", 2.4, 2, &format!("abbe = 10\n{finish}"))
             + &block("m", [0.0; 3], [2.0; 3], CLOUD);
-        let image = pixels(&shot(&[THREE_QUARTER_VIEW, WHITE_SKY, &gem].concat()), [16, 16], 64);
+        let image = pixels(&shot(&[THREE_QUARTER_VIEW, WHITE_SKY, &gem].concat()), [16, 16], 256);
         for channel in 0..3 {
             let alone: Vec<_> = image.iter().map(|pixel| [pixel[channel]; 3]).collect();
             assert_near(mean(&alone), 1.0, 0.005);

@@ -10,9 +10,6 @@ use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, kernel};
 use crate::wavefront::{Path, RaySegment, Vertex};
 use std::f32::consts::PI;
 
-/// The share of the vertices after a diffuse bounce that merge.
-const SECONDARY_MERGES: f32 = 0.3;
-
 impl Estimator<'_> {
     /// Merges a vertex with the photons around it. Returns a shadow ray whose throughput is the factor
     /// on the path's. It ends just up the photon's own way, so no light leaks through an opaque wall.
@@ -28,18 +25,7 @@ impl Estimator<'_> {
         let tree = &self.lighting.caustics?.tree;
         kernel!(L, {
             let Vertex { interaction, bsdf, live, .. } = *vertex;
-            // Roulette spares most of the searches that matter little, and then of the shadow rays.
-            let Path { sampler, bounces, throughput, .. } = interaction.path;
-            let [searching, casting] = sampler.pair(bounces, Dimension::MergeRoulette);
-            let mut chance = is_primary.select(Float::splat(1.0), SECONDARY_MERGES.into())
-                * (throughput.largest() * 2.0).clamp(0.25, 1.0);
-            if self.lighting.is_logged {
-                chance = 1.0.into();
-            }
-            let lanes = live
-                & vertex.is_rough(self.world)
-                & tracked.weights.bin.eq(0.0)
-                & searching.lt(chance);
+            let lanes = live & vertex.is_rough(self.world) & tracked.weights.bin.eq(0.0);
             if tree.is_empty() || !lanes.any() {
                 return None;
             }
@@ -68,9 +54,15 @@ impl Estimator<'_> {
 
             let path = interaction.spawn(direction, cos.lt(0.0));
             let end = direction.mul_add((photon.distance * 0.5).min(radius * 2.0), photon.point);
-            let casts = (weight * 4.0).min(1.0);
-            let throughput = unweighted * (weight / (chance * casts));
-            Some(toward(end, Path { throughput, ..path }, found & casting.lt(casts)))
+            // Roulette spares most of the shadow rays whose light paths find better.
+            let chance = (weight * 4.0).min(1.0);
+            let casts =
+                path.sampler.number(interaction.path.bounces, Dimension::MergeRoulette).lt(chance);
+            Some(toward(
+                end,
+                Path { throughput: unweighted * (weight / chance), ..path },
+                found & casts,
+            ))
         })
     }
 
