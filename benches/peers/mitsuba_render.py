@@ -39,7 +39,8 @@ def milk() -> dict[str, Any]:
     extinction = scattering + np.array([0.005, 0.01, 0.05])
     medium = {
         "type": "homogeneous",
-        "sigma_t": {"type": "rgb", "value": extinction.tolist()},
+        "sigma_t": {"type": "rgb", "value": (extinction / 100).tolist()},
+        "scale": 100.0,
         "albedo": {"type": "rgb", "value": (scattering / extinction).tolist()},
         "phase": {"type": "hg", "g": 0.7},
     }
