@@ -32,8 +32,9 @@ use std::f32::consts::PI;
 const WIDE_LOBE: f32 = 1.0;
 /// At most this share of the caustic photons go on from a rough vertex, which bounds their number.
 const MOST_SURVIVAL: f32 = 0.9;
-/// The cache takes half of the light whose photons are this many times as dense as paths.
-pub const EVEN_DENSITY: f32 = 1.0;
+/// The cache takes half of the light whose photons are this many times as dense as paths. It is more
+/// than 1 because many paths share the error of one bin.
+pub const EVEN_DENSITY: f32 = 2.0;
 /// Photons are about this many times as dense where a light fills much of the sky, and where it fills a
 /// hundredth of a steradian.
 const BROAD_LIGHT: f32 = 4.0;

@@ -26,8 +26,8 @@ const MOST_PHOTONS: [f32; 2] = [1.0, 3.5];
 const FEWEST_PHOTONS: f32 = 1.0 / 64.0;
 /// The cache is filled with this many deposits for each time that it is read.
 const DEPOSITS_A_READ: f32 = 1.0;
-/// What the cache's blur counts as, in variance for each read: an error of 0.6% at 64 samples.
-const BLUR: f64 = 20e-4;
+/// What the cache's blur counts as, in variance for each read: an error of 1% at 64 samples.
+const BLUR: f64 = 64e-4;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
 const KEEP: f64 = 1.5;

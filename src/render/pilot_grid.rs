@@ -18,8 +18,9 @@ const FEWEST_PATHS: u32 = 1024;
 /// Brightness is judged over squares of this many of the grid's pixels a side.
 const BLOCK: u32 = 8;
 /// A sample this many times as bright as its surroundings counts for half its square. A display compresses
-/// glints, and a few of them would otherwise decide every comparison.
-const GLARE: f64 = 12.0;
+/// glints, and a few of them would otherwise decide every comparison. With much less, roulette would
+/// seem to cost nothing where rare, bright paths bring most of the light.
+const GLARE: f64 = 100.0;
 /// This many steps of a random walk take about as long as a ray.
 const COLLISIONS_A_RAY: u64 = 16;
 

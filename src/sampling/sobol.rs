@@ -33,8 +33,6 @@ pub enum Dimension {
     Flight,
     /// The wavelength that a path takes at its first dispersive surface.
     Wavelength,
-    /// Whether a merge casts its shadow ray.
-    MergeRoulette,
 }
 
 impl Dimension {
@@ -44,7 +42,7 @@ impl Dimension {
 
     #[inline(always)]
     fn sequence<L: Lanes>(self, bounce: Int<L>) -> Int<L> {
-        const { assert!((Self::MergeRoulette as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
+        const { assert!((Self::Wavelength as u32) < 8 * Self::BANKS && MAX_BOUNCES < 1 << 25) };
         (bounce << 3) + (((self as u32 / 8) << 28) | (self as u32 % 8))
     }
 }

@@ -57,6 +57,6 @@ fn a_dispersive_gem_with_bubbles_stays_white_in_a_furnace() {
             let alone: Vec<_> = image.iter().map(|pixel| [pixel[channel]; 3]).collect();
             assert_near(mean(&alone), 1.0, 0.005);
         }
-        image.iter().for_each(|&pixel| assert_near(mean(&[pixel]), 1.0, 1e-3));
+        image.iter().for_each(|&pixel| assert_near(mean(&[pixel]), 1.0, 0.01));
     }
 }

@@ -54,15 +54,7 @@ impl Estimator<'_> {
 
             let path = interaction.spawn(direction, cos.lt(0.0));
             let end = direction.mul_add((photon.distance * 0.5).min(radius * 2.0), photon.point);
-            // Roulette spares most of the shadow rays whose light paths find better.
-            let chance = (weight * 4.0).min(1.0);
-            let casts =
-                path.sampler.number(interaction.path.bounces, Dimension::MergeRoulette).lt(chance);
-            Some(toward(
-                end,
-                Path { throughput: unweighted * (weight / chance), ..path },
-                found & casts,
-            ))
+            Some(toward(end, Path { throughput: unweighted * weight, ..path }, found))
         })
     }
 
