@@ -5,8 +5,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-/// The consecutive samples of one batch.
-const BATCH: u32 = 4;
+/// The consecutive samples of one batch. Longer ones see more of the stratification, but take longer to
+/// tell a variance, and left no less error on four scenes of ice.
+pub const BATCH: u32 = 8;
 /// A sample is measured as no brighter than this, so that its square is finite.
 const BRIGHTEST: f32 = 1e12;
 
@@ -105,7 +106,7 @@ mod tests {
     #[test]
     fn independent_coin_flips_have_a_variance_of_a_quarter() {
         let flip = |n: u32| (xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes()) & 1) as f32;
-        let tally = tally_of((0..40_000).map(flip));
+        let tally = tally_of((0..400_000).map(flip));
         assert!((tally.variance().unwrap() - 0.25).abs() < 0.01);
         assert!((tally.brightness() - 0.5).abs() < 0.01 && tally.rays_a_sample() == 2.0);
     }

@@ -4,12 +4,12 @@
 //! A pixel's deviation is taken from its neighbours and never from itself. Its count is then independent
 //! of its own luck, which would otherwise darken it: a bright sample would call for more to dilute it.
 
-use crate::film::{Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, Plan, Tally};
+use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, Plan, Tally};
 use rayon::prelude::*;
 use std::ops::Range;
 
 /// Until each pixel has measured this many samples, all are sampled alike.
-const WARM_UP: u32 = 8;
+const WARM_UP: u32 = 2 * BATCH;
 /// What starting and developing a sample costs, in rays.
 const START: f32 = 1.0;
 /// However clean it looks, a pixel gets this share of the mean number of samples.
@@ -31,8 +31,8 @@ fn steps_to_warm_up(film: &Film) -> u32 {
     WARM_UP.saturating_sub(measured.unwrap_or(0))
 }
 
-/// Shares out samples that cost as much as `steps` of a uniform render. Rounding the counts to suit the
-/// Sobol points' powers of two gained nothing.
+/// Shares out samples that cost as much as `steps` of a uniform render. Counts are whole batches; rounding them
+/// to higher powers of two, for the Sobol points' sake, gained nothing.
 pub fn plan(film: &Film, look: Look, steps: Range<u32>) -> Plan {
     let (tallies, length) = (film.tallies().unwrap_or_default(), steps.len() as u32);
     let ends = match steps_to_warm_up(film) {
@@ -85,7 +85,7 @@ fn sum_around(image: &[[f32; 2]], pixel: usize, width: usize) -> [f32; 2] {
 fn allot(tallies: &[Tally], weights: &[f32], steps: u32) -> Vec<u32> {
     let more = |tally: &Tally, share: f32| {
         let most = (tally.count + MOST_A_STEP * steps).min(MAX_SAMPLES);
-        (share as u32).clamp(tally.count, most) - tally.count
+        (share as u32 / BATCH * BATCH).clamp(tally.count, most) - tally.count
     };
     let costs: Vec<f32> = tallies.par_iter().map(cost).collect();
     let spent = |level: f32| -> f64 {
