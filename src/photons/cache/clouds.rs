@@ -70,11 +70,12 @@ impl Clouds {
     }
 }
 
-/// It is 0 for an object with few spheres, and negative for one that is no dielectric.
+/// It is 0 for an object with few spheres. It is negative if those are rough, as the cache has no glints
+/// for them and would only cut their caustics short, and for an object that is no dielectric.
 fn largest_in_cloud(world: &World, object: &WorldObject) -> f32 {
     let spheres = world.spheres_of(object);
     if !object.is_dielectric || spheres.len() < FEWEST_SPHERES {
-        return if object.is_dielectric { 0.0 } else { -1.0 };
+        return if object.is_dielectric && object.is_polished { 0.0 } else { -1.0 };
     }
     let mut radii: Vec<f32> = spheres.iter().map(|sphere| sphere.radius).collect();
     4.0 * *radii.select_nth_unstable_by(FEWEST_SPHERES - 1, |a, b| b.total_cmp(a)).1
