@@ -1,6 +1,7 @@
 //! A median-split BVH in f64, for the geometric queries made while meshes load.
 
-use crate::math::{Bounds, Doubles};
+use crate::math::Bounds;
+use crate::simd::Doubles;
 use arrayvec::ArrayVec;
 use ultraviolet::DVec3;
 

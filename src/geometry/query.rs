@@ -1,9 +1,8 @@
 //! Point queries on a closed mesh: the winding number by ray crossings, and the distance.
 
 use super::box_tree::BoxTree;
-use crate::math::{Bounds, Doubles, Points};
-use crate::simd::inlined;
-use fearless_simd::{Level, Simd, SimdFloat, SimdInto, dispatch, f64x8};
+use crate::math::{Bounds, Points};
+use crate::simd::{Doubles, ScalarField, in_packets, inlined};
 use ultraviolet::DVec3;
 
 /// Some of the triangles of a mesh, ready for queries in f64.
@@ -11,6 +10,18 @@ pub(crate) struct MeshQuery<'a> {
     positions: &'a [DVec3],
     triangles: &'a [[u32; 3]],
     tree: BoxTree,
+}
+
+struct SquaredDistance<'a> {
+    mesh: &'a MeshQuery<'a>,
+    slack: f64,
+}
+
+impl ScalarField for SquaredDistance<'_> {
+    #[inline(always)]
+    fn at<D: Doubles>(&self, point: [D; 3]) -> D {
+        self.mesh.search(Points(point), self.slack, [0.0, f64::INFINITY]).0
+    }
 }
 
 impl<'a> MeshQuery<'a> {
@@ -41,25 +52,10 @@ impl<'a> MeshQuery<'a> {
     /// The same for many points, with no `least`. They go through the tree in packets, so it is
     /// quickest if each is near the last.
     pub fn distances(&self, points: &[DVec3], slack: f64) -> Vec<f64> {
-        dispatch!(Level::new(), simd => self.distances_with(simd, points, slack))
-    }
-
-    #[inline(always)]
-    fn distances_with<S: Simd>(&self, simd: S, points: &[DVec3], slack: f64) -> Vec<f64> {
-        let mut distances = Vec::with_capacity(points.len() + 8);
-        for packet in points.chunks(8) {
-            let mut rows = [[0.0; 8]; 3];
-            for (lane, point) in packet.iter().cycle().take(8).enumerate() {
-                (rows[0][lane], rows[1][lane], rows[2][lane]) = (point.x, point.y, point.z);
-            }
-            let [x, y, z] = rows;
-            let packet: Points<f64x8<S>> =
-                Points([x.simd_into(simd), y.simd_into(simd), z.simd_into(simd)]);
-            let squared = self.search(packet, slack, [0.0, f64::INFINITY]).0;
-            distances.extend(<[f64; 8]>::from(squared.sqrt()));
-        }
-        distances.truncate(points.len());
-        distances
+        in_packets(&SquaredDistance { mesh: self, slack }, points)
+            .into_iter()
+            .map(f64::sqrt)
+            .collect()
     }
 
     /// The way from the point to the nearest point of the surface, if that is within `limit`.

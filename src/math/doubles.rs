@@ -1,80 +1,8 @@
-//! Numbers and points in f64, one or eight at a time, for the geometric queries of loading.
-//!
-//! Nothing is fused or reordered, so every width and instruction set gives the bits that [`DVec3`] does.
+//! Points in f64, one or eight at a time. They have the bits that [`DVec3`] would.
 
-use fearless_simd::{Select, Simd, SimdBase, SimdMask, f64x8, mask64x8};
-use std::ops::{Add, BitAnd, Div, Mul, Not, Sub};
+use crate::simd::Doubles;
+use std::ops::{Add, Sub};
 use ultraviolet::DVec3;
-
-pub trait Doubles:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
-{
-    type Mask: Copy + BitAnd<Output = Self::Mask> + Not<Output = Self::Mask>;
-
-    /// The value in every lane. `self` only shows that the instruction set is there.
-    fn splat(self, value: f64) -> Self;
-    fn less(self, other: Self) -> Self::Mask;
-    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    fn any(mask: Self::Mask) -> bool;
-
-    #[inline(always)]
-    fn at_least(self, low: f64) -> Self {
-        Self::select(self.less(self.splat(low)), self.splat(low), self)
-    }
-
-    #[inline(always)]
-    fn at_most(self, high: f64) -> Self {
-        Self::select(self.splat(high).less(self), self.splat(high), self)
-    }
-}
-
-impl Doubles for f64 {
-    type Mask = bool;
-
-    #[inline(always)]
-    fn splat(self, value: f64) -> Self {
-        value
-    }
-
-    #[inline(always)]
-    fn less(self, other: Self) -> bool {
-        self < other
-    }
-
-    #[inline(always)]
-    fn select(mask: bool, yes: Self, no: Self) -> Self {
-        if mask { yes } else { no }
-    }
-
-    #[inline(always)]
-    fn any(mask: bool) -> bool {
-        mask
-    }
-}
-
-impl<S: Simd> Doubles for f64x8<S> {
-    type Mask = mask64x8<S>;
-
-    #[inline(always)]
-    fn splat(self, value: f64) -> Self {
-        SimdBase::splat(self.simd, value)
-    }
-
-    #[inline(always)]
-    fn less(self, other: Self) -> mask64x8<S> {
-        self.simd_lt(other)
-    }
-
-    #[inline(always)]
-    fn select(mask: mask64x8<S>, yes: Self, no: Self) -> Self {
-        mask.select(yes, no)
-    }
-
-    #[inline(always)]
-    fn any(mask: mask64x8<S>) -> bool {
-        mask.any_true()
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Points<D>(pub [D; 3]);

@@ -13,7 +13,7 @@ mod vector;
 
 pub use affine::Affine;
 pub use bounds::Bounds;
-pub use doubles::{Doubles, Points};
+pub use doubles::Points;
 pub use frame::Frame;
 pub use points::{double, nearest_on_triangle, single};
 pub use vector::{Rgb, Vector};

@@ -13,6 +13,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+mod doubles;
 mod float;
 mod hints;
 mod int;
@@ -30,6 +31,7 @@ mod table;
 mod tests;
 mod unfused;
 
+pub use doubles::{Doubles, ScalarField, in_packets};
 pub use float::Float;
 pub use hints::{in_one_register, prefetch};
 pub use int::Int;

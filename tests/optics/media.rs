@@ -119,3 +119,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn droplets_sunk_into_a_solid_with_no_priority_raise_no_warning() {
+    let glass = dielectric("free", GLASS, 0, "")
+        + &block("free", [0.0; 3], [2.0; 3], "droplets.count = 200");
+    assert_eq!(shot(&(WHITE_SKY.to_owned() + &glass)).world.warnings(), [""; 0]);
+}

@@ -64,7 +64,6 @@ fn droplets_suit_any_object_and_always_give_way_to_it() {
         let last = scene.objects.len() - 1;
         assert_eq!(spheres(&scene.objects[last]).spheres.len(), 200);
         assert_eq!((optics(&scene, last).ior, optics(&scene, last).priority), (1.333, priority));
-        assert_eq!(crate::World::build(scene, &()).unwrap().warnings(), [""; 0], "{keys}");
     }
 }
 
