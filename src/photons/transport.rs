@@ -16,12 +16,9 @@ use crate::sampling::{Aim, AimedRay, Dimension};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, record};
 use crate::wavefront::{Interaction, Observer, Path, PathHit, Transport, Vertex};
 use crate::world::{Shading, World};
-use std::f32::consts::PI;
 
 /// At grazing angles the adjoint BSDF has no bound, and photons would be fireflies.
 const MOST_GAIN: f32 = 8.0;
-/// At least this share of the photons at a vertex are kept.
-const FEWEST_KEPT: f32 = 1.0 / 16.0;
 
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
@@ -203,11 +200,9 @@ impl PhotonTransport<'_> {
                 state.is_from_afar.select(1.0.into(), (point - arriving.ray.origin).length());
             let (is_first, mut steering) = (bounces.eq(0), None);
             match self.goal {
-                Goal::Caustics(_, radius) => self.keep(
-                    (vertex, &radius),
-                    arriving,
-                    live & !is_first & vertex.is_rough(self.world),
-                ),
+                Goal::Caustics(..) => {
+                    self.keep(vertex, arriving, live & !is_first & vertex.is_rough(self.world))
+                }
                 Goal::Cache(cache) => steering = shading.has_opaque_base().then_some(cache.clouds),
             }
             if let Some(clouds) = steering {
@@ -257,27 +252,21 @@ impl PhotonTransport<'_> {
         })
     }
 
-    /// Keeps photons for merges. Those whose light paths find better are thinned out by roulette.
     #[inline(always)]
     fn keep<L: Lanes, B: Bsdf<L>>(
         &mut self,
-        (vertex, radius): (&Vertex<L, PhotonState<L>, B>, &MergeRadius),
+        vertex: &Vertex<L, PhotonState<L>, B>,
         path: &PhotonPath<L>,
         lanes: Mask<L>,
     ) {
         let point = vertex.interaction.at.point;
         let distance = (point - path.ray.origin).length();
-        let mut photon =
+        let photon =
             Photon { point, normal: vertex.face_normal(), distance, ..self.unplaced(path) };
-        // Four times the share of the light that it would take on a matt surface.
-        let matt = (radius.pixel.at(point) * (radius.scale * PI)).squared();
-        let chance = (4.0 * matt / (photon.weights.spacing + matt)).clamp(FEWEST_KEPT, 1.0);
-        photon.power = photon.power / chance;
-        let is_kept = lanes & path.sampler.number(path.bounces, Dimension::Merge).lt(chance);
         append(
             &mut self.output.photons,
             photon,
-            is_kept & photon.power.is_finite() & point.is_finite(),
+            lanes & photon.power.is_finite() & point.is_finite(),
         );
     }
 

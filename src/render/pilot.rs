@@ -169,7 +169,7 @@ impl Pilot<'_> {
             let added = learning::caustic_variance(&trial.log.merges);
             let scale = f64::from(self.grid.samples()) / f64::from(self.grid.paths());
             let variance =
-                |count: f32| trial.variance + scale * added(f64::from(count / PILOT_PHOTONS));
+                |count: f32| trial.grain + scale * added(f64::from(count / PILOT_PHOTONS));
             let cost = |count: f32| {
                 let searches = if count > 0.0 { SEARCH * trial.rough_vertices } else { 0.0 };
                 trial.rays

@@ -18,9 +18,10 @@ const FEWEST_PATHS: u32 = 1024;
 /// Brightness is judged over squares of this many of the grid's pixels a side.
 const BLOCK: u32 = 8;
 /// A sample this many times as bright as its surroundings counts for half its square. A display compresses
-/// glints, and a few of them would otherwise decide every comparison. With much less, roulette would
-/// seem to cost nothing where rare, bright paths bring most of the light.
+/// glints, and a few of them would otherwise decide every comparison.
 const GLARE: f64 = 100.0;
+/// The same for the noise of paths that a caustic's is set against, which glints elsewhere do not hide.
+const GRAIN_GLARE: f64 = 12.0;
 /// This many steps of a random walk take about as long as a ray.
 const COLLISIONS_A_RAY: u64 = 16;
 
@@ -48,6 +49,8 @@ pub struct Trial {
     pub log: CameraLog,
     /// Of the relative light, within a pixel.
     pub variance: f64,
+    /// The same, with little weight on glints.
+    pub grain: f64,
     pub rays: f64,
     pub rough_vertices: f64,
     brightness: Vec<f32>,
@@ -122,14 +125,19 @@ impl<'a> PilotGrid<'a> {
         }
         counters.rays += rays;
         let pairs = || halves[0].iter().zip(&halves[1]);
-        let square = |difference: f64| difference * difference / (1.0 + difference.abs() / GLARE);
-        let squares: f64 = pairs().map(|(a, b)| square(f64::from(a - b))).sum();
+        let variance = |glare: f64| {
+            let square =
+                |difference: f64| difference * difference / (1.0 + difference.abs() / glare);
+            let squares: f64 = pairs().map(|(a, b)| square(f64::from(a - b))).sum();
+            squares / 2.0 * f64::from(self.spp) / self.window.area() as f64
+        };
         let absolute = |((a, b), importance): ((&f32, &f32), &u32)| {
             (a + b) / 2.0 / f32::from_bits(*importance)
         };
         let paths = f64::from(self.paths());
         Ok(Trial {
-            variance: squares / 2.0 * f64::from(self.spp) / self.window.area() as f64,
+            variance: variance(GLARE),
+            grain: variance(GRAIN_GLARE),
             rays: (rays + collisions / COLLISIONS_A_RAY) as f64 / paths,
             rough_vertices: log.rough_vertices as f64 / paths,
             brightness: pairs().zip(&self.grid.importance).map(absolute).collect(),
