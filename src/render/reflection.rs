@@ -14,8 +14,10 @@ use crate::world::World;
 
 /// The choice of a path that is about to begin a chain.
 pub const UNDRAWN: f32 = -1.0;
-/// A path with less throughput is reflected by Fresnel's chance.
-const BRIGHT: f32 = 0.15;
+/// Only the first bounces are steered, and only while the throughput is between these. Otherwise the
+/// weights of a long chain would spread without bound.
+const STEERED_BOUNCES: u32 = 16;
+const STEERED_THROUGHPUT: [f32; 2] = [0.15, 3.0];
 
 /// Whether a path is reflected. Its throughput and its choice are brought up to date.
 #[inline(always)]
@@ -33,7 +35,11 @@ pub fn reflects<L: Lanes>(
             path.bounces.eq(0).select({ path.sampler }.third(0.into(), Dimension::Origin), choice);
     }
     let mut chance = reflectance;
-    let is_steered = path.payload.is_sharp() & path.throughput.largest().gt(BRIGHT);
+    let ([dim, bright], throughput) = (STEERED_THROUGHPUT, path.throughput.largest());
+    let is_steered = path.payload.is_sharp()
+        & path.bounces.lt(STEERED_BOUNCES)
+        & throughput.gt(dim)
+        & throughput.lt(bright);
     if !world.highlights.is_empty() && is_steered.any() {
         let way_out = way_out(geometry, path.ior(world));
         let merit = reflectance * world.highlights.expected(at.point, way_out);

@@ -6,8 +6,9 @@ use crate::simd::{Float, Int, Lanes, One};
 
 /// Only so many lights are looked for, the brightest first.
 const MOST_LIGHTS: usize = 4;
-/// A light counts as at most this many times as bright as its surroundings.
-const MOST_CONTRAST: f64 = 20.0;
+/// A light counts as a highlight from this many times as bright as its surroundings, up to this many.
+const LEAST_CONTRAST: f64 = 3.0;
+const MOST_CONTRAST: f64 = 22.0;
 /// A ray may be this many radians off a light, and be bent onto it.
 const LEEWAY: f32 = 0.15;
 /// The chance that a ray which points at no light is turned to one later.
@@ -18,7 +19,7 @@ struct Highlight {
     centre: [f32; 3],
     radius: f32,
     is_distant: bool,
-    /// How many times as bright it is as what it lights, less one.
+    /// How many times as bright it is as what it lights, beyond [`LEAST_CONTRAST`].
     contrast: f32,
 }
 
@@ -34,8 +35,10 @@ impl Highlights {
         let highlights = seen.into_iter().take(MOST_LIGHTS).map(|(number, light)| {
             // Against a surface that reflects about half.
             let contrast = light.irradiance / light.solid_angle / (all / 7.0);
-            let (contrast, is_distant) =
-                ((contrast.min(MOST_CONTRAST) - 1.0).max(0.0) as f32, light.bounds.is_empty());
+            let (contrast, is_distant) = (
+                (contrast.min(MOST_CONTRAST) - LEAST_CONTRAST).max(0.0) as f32,
+                light.bounds.is_empty(),
+            );
             let (centre, radius) = if is_distant {
                 (
                     lights.emitter(Int::<One>::splat(number)).place.lane(0),

@@ -32,3 +32,20 @@ fn a_reflection_that_leads_to_a_lamp_is_taken_more_often_than_fresnel_would() {
     assert_near(mean(&image), 2.0 * once / (1.0 + once), 0.03);
     assert!(grain(&image) < 0.25, "{}", grain(&image));
 }
+
+#[test]
+fn steering_does_not_let_the_weights_of_a_long_chain_run_away() {
+    let panes: String = (0..30)
+        .map(|at| block("g", [0.0, -0.02 * f64::from(at), 0.0], [3.0, 0.01, 3.0], ""))
+        .collect();
+    let text = looking_down(3.0, 0.1)
+        + LAMP
+        + &bar()
+        + &panes
+        + &floor("lamp", -4.0, 2.0)
+        + &lamp([0.0, 5.0, 0.0], 2.0);
+    // Both lamps are as bright, so the weights of the ways to them must add up to 1.
+    let image = pixels(&shot(&text), [16, 16], 64);
+    assert_near(mean(&image), 1.0, 0.01);
+    assert!(grain(&image) < 0.1, "{}", grain(&image));
+}
