@@ -38,7 +38,7 @@ impl Sequence {
 }
 
 impl Session<'_> {
-    /// Renders one pilot for a whole sequence, in which this session has the first camera. That spares
+    /// Renders one pilot for a whole sequence, whose first camera is that of `self`. That spares
     /// each frame its own, and gives them all the same photons, which then do not flicker.
     pub fn pilot_for(
         &mut self,
