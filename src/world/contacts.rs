@@ -62,7 +62,7 @@ pub fn find(layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
 /// For each object, the region in which its primitives must search for contacts.
 ///
 /// Either side of a contact can find it, so the largest one-piece mesh and the generated bubbles,
-/// which are most of a scene, search only where they may meet each other.
+/// which are most of a scene, search only where they may meet each other. Of two clouds, the smaller does.
 fn regions(Layout { objects, primitives, .. }: Layout) -> Result<Vec<Bounds>> {
     let is_one_piece = |index: &usize| {
         let object = &objects[*index];
@@ -79,10 +79,11 @@ fn regions(Layout { objects, primitives, .. }: Layout) -> Result<Vec<Bounds>> {
     let clouds = ObjectTree::new(objects, &clouds)?;
     let solids = objects.iter().filter(|object| object.is_dielectric).map(|object| object.bounds);
     let mut regions = vec![solids.fold(Bounds::EMPTY, Bounds::join); objects.len()];
+    let size = |index: usize| objects[index].host.map(|_| (objects[index].numbers.len(), index));
     for &index in &idle {
         regions[index] = Bounds::EMPTY;
         let _ = clouds.overlapping(objects[index].bounds, |other| {
-            if family(objects, other) != family(objects, index) {
+            if family(objects, other) != family(objects, index) && size(index) < size(other) {
                 regions[index] = regions[index].join(objects[other].bounds);
             }
             Continue(())

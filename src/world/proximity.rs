@@ -1,6 +1,7 @@
 //! Whether two primitives come within rounding error of each other, in f64.
 
 use super::primitives::Primitive;
+use crate::geometry::Sphere;
 use crate::math::{Bounds, double, nearest_on_triangle};
 use ultraviolet::DVec3;
 
@@ -88,9 +89,15 @@ impl Primitive {
 
 /// It may see contact where there is none, but never misses one.
 pub fn relate(a: Primitive, b: Primitive) -> Relation {
+    if let (Primitive::Triangle(corners), Primitive::Sphere(sphere))
+    | (Primitive::Sphere(sphere), Primitive::Triangle(corners)) = (a, b)
+        && is_clear_of_plane(sphere, corners.map(double))
+    {
+        return Relation::Apart;
+    }
     let flush = a.scale().flush_with(b.scale());
     let margin = REACH * flush;
-    let with_sphere = |sphere: crate::geometry::Sphere, other: Primitive, holds| {
+    let with_sphere = |sphere: Sphere, other: Primitive, holds| {
         let ((least, greatest), radius) =
             (other.distances(double(sphere.centre)), f64::from(sphere.radius));
         match () {
@@ -113,6 +120,14 @@ pub fn relate(a: Primitive, b: Primitive) -> Relation {
             }
         }
     }
+}
+
+/// A quick test that rejects most of the bubbles in the box of a slanted triangle.
+fn is_clear_of_plane(sphere: Sphere, [a, b, c]: [DVec3; 3]) -> bool {
+    let (centre, radius) = (double(sphere.centre), f64::from(sphere.radius));
+    let coordinates = (a.abs() + b.abs() + c.abs() + centre.abs()).dot(DVec3::one()) + radius;
+    let (normal, reach) = ((b - a).cross(c - a), radius + REACH * FLUSH * coordinates);
+    (centre - a).dot(normal).powi(2) > reach * reach * normal.mag_sq()
 }
 
 /// The separating-axis test, with the axes in the planes that coplanar triangles need.

@@ -73,6 +73,7 @@ impl Cell {
 
     /// Whether a point at a `distance` from the surface is inside, if a corner shows that: no
     /// surface lies between two points whose distances add up to more than their own.
+    #[inline]
     pub fn is_inside(&self, within: DVec3, distance: f64) -> Option<bool> {
         let shows = |&(corner, depth): &(usize, f64)| {
             let at =

@@ -106,7 +106,8 @@ impl<'a> Cloud<'a> {
     pub fn thin(&mut self, checkpoint: &Checkpoint, mut wanted: usize, random: &mut Random) {
         let mut left: usize =
             self.cells.iter().zip(&checkpoint.0).map(|(cell, n)| cell.len() - n).sum();
-        for (cell, &before) in self.cells.iter_mut().zip(&checkpoint.0) {
+        let cells = self.cells.iter_mut().zip(&checkpoint.0);
+        for (cell, &before) in cells.filter(|(cell, before)| cell.len() > **before) {
             for sphere in cell.split_off(before) {
                 if random.below(left) < wanted {
                     cell.push(sphere);

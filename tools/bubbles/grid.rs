@@ -7,6 +7,7 @@ use crate::error::Result;
 use crate::math::Bounds;
 use crate::progress::Progress;
 use rayon::prelude::*;
+use std::ops::Range;
 use ultraviolet::DVec3;
 
 /// About how many cells fill a compact host, and the most that line the surface of a thin one.
@@ -32,6 +33,12 @@ pub struct Grid<'a> {
     numbers: Vec<u32>,
 }
 
+enum Side {
+    Inside,
+    Outside,
+    Both,
+}
+
 impl<'a> Grid<'a> {
     pub fn new(host: &'a HostSurface, progress: &dyn Progress) -> Result<Self> {
         let size = host.bounds.size();
@@ -55,34 +62,51 @@ impl<'a> Grid<'a> {
         Ok(grid)
     }
 
-    /// Halves a cube around the host again and again, dropping the parts that lie outside.
+    /// Halves a cube around the host again and again, where the surface passes through it.
     fn places_near_host(&self, progress: &dyn Progress) -> Result<Vec<GridIndex>> {
         let mut width = self.counts.into_iter().fold(1, usize::max).next_power_of_two();
-        let mut places = vec![[0; 3]];
+        let (mut blocks, mut is_near) = (vec![[0; 3]], vec![false; self.numbers.len()]);
         while width > 1 {
             progress.go_on()?;
-            let half = self.step * width as f64 / 2.0;
-            let middle =
-                |&place: &GridIndex| self.point(place, DVec3::zero()) + DVec3::one() * half;
-            let touching = |places: &[GridIndex]| -> Vec<GridIndex> {
-                let distances = self.host.distances(places.iter().map(middle));
-                let touches = |(place, distance): &(&GridIndex, f64)| {
-                    *distance < 2.0 * half * HALF_DIAGONAL * SLACK
-                        || self.host.contains(middle(place))
-                };
-                places.iter().zip(distances).filter(touches).map(|both| *both.0).collect()
-            };
-            width /= 2;
-            let parts = places.par_chunks(BATCH).flat_map_iter(touching);
-            let parts = parts.flat_map_iter(|at| corners(at, width));
-            places = parts.filter(|at| (0..3).all(|axis| at[axis] < self.counts[axis])).collect();
+            let sides = blocks.par_chunks(BATCH).flat_map_iter(|blocks| self.sides(blocks, width));
+            let mut parts = Vec::new();
+            for (block, side) in sides.collect::<Vec<_>>() {
+                match side {
+                    Side::Outside => {}
+                    Side::Both if width > 2 => parts.extend(corners(block, width / 2)),
+                    _ => self.rows_of(block, width).for_each(|row| is_near[row].fill(true)),
+                }
+            }
+            parts.retain(|at| (0..3).all(|axis| at[axis] < self.counts[axis]));
+            (blocks, width) = (parts, width / 2);
         }
-        let mut is_near = vec![false; self.numbers.len()];
-        places.into_iter().for_each(|place| is_near[self.slot(place)] = true);
         let [columns, rows, layers] = self.counts;
         let rows = (0..layers).flat_map(|z| (0..rows).map(move |y| (y, z)));
-        let all = rows.flat_map(|(y, z)| (0..columns).map(move |x| [x, y, z]));
-        Ok(all.filter(|&place| is_near[self.slot(place)]).collect())
+        let mut places = Vec::with_capacity(is_near.iter().filter(|&&near| near).count());
+        for ((y, z), row) in rows.zip(is_near.chunks(columns)) {
+            places.extend((0..columns).filter(|&x| row[x]).map(|x| [x, y, z]));
+        }
+        Ok(places)
+    }
+
+    /// On which side of the surface each cube of `width` places lies.
+    fn sides(&self, blocks: &[GridIndex], width: usize) -> Vec<(GridIndex, Side)> {
+        let half = self.step * width as f64 / 2.0;
+        let middle = |&block: &GridIndex| self.point(block, DVec3::zero()) + DVec3::one() * half;
+        let side = |(block, distance): (&GridIndex, f64)| match () {
+            () if distance < 2.0 * half * HALF_DIAGONAL * SLACK => (*block, Side::Both),
+            () if self.host.contains(middle(block)) => (*block, Side::Inside),
+            () => (*block, Side::Outside),
+        };
+        blocks.iter().zip(self.host.distances(blocks.iter().map(middle))).map(side).collect()
+    }
+
+    /// The slots of each row of a cube of places.
+    fn rows_of(&self, block: GridIndex, width: usize) -> impl Iterator<Item = Range<usize>> {
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| block[axis]..self.counts[axis].min(block[axis] + width));
+        let starts = z.flat_map(move |z| y.clone().map(move |y| self.slot([block[0], y, z])));
+        starts.map(move |start| start..start + x.len())
     }
 
     fn measure(&mut self, places: Vec<GridIndex>, progress: &dyn Progress) -> Result<()> {
@@ -90,7 +114,10 @@ impl<'a> Grid<'a> {
         let node = |[x, y, z]: GridIndex| (z * rows + y) * columns + x;
         // NaN marks the corners that no cell needs.
         let mut depths = vec![f64::NAN; columns * rows * layers];
-        places.iter().flat_map(|&place| corners(place, 1)).for_each(|at| depths[node(at)] = 0.0);
+        let offsets = corners([0; 3], 1).map(node);
+        for &place in &places {
+            offsets.iter().for_each(|offset| depths[node(place) + offset] = 0.0);
+        }
         depths.par_chunks_mut(columns * rows).enumerate().for_each(|(z, layer)| {
             for (pair, depths) in layer.chunks_mut(2 * columns).enumerate() {
                 if !progress.cancelled() {
@@ -101,7 +128,7 @@ impl<'a> Grid<'a> {
         progress.go_on()?;
         self.cells.reserve(places.len());
         for place in places {
-            let depths = corners(place, 1).map(|at| depths[node(at)]);
+            let depths = std::array::from_fn(|corner| depths[node(place) + offsets[corner]]);
             let (cell, slot) = (Cell::new(place, depths, self.step), self.slot(place));
             if cell.upper_bound > 0.0 {
                 self.cells.push(cell);
@@ -118,15 +145,20 @@ impl<'a> Grid<'a> {
     fn measure_rows(&self, y: usize, z: usize, depths: &mut [f64]) {
         let columns = self.counts[0] + 1;
         let rows = depths.len() / columns;
-        let all = (0..columns).flat_map(|x| (0..rows).map(move |row| (x, row)));
-        let needed: Vec<_> = all.filter(|&(x, row)| !depths[row * columns + x].is_nan()).collect();
+        let mut needed = Vec::with_capacity(depths.len());
+        for x in 0..columns {
+            let is_needed = |&row: &usize| !depths[row * columns + x].is_nan();
+            needed.extend((0..rows).filter(is_needed).map(|row| (x, row)));
+        }
         let point = |&(x, row): &(usize, usize)| self.point([x, y + row, z], DVec3::zero());
         for (&(x, row), distance) in
             needed.iter().zip(self.host.distances(needed.iter().map(point)))
         {
-            let before = [(x > 0).then(|| row * columns + x - 1), (row > 0).then_some(x)];
-            let same_side = |depth: &f64| depth.abs() + distance > 1.01 * SLACK * self.step;
-            let neighbour = before.into_iter().flatten().map(|at| depths[at]).find(same_side);
+            let shows_side = |at: usize| {
+                Some(depths[at]).filter(|depth| depth.abs() + distance > 1.01 * SLACK * self.step)
+            };
+            let neighbour = (x > 0).then(|| shows_side(row * columns + x - 1)).flatten();
+            let neighbour = neighbour.or_else(|| (row > 0).then(|| shows_side(x)).flatten());
             depths[row * columns + x] =
                 self.host.signed(point(&(x, row)), distance, neighbour.map(|depth| depth > 0.0));
         }
@@ -183,6 +215,7 @@ impl<'a> Grid<'a> {
     }
 
     /// The point at `within`, from 0 to 1 on each axis, of the cell at `place`.
+    #[inline]
     pub fn point(&self, place: GridIndex, within: DVec3) -> DVec3 {
         self.corner + (vector(place) + within) * self.step
     }
@@ -226,6 +259,7 @@ fn corners(place: GridIndex, width: usize) -> [GridIndex; 8] {
     std::array::from_fn(|corner| [0, 1, 2].map(|axis| place[axis] + (corner >> axis & 1) * width))
 }
 
-fn vector(place: GridIndex) -> DVec3 {
-    place.map(|steps| f64::from(steps as u32)).into()
+#[inline]
+fn vector([x, y, z]: GridIndex) -> DVec3 {
+    DVec3::new(f64::from(x as u32), f64::from(y as u32), f64::from(z as u32))
 }

@@ -79,6 +79,7 @@ impl<'a> HostSurface<'a> {
     }
 
     /// The depth of a point at some distance, which may be known to be inside or outside.
+    #[inline]
     pub fn signed(&self, point: DVec3, distance: f64, is_inside: Option<bool>) -> f64 {
         match &self.shape {
             HostShape::Mesh(..)

@@ -32,18 +32,19 @@ mod tests;
 mod walls;
 
 pub(crate) use recipe::check;
-pub use recipe::{
-    Droplets, Host, MAX_POCKETS, MAX_SPREAD, Population, Profile, Recipe, Surroundings,
-};
+pub use recipe::{Droplets, Host, MAX_POCKETS, MAX_SPREAD, Population, Profile, Recipe};
 pub use walls::droplets::condense;
 
 use crate::error::{Error, Result};
-use crate::geometry::{Solid, Sphere, SphereList};
+use crate::geometry::{Sphere, SphereList};
 use crate::memory;
 use crate::progress::Progress;
 use grid::Grid;
 use host::HostSurface;
+use populations::Contents;
+use rayon::prelude::*;
 use std::cell::LazyCell;
+use ultraviolet::DVec3;
 use walls::FreeSpace;
 
 /// A bubble is held twice at the end: in its cell, and in the list.
@@ -62,35 +63,51 @@ const BUBBLE_BYTES: u64 = 2 * size_of::<Sphere>() as u64 + 2;
 /// # Ok::<(), frazil::Error>(())
 /// ```
 pub fn fill(host: Host, recipes: &[Recipe], progress: &dyn Progress) -> Result<Vec<Population>> {
-    fill_among(host, recipes, &Surroundings::default(), progress)
+    Filling::new(host, recipes, &[], progress)?.at(0.0)
 }
 
-/// Like [`fill`], for a drink that other solids displace, or at another time.
-pub fn fill_among(
-    solid: Host,
-    recipes: &[Recipe],
-    surroundings: &Surroundings,
-    progress: &dyn Progress,
-) -> Result<Vec<Population>> {
-    check(recipes)?;
-    if !surroundings.time.is_finite() {
-        return Err(Error::Invalid("the time must be a finite number of seconds".into()));
-    }
-    if recipes.is_empty() {
-        return Ok(Vec::new());
-    }
-    check_room(recipes.iter().map(|recipe| recipe.count).sum())?;
-    let host = HostSurface::new(solid)?;
-    let grid = Grid::new(&host, progress)?;
-    let space = LazyCell::new(|| FreeSpace::new(&host, solid, surroundings.solids));
-    let made = populations::make(recipes, &grid, &|| &space, surroundings.time, progress)?;
+/// All that some recipes put in one host, for any moment: only rising bubbles move.
+#[derive(Clone, Debug)]
+pub struct Filling {
+    contents: Vec<Contents>,
+    origin: DVec3,
+    host_volume: f64,
+}
 
-    let population = |(spheres, pockets): (Vec<Sphere>, Option<Solid>)| {
-        let air = air_in(&spheres) + pockets.as_ref().map_or(0.0, |solid| solid.volume);
-        let bubbles = SphereList { origin: host.origin, spheres };
-        Population { bubbles, pockets, air_fraction: air / host.volume }
-    };
-    Ok(made.into_iter().map(population).collect())
+impl Filling {
+    /// Like [`fill`], for a host that is partly displaced by other `solids`, as a drink is by its glass
+    /// and its ice. Rising and clinging bubbles keep out of those, and start on their surfaces too.
+    pub fn new(
+        solid: Host,
+        recipes: &[Recipe],
+        solids: &[Host],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        check(recipes)?;
+        if recipes.is_empty() {
+            return Ok(Self { contents: Vec::new(), origin: DVec3::zero(), host_volume: 0.0 });
+        }
+        check_room(recipes.iter().map(|recipe| recipe.count).sum())?;
+        let host = HostSurface::new(solid)?;
+        let grid = Grid::new(&host, progress)?;
+        let space = LazyCell::new(|| FreeSpace::new(&host, solid, solids));
+        let contents = populations::make(recipes, &grid, &|| &space, progress)?;
+        Ok(Self { contents, origin: host.origin, host_volume: host.volume })
+    }
+
+    /// One population for each recipe, as it is after so many seconds.
+    pub fn at(self, time: f64) -> Result<Vec<Population>> {
+        if !time.is_finite() {
+            return Err(Error::Invalid("the time must be a finite number of seconds".into()));
+        }
+        let population = |Contents { still: mut spheres, trains, pockets }| {
+            spheres.par_extend(trains.par_iter().flat_map_iter(|train| train.bubbles(time)));
+            let air = air_in(&spheres) + pockets.as_ref().map_or(0.0, |solid| solid.volume);
+            let bubbles = SphereList { origin: self.origin, spheres };
+            Population { bubbles, pockets, air_fraction: air / self.host_volume }
+        };
+        Ok(self.contents.into_iter().map(population).collect())
+    }
 }
 
 /// Refuses a count that is past the limit, or too much for the memory.

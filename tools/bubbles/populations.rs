@@ -10,28 +10,33 @@ use super::distribution::Distribution;
 use super::grid::Grid;
 use super::random::StreamKey;
 use super::walls::rising::{self, Columns};
-use super::walls::{FreeSpace, clinging};
+use super::walls::{FreeSpace, Train, clinging};
 use super::{Profile, Recipe, darts, foam, pockets};
 use crate::error::Result;
 use crate::geometry::{Solid, Sphere};
 use crate::progress::Progress;
-use rayon::prelude::*;
 
-/// The bubbles and the pockets of each recipe.
+/// What one recipe puts in a host.
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    pub still: Vec<Sphere>,
+    pub trains: Vec<Train>,
+    pub pockets: Option<Solid>,
+}
+
 pub fn make<'a>(
     recipes: &[Recipe],
     grid: &Grid,
     space: &dyn Fn() -> &'a FreeSpace<'a>,
-    time: f64,
     progress: &dyn Progress,
-) -> Result<Vec<(Vec<Sphere>, Option<Solid>)>> {
+) -> Result<Vec<Contents>> {
     // The place tells apart populations that have one seed.
     let key = |place: usize| StreamKey(recipes[place].seed).part(place);
     let of = |chosen: fn(Profile) -> bool| {
         let is_empty = |recipe: &Recipe| recipe.amount() == Amount::Count(0);
         recipes.iter().enumerate().filter(move |(_, it)| chosen(it.profile) && !is_empty(it))
     };
-    let (mut cloud, mut lists) = (Cloud::new(grid), vec![Vec::new(); recipes.len()]);
+    let (mut cloud, mut all) = (Cloud::new(grid), vec![Contents::default(); recipes.len()]);
 
     let (mut columns, gap) = (Columns::default(), grid.host.gap);
     let has_company = recipes.iter().any(|it| it.profile != Profile::Rising || it.pockets > 0);
@@ -43,11 +48,12 @@ pub fn make<'a>(
         if has_company {
             cloud.add_anywhere(trains.iter().flat_map(|train| train.beads(gap)));
         }
-        lists[place] = trains.par_iter().flat_map_iter(|train| train.bubbles(time)).collect();
+        all[place].trains = trains;
     }
 
-    let grow = |(place, recipe)| pockets::grow(recipe, key(place), &mut cloud, progress);
-    let pockets = recipes.iter().enumerate().map(grow).collect::<Result<Vec<_>>>()?;
+    for (place, recipe) in recipes.iter().enumerate() {
+        all[place].pockets = pockets::grow(recipe, key(place), &mut cloud, progress)?;
+    }
 
     let mut settle = |place: usize, add: &dyn Fn(Amount, &mut Cloud) -> Result<Attempt>| {
         let before = cloud.checkpoint();
@@ -55,7 +61,7 @@ pub fn make<'a>(
             cloud.restore(&before);
             add(amount, &mut cloud)
         })
-        .map(|()| lists[place] = cloud.since(&before))
+        .map(|()| all[place].still = cloud.since(&before))
     };
     for (place, recipe) in of(|profile| profile == Profile::Clinging) {
         settle(place, &|amount, cloud| {
@@ -73,7 +79,7 @@ pub fn make<'a>(
     for (place, recipe) in of(|profile| profile == Profile::Foam) {
         settle(place, &|amount, cloud| foam::place(recipe, amount, key(place), cloud, progress))?;
     }
-    Ok(lists.into_iter().zip(pockets).collect())
+    Ok(all)
 }
 
 fn place_or_refuse<T>(

@@ -5,25 +5,33 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use ultraviolet::DVec3;
 
 /// The seed of a stream. The keys of its sub-tasks are derived from it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct StreamKey(pub u64);
 
 impl StreamKey {
     #[inline]
+    fn seeder(self) -> SplitMix64 {
+        SplitMix64::from_seed(self.0.to_le_bytes())
+    }
+
+    #[inline]
     pub fn part(self, number: usize) -> Self {
-        Self(SplitMix64::seed_from_u64(self.0).next_u64().wrapping_add(number as u64))
+        Self(self.seeder().next_u64().wrapping_add(number as u64))
     }
 
     #[inline]
     pub fn stream(self) -> Random {
-        Random(Xoshiro256PlusPlus::seed_from_u64(self.0))
+        // As `seed_from_u64`, which is not inlined and costs more than all that most streams then do.
+        let mut seeder = self.seeder();
+        let words: [_; 4] = std::array::from_fn(|_| seeder.next_u64().to_le_bytes());
+        Random(Xoshiro256PlusPlus::from_seed(bytemuck::cast(words)))
     }
 
     /// The first [`Random::unit`] of its stream, without the cost of starting one. The first output
     /// of xoshiro256++ depends on two words of its state alone (Blackman and Vigna 2021).
     #[inline]
     pub fn first_unit(self) -> f64 {
-        let mut seeder = SplitMix64::seed_from_u64(self.0);
+        let mut seeder = self.seeder();
         let first = seeder.next_u64();
         let (_, _, last) = (seeder.next_u64(), seeder.next_u64(), seeder.next_u64());
         to_unit(first.wrapping_add(last).rotate_left(23).wrapping_add(first))
@@ -38,6 +46,7 @@ pub struct Random(Xoshiro256PlusPlus);
 
 impl Random {
     /// From 0 to just under 1.
+    #[inline]
     pub fn unit(&mut self) -> f64 {
         to_unit(self.0.next_u64())
     }

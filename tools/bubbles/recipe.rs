@@ -48,16 +48,6 @@ impl Host<'_> {
     }
 }
 
-/// What is around a host, and when.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Surroundings<'a> {
-    /// The solids that displace parts of it, as a glass and ice do a drink. Rising and clinging
-    /// bubbles keep out of them, and start on their surfaces too.
-    pub solids: &'a [Host<'a>],
-    /// The time in seconds, with which rising bubbles move.
-    pub time: f64,
-}
-
 /// Where bubbles gather.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,7 +69,7 @@ pub enum Profile {
 }
 
 impl Profile {
-    /// Whether its bubbles depend on the [`Surroundings`]' solids.
+    /// Whether its bubbles depend on the solids that displace their host.
     pub(crate) fn starts_on_walls(self) -> bool {
         matches!(self, Self::Rising | Self::Clinging)
     }

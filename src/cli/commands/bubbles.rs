@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Mesh, repair_watched, shapes};
 use crate::output::{check_not_an_input, check_writable, write_atomically};
 use crate::scene::Model;
-use crate::tools::bubbles::{self, Droplets, Host, Profile, Recipe, Surroundings};
+use crate::tools::bubbles::{self, Droplets, Filling, Host, Profile, Recipe};
 use crate::tools::tables::{SphereFormat, write_spheres};
 use serde::Serialize;
 use std::fmt::Display;
@@ -107,8 +107,8 @@ impl Args {
             let droplets = Droplets { count, radius, spread, below: self.below, seed };
             (bubbles::condense(&[Host::Mesh(&host)], &droplets, &[], console)?, None)
         } else {
-            let now = Surroundings { solids: &[], time: f64::from(self.frame) / self.fps };
-            let made = bubbles::fill_among(Host::Mesh(&host), &[recipe], &now, console)?.remove(0);
+            let filling = Filling::new(Host::Mesh(&host), &[recipe], &[], console)?;
+            let made = filling.at(f64::from(self.frame) / self.fps)?.remove(0);
             (made.bubbles, Some(made.air_fraction))
         };
         let seconds = started.elapsed().as_secs_f64();

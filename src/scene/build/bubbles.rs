@@ -8,11 +8,11 @@ use super::parts::Part;
 use crate::progress::Progress;
 use crate::scene::assets::Memo;
 use crate::scene::{BubbleSpec, DropletSpec, Object, Shape};
-use crate::tools::bubbles::{self, Droplets, Profile, Recipe, Surroundings};
+use crate::tools::bubbles::{self, Droplets, Filling, Host, Recipe};
 use std::collections::BTreeMap;
 
 /// The populations of bubbles that fill each copy of one part of an object.
-pub struct Filling {
+pub struct FillingSpec {
     /// The index of the part that holds them.
     pub part: usize,
     pub recipes: Vec<Recipe>,
@@ -20,7 +20,7 @@ pub struct Filling {
     materials: Vec<usize>,
 }
 
-impl Filling {
+impl FillingSpec {
     /// Sorts the populations by the part that holds them.
     pub fn of(specs: &[BubbleSpec], parts: &[Part], table: &mut MaterialTable) -> Built<Vec<Self>> {
         let recipes: Vec<Recipe> = specs.iter().map(|spec| spec.recipe).collect();
@@ -42,13 +42,14 @@ impl Filling {
         self.recipes.iter().any(|recipe| recipe.profile.starts_on_walls())
     }
 
-    /// The contents of one copy, which is object number `index` of the scene.
+    /// The contents of one copy, which is object number `index` of the scene, among the `others` that
+    /// displace it.
     pub fn fill(
         &self,
         host: &Object,
         index: usize,
         copy: usize,
-        surroundings: &Surroundings,
+        (others, time): (&[Host], f64),
         memo: &Memo,
         progress: &dyn Progress,
     ) -> Built<Vec<Object>> {
@@ -56,11 +57,10 @@ impl Filling {
         let reseeded =
             |recipe: &Recipe| Recipe { seed: seed_of_copy(recipe.seed, copy), ..*recipe };
         let recipes: Vec<Recipe> = self.recipes.iter().map(reseeded).collect();
-        let moves = recipes.iter().any(|recipe| recipe.profile == Profile::Rising);
-        let key = memo.key().with_solids(&[solid]).with_solids(surroundings.solids);
-        let key = key.with((&recipes, moves.then_some(surroundings.time)));
+        let key = memo.key().with_solids(&[solid]).with_solids(others).with(&recipes);
         let populations = memo
-            .get(key, || bubbles::fill_among(solid, &recipes, surroundings, progress))
+            .get(key, || Filling::new(solid, &recipes, others, progress))
+            .and_then(|filling| filling.at(time))
             .map_err(|why| BuildError::caused_by(why, "ask for fewer or smaller bubbles"))?;
 
         let mut contents = Vec::new();

@@ -10,7 +10,7 @@ use super::prepare::PreparedObject;
 use crate::geometry::SphereList;
 use crate::progress::Progress;
 use crate::scene::{Group, Object, Shape};
-use crate::tools::bubbles::{Droplets, Surroundings, condense};
+use crate::tools::bubbles::{Droplets, condense};
 use std::cell::LazyCell;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -47,9 +47,8 @@ pub fn generate(
         OrderKind::Bubbles { filling, host } => {
             let filling = &prepared[object].fillings[filling];
             let others = if filling.starts_on_walls() { solids.displacing(host)? } else { vec![] };
-            let around = Surroundings { solids: &others, time };
             let contents =
-                filling.fill(&bodies[host], after, copy, &around, instances.memo, progress);
+                filling.fill(&bodies[host], after, copy, (&others, time), instances.memo, progress);
             let contents = contents.at("bubbles")?;
             generated += contents.iter().map(|object| object.shape.sphere_count()).sum::<usize>();
             if filling.recipes.iter().any(|recipe| recipe.count == 0) {

@@ -1,6 +1,6 @@
 //! An object checked and divided by material, but not yet repaired, copied or filled.
 
-use super::bubbles::{Filling, droplets};
+use super::bubbles::{FillingSpec, droplets};
 use super::error::{At, Built};
 use super::local::LocalShape;
 use super::materials::MaterialTable;
@@ -28,7 +28,7 @@ pub struct PreparedObject {
     /// Its own scale, without that of a copy.
     pub scale: DVec3,
     /// At most one for each part.
-    pub fillings: Vec<Filling>,
+    pub fillings: Vec<FillingSpec>,
     /// With the number of their material.
     pub droplets: Option<(Droplets, usize)>,
 }
@@ -40,7 +40,7 @@ impl PreparedObject {
 
     /// Whether what is generated for it depends on the other objects.
     pub fn needs_neighbours(&self) -> bool {
-        self.droplets.is_some() || self.fillings.iter().any(Filling::starts_on_walls)
+        self.droplets.is_some() || self.fillings.iter().any(FillingSpec::starts_on_walls)
     }
 }
 
@@ -70,7 +70,7 @@ pub fn prepare(
     let placements = placements(&spec)?;
     let whole = shapes::tessellate(&spec.geometry)?;
     let parts = parts::divide(&spec, &whole, &placements[0], materials, assets, progress)?;
-    let fillings = Filling::of(&spec.bubbles, &parts, materials).at("bubbles")?;
+    let fillings = FillingSpec::of(&spec.bubbles, &parts, materials).at("bubbles")?;
     let droplets = spec.droplets.as_ref().map(|spec| droplets(spec, &parts, materials));
     let droplets = droplets.transpose().at("droplets")?.filter(|(droplets, _)| droplets.count > 0);
     let (depth, scale) = (spec.depth, spec.transform.scale);

@@ -27,7 +27,7 @@ fn in_a_cup(recipes: &[Recipe], time: f64) -> Vec<Population> {
     let cup = cup();
     let drink = lathe(&[[0.0, 0.1], [0.95, 0.1], [0.95, 1.8], [0.0, 1.8]], 0.0);
     let solids = [Host::Mesh(&cup), Host::Ball { centre: ICE, radius: 0.4 }];
-    fill_among(Host::Mesh(&drink), recipes, &Surroundings { solids: &solids, time }, &()).unwrap()
+    Filling::new(Host::Mesh(&drink), recipes, &solids, &()).unwrap().at(time).unwrap()
 }
 
 const ICE: DVec3 = DVec3::new(0.2, 1.3, 0.0);

@@ -13,3 +13,4 @@ mod space;
 mod train;
 
 pub use space::FreeSpace;
+pub use train::Train;

@@ -19,6 +19,7 @@ const TURNS: f64 = 2.5;
 /// A column is found by steps of 1.5 of its radii, between balls this many times as wide as it.
 pub const PROBE: f64 = 1.25;
 
+#[derive(Clone, Debug)]
 pub struct Train {
     /// The foot of its column.
     pub foot: DVec3,

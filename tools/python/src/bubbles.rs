@@ -3,7 +3,7 @@
 use crate::attachments;
 use crate::job::{Job, Watcher};
 use crate::rows::Array;
-use frazil::bubbles::{Droplets, Host, Profile, Recipe, Surroundings, condense, fill_among};
+use frazil::bubbles::{Droplets, Filling, Host, Profile, Recipe, condense};
 use frazil::mesh::{cuboid, repair_watched};
 use frazil::ultraviolet::DVec3;
 use frazil::{Observer, Sphere, SphereList};
@@ -57,8 +57,7 @@ pub fn bubbles<'py>(py: Python<'py>, keys: BubbleKeys, host: HostArrays, job: Jo
     };
     let recipe = Recipe { count, air_fraction, radius, spread, profile, core, pockets: 0, seed };
     generate(py, host, job, move |host, watcher| {
-        let now = Surroundings { solids: &[], time };
-        Ok(fill_among(host, &[recipe], &now, watcher)?.remove(0).bubbles)
+        Ok(Filling::new(host, &[recipe], &[], watcher)?.at(time)?.remove(0).bubbles)
     })
 }
 
