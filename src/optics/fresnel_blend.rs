@@ -160,11 +160,15 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
 
     fn sample_lobes(&self, lobe: Float<L>, square: [Float<L>; 2]) -> BsdfSample<L> {
         kernel!(L, {
-            let chance = self.chance_of_diffuse();
-            let (diffuse, spread) = (lobe.lt(chance), warp::cosine(square));
+            // The layer is chosen by the square, so that each layer's directions are stratified.
+            let (chance, [along, across]) = (self.chance_of_diffuse(), square);
+            let diffuse = along.lt(chance);
+            let along = diffuse.select(along / chance, (along - chance) / (1.0 - chance));
+            let square = [along.min(1f32.next_down()), across];
+            let spread = warp::cosine(square);
             let (ray, facet) = (-self.facets.view, self.facets.sample(square));
             let (fresnel, passing) = self.at_facet(facet);
-            let transmitted = !diffuse & (lobe - chance).lt(passing * (1.0 - chance));
+            let transmitted = !diffuse & lobe.lt(passing);
             let specular =
                 transmitted.select(fresnel.refract(ray, facet), fresnel.reflect(ray, facet));
             // Between equal indices the facets bend nothing.

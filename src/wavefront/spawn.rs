@@ -49,9 +49,14 @@ pub fn spawn_points<L: Lanes>(
     let (primitive, entering) = (crossing.primitive(), crossing.entering());
     let (tag, is_triangle) =
         (world.primitives.tag(primitive), world.primitives.is_triangle(primitive));
-    let mut projection = Projection::zeroed();
+    let (mut projection, mut is_touched) = (Projection::zeroed(), tag.slack().gt(0.0));
     if (live & is_triangle).any() {
-        projection = on_triangle(world.primitives.triangle(primitive), ray.at(distance));
+        let triangle = world.primitives.triangle(primitive);
+        projection = on_triangle(triangle, ray.at(distance));
+        if (live & is_triangle & is_touched).any() {
+            let here = world.primitives.is_touched((primitive, &triangle), projection.point);
+            is_touched = is_touched & (here | !is_triangle);
+        }
     }
     if (live & !is_triangle).any() {
         let sphere = world.primitives.sphere(primitive);
@@ -65,7 +70,7 @@ pub fn spawn_points<L: Lanes>(
         has_normal.select(projection.outward, entering.select(-ray.direction, ray.direction));
 
     let error = distance.abs().mul_add(ROUNDING, projection.error.max(0.0));
-    let crowded = tag.slack().gt(0.0) | !projection.clearance.gt(error * 4.0);
+    let crowded = is_touched | !projection.clearance.gt(error * 4.0);
     let window = (error + tag.slack()) / outward.dot(ray.direction).abs().max(LEAST_COSINE);
     // Never back over the ray's origin, or over a false hit behind it.
     let earliest = ray.near.eq(0.0).select(ray.near, (ray.near + distance) * 0.5);

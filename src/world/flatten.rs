@@ -21,6 +21,7 @@ pub fn flatten(shapes: Vec<Shape>, origin: DVec3) -> (Primitives, Vec<Range<u32>
         triangles: HugePages::zeroed(triangles),
         spheres: HugePages::zeroed(spheres),
         tags: HugePages::zeroed(triangles + spheres),
+        slabs: Vec::new(),
     };
     let (mut next_triangle, mut next_sphere) = (0, triangles);
     let place = |(index, shape)| {

@@ -45,6 +45,7 @@ use crate::optics::{Material, MediaTable};
 use crate::progress::Progress;
 use crate::scene::{Camera, Scene};
 use crate::simd::{Int, Lanes, Table};
+use contacts::{Contacts, StillContacts};
 use ultraviolet::DVec3;
 
 /// A scene that is ready to render. Any number of renders may share it.
@@ -71,6 +72,7 @@ pub struct World {
     /// By medium number, less one.
     ranked: Vec<MediumSummary>,
     warnings: Vec<String>,
+    still_contacts: Option<StillContacts>,
 }
 
 impl World {
@@ -79,27 +81,35 @@ impl World {
         Self::rebuild(None, scene, progress)
     }
 
-    /// As [`Self::build`], with the same result. It takes over the tree of an earlier world, if only
-    /// the camera, lights or materials have changed since.
+    /// As [`Self::build`], with the same result. From an earlier world it takes over the contacts among
+    /// the objects that have not moved, and the tree if none has.
     pub fn rebuild(earlier: Option<Self>, scene: Scene, progress: &dyn Progress) -> Result<Self> {
-        let earlier = earlier.map(|world| (world.primitives, world.bvh));
+        let earlier = earlier.map(|it| (it.objects, it.primitives, it.bvh, it.still_contacts));
         let mut compositing = Compositing::new(&scene, progress)?;
         let Scene { environment, lights, materials, objects, .. } = scene;
         let origin = objects::origin(&objects, &materials);
         let material_table = MaterialTable::new(&objects, &materials, origin);
         let (objects, mut primitives) = objects::place(objects, &materials, origin)?;
         progress.report("building the BVH", 0, 0);
-        let bvh = match earlier.filter(|(old, _)| old.geometry() == primitives.geometry()) {
-            Some((_, bvh)) => bvh,
-            None => Bvh::build_with(primitives.as_set(), Splits::Spatial, progress)?,
-        };
+        let (mut bvh, mut change) = (None, None);
+        if let Some((old_objects, old, tree, kept)) = earlier {
+            bvh = (old.geometry() == primitives.geometry()).then_some(tree);
+            change = contacts::moved([(&old_objects, &old), (&objects, &primitives)])
+                .map(|moved| (moved, kept));
+        }
+        let build = || Bvh::build_with(primitives.as_set(), Splits::Spatial, progress);
+        let bvh = bvh.map_or_else(build, Ok)?;
         progress.report("finding where solids touch", 0, 0);
 
         let layout = objects::Layout { objects: &objects, primitives: &primitives, bvh: &bvh };
-        let contacts = contacts::find(layout, progress)?;
+        let (contacts, still_contacts) = match change {
+            Some((moved, kept)) => StillContacts::update(kept, moved, layout, progress)?,
+            None => (Contacts::find(layout, progress)?, None),
+        };
         let nesting = nesting::find(layout, &contacts.samples, progress)?;
         let ranking = ranking::rank(&objects, &materials, &nesting)?;
         primitives.tags.copy_from_slice(&contacts.tags);
+        primitives.slabs = contacts.slabs;
         progress.report("preparing the lights", 0, 0);
 
         let scene =
@@ -135,6 +145,7 @@ impl World {
             compositing,
             ranked,
             warnings,
+            still_contacts,
         })
     }
 

@@ -2,7 +2,9 @@
 
 use crate::accel::{HugePages, PrimitiveId, PrimitiveSet, Triangle, WideSphere, WideTriangle};
 use crate::geometry::Sphere;
+use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, Mask, One, prefetch};
+use std::ops::Range;
 
 /// Triangles are numbered from 0, and spheres after them.
 pub struct Primitives {
@@ -10,6 +12,9 @@ pub struct Primitives {
     pub spheres: HugePages<Sphere>,
     /// The bits of a [`Tag`] for each primitive.
     pub(super) tags: HugePages<u32>,
+    /// For each triangle, a bit for each of its [slabs](slab_of) that another solid comes near. A wall is
+    /// mostly touched along a line, and the rest of it is spared the look ahead.
+    pub(super) slabs: Vec<u32>,
 }
 
 /// Bits 0 to 22 are the object. Bits 23 to 30 are the exponent of the slack, as in an `f32`.
@@ -41,6 +46,21 @@ impl<L: Lanes> Tag<L> {
     }
 }
 
+/// A bit for the slab that holds a point or is nearest to it, of 31 across the longest side of a
+/// triangle's box.
+#[inline(always)]
+pub(super) fn slab_of<L: Lanes>(
+    &WideTriangle { a, b, c }: &WideTriangle<L>,
+    point: Vector<L>,
+) -> Int<L> {
+    let least = a.min(b).min(c);
+    let (size, offset) = (a.max(b).max(c) - least, point - least);
+    let longest = size.largest();
+    let along = size.x.eq(longest).select(offset.x, size.y.eq(longest).select(offset.y, offset.z));
+    let slab = (along * 31.0 / longest).clamp(0.0, 30.0).truncate();
+    ((slab << 23) + 1f32.to_bits()).as_float().truncate()
+}
+
 #[derive(Clone, Copy)]
 pub enum Primitive {
     Triangle(Triangle),
@@ -51,6 +71,25 @@ impl Primitives {
     /// The bits of the triangles and of the spheres.
     pub(super) fn geometry(&self) -> [&[u32]; 2] {
         [bytemuck::cast_slice(&self.triangles), bytemuck::cast_slice(&self.spheres)]
+    }
+
+    /// The bits of some primitives of one kind.
+    pub(super) fn words_of(&self, numbers: &Range<u32>) -> &[u32] {
+        let first = numbers.start as usize;
+        match first.checked_sub(self.triangles.len()) {
+            Some(first) => bytemuck::cast_slice(&self.spheres[first..][..numbers.len()]),
+            None => bytemuck::cast_slice(&self.triangles[first..][..numbers.len()]),
+        }
+    }
+
+    /// Whether another solid may come near a point of a triangle.
+    #[inline(always)]
+    pub fn is_touched<L: Lanes>(
+        &self,
+        (primitive, triangle): (PrimitiveId<L>, &WideTriangle<L>),
+        point: Vector<L>,
+    ) -> Mask<L> {
+        primitive.index().look_up(&self.slabs).has(slab_of(triangle, point))
     }
 
     pub fn as_set(&self) -> PrimitiveSet<'_> {

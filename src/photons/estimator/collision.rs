@@ -1,9 +1,10 @@
 //! Lighting a collision in a cloudy medium by a [beam](crate::photons::beams) that passes near it.
 
-use super::merge::{search, toward};
+use super::merge::toward;
 use super::{Estimator, MisState, WIDEST_SPREAD};
 use crate::photons::beams::Beam;
 use crate::photons::mis::{Lobe, Weights};
+use crate::photons::tree::{Discs, Found};
 use crate::sampling::Dimension;
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
 use crate::wavefront::Path;
@@ -23,8 +24,9 @@ impl Estimator<'_> {
             let (world, point, medium) = (self.world, path.ray.origin, path.media.winner);
             let radius = caustics.radius.in_medium(world, point, medium);
             let numbers = path.sampler.pair(path.bounces, Dimension::Merge);
-            let (beam, factor, share): (Beam<L>, _, _) =
-                search(&caustics.beams, (point, None, radius), numbers, lanes)?;
+            let balls = Discs { centre: point, normal: 0.0.into(), radius };
+            let Found::<L, Beam<L>> { photon: beam, factor, share } =
+                self.search.pick(&caustics.beams, (&balls, lanes), numbers)?;
 
             let (depth, photon) = (beam.depth_of(point), beam.photon);
             let phase =

@@ -4,9 +4,9 @@ use super::{Estimator, MisState};
 use crate::math::{Rgb, Vector};
 use crate::optics::Bsdf;
 use crate::photons::learning::Merge;
-use crate::photons::tree::{Disc, Photon, PhotonTree};
+use crate::photons::tree::{Discs, Found, Photon};
 use crate::sampling::Dimension;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, kernel};
+use crate::simd::{Float, Lanes, Mask, Record, kernel};
 use crate::wavefront::{Path, RaySegment, Vertex};
 use std::f32::consts::PI;
 
@@ -31,8 +31,9 @@ impl Estimator<'_> {
             }
             let (point, radius) = (interaction.at.point, self.radius(tracked, vertex));
             let numbers = interaction.path.sampler.pair(interaction.path.bounces, Dimension::Merge);
-            let (photon, factor, share): (Photon<L>, _, _) =
-                search(tree, (point, Some(vertex.face_normal()), radius), numbers, lanes)?;
+            let discs = Discs { centre: point, normal: vertex.face_normal(), radius };
+            let Found::<L, Photon<L>> { photon, factor, share } =
+                self.search.pick(tree, (&discs, lanes), numbers)?;
 
             let (direction, geometry) = (photon.toward_light, bsdf.geometry());
             let (eval, area) = (bsdf.eval(direction), radius.squared() * PI);
@@ -91,35 +92,4 @@ pub(super) fn toward<L: Lanes, P>(
     let (way, length) = (end - path.ray.origin, (end - path.ray.origin).length());
     let ray = RaySegment { direction: way / length, far: length, ..path.ray };
     (lanes & length.gt(0.0), Path { ray, ..path })
-}
-
-/// One photon for the disc of each lane, with the factor on its power and its share. The factor is 0
-/// where there is none.
-#[inline(always)]
-pub(super) fn search<L: Lanes, R: Record<L>, const WORDS: usize>(
-    tree: &PhotonTree<WORDS>,
-    (centre, normal, radius): (Vector<L>, Option<Vector<L>>, Float<L>),
-    [choice, thinning]: [Float<L>; 2],
-    lanes: Mask<L>,
-) -> Option<(R, Float<L>, Float<L>)> {
-    let (centre, normal) = (centre.to_arrays(), normal.map(Vector::to_arrays));
-    let (radius, choice, thinning) = (radius.to_array(), choice.to_array(), thinning.to_array());
-    let (mut indices, mut factors, mut shares) =
-        ([0; MAX_WIDTH], [0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
-    for lane in lanes.lanes() {
-        let of_lane = |[x, y, z]: &[[f32; MAX_WIDTH]; 3]| [x[lane], y[lane], z[lane]];
-        let disc = Disc {
-            centre: of_lane(&centre),
-            normal: normal.as_ref().map(of_lane),
-            radius: radius[lane],
-        };
-        if let Some(found) = tree.search::<L::Eight>(&disc, [choice[lane], thinning[lane]]) {
-            (indices[lane], factors[lane], shares[lane]) = (found.index, found.factor, found.share);
-        }
-    }
-    let factor = Float::load(&factors);
-    if !factor.gt(0.0).any() {
-        return None;
-    }
-    Some((tree.photon(Int::load(&indices)), factor, Float::load(&shares)))
 }

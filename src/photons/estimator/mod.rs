@@ -8,7 +8,7 @@ use super::beams::{BeamTree, MergeRadius};
 use super::cache::{Cells, PixelFootprint, RadianceCache};
 use super::learning::CameraLog;
 use super::mis::{Lobe, Weights, hypotenuse, steering_gain};
-use super::tree::PhotonTree;
+use super::tree::{PhotonTree, Search};
 use super::{EmissionGuide, LightRay};
 use crate::math::Vector;
 use crate::optics::Bsdf;
@@ -86,6 +86,7 @@ pub struct Estimator<'a> {
     world: &'a World,
     pub lighting: Lighting<'a>,
     states: Vec<[u32; STATE_WORDS]>,
+    search: Search,
     pub log: CameraLog,
 }
 
@@ -104,7 +105,13 @@ impl<L: Lanes> MisState<L> {
 
 impl<'a> Estimator<'a> {
     pub fn new(world: &'a World, lighting: Lighting<'a>) -> Self {
-        Self { world, lighting, states: Vec::new(), log: CameraLog::default() }
+        Self {
+            world,
+            lighting,
+            states: Vec::new(),
+            search: Search::default(),
+            log: CameraLog::default(),
+        }
     }
 
     /// Begins the MIS states of some new paths.

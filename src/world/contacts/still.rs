@@ -1,0 +1,68 @@
+//! Keeping the contacts among the objects that stand still, from one frame or edit to the next.
+
+use super::search::Scope;
+use super::{Contacts, around_dielectrics};
+use crate::error::Result;
+use crate::math::Bounds;
+use crate::progress::Progress;
+use crate::world::Primitives;
+use crate::world::objects::{Layout, WorldObject};
+use rayon::prelude::*;
+
+/// A moving primitive tests all its neighbours, so it takes about as long as this many in a fresh search.
+const MOVING_COST: usize = 4;
+
+pub struct StillContacts {
+    /// The objects that it leaves out, in rising order.
+    moving: Vec<usize>,
+    contacts: Contacts,
+}
+
+impl StillContacts {
+    /// The contacts of a layout in which some objects have [`moved`], and what to keep for the next.
+    pub fn update(
+        kept: Option<Self>,
+        moved: Vec<usize>,
+        layout: Layout,
+        progress: &dyn Progress,
+    ) -> Result<(Contacts, Option<Self>)> {
+        let still = match kept {
+            Some(kept) if moved.iter().all(|it| kept.moving.binary_search(it).is_ok()) => kept,
+            _ => {
+                Self { contacts: Contacts::find_without(layout, &moved, progress)?, moving: moved }
+            }
+        };
+        let contacts = still.with_moving(layout, progress)?;
+        // What stands in for the pairs that are too many to test depends on the order of the searches.
+        let contacts = if contacts.is_exact { contacts } else { Contacts::find(layout, progress)? };
+        Ok((contacts, Some(still)))
+    }
+
+    fn with_moving(&self, layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
+        let (mut regions, region) =
+            (vec![Bounds::EMPTY; layout.objects.len()], around_dielectrics(layout));
+        self.moving.iter().for_each(|&object| regions[object] = region);
+        let numbers =
+            self.moving.par_iter().flat_map(|&object| layout.objects[object].numbers.clone());
+        self.contacts.clone().extended(layout, (numbers, Scope { regions, ignored: &[] }), progress)
+    }
+}
+
+/// The objects that have moved from one world to the next, if they are a small part of it and nothing
+/// else has changed that contacts depend on.
+pub fn moved(
+    [(earlier, old), (objects, new)]: [(&[WorldObject], &Primitives); 2],
+) -> Option<Vec<usize>> {
+    let are_alike = |(a, b): (&WorldObject, &WorldObject)| {
+        (&a.numbers, a.host, a.is_dielectric, a.is_polished, &a.shells)
+            == (&b.numbers, b.host, b.is_dielectric, b.is_polished, &b.shells)
+    };
+    let counts = (earlier.len(), old.triangles.len()) == (objects.len(), new.triangles.len());
+    (counts && earlier.iter().zip(objects).all(are_alike)).then_some(())?;
+    let numbers = |object: usize| &objects[object].numbers;
+    let has_moved =
+        |&object: &usize| old.words_of(numbers(object)) != new.words_of(numbers(object));
+    let moved: Vec<usize> = (0..objects.len()).filter(has_moved).collect();
+    let count: usize = moved.iter().map(|&object| numbers(object).len()).sum();
+    (MOVING_COST * count < new.count()).then_some(moved)
+}
