@@ -70,7 +70,7 @@ impl ThinLens {
     pub fn sample<L: Lanes>(&self, [x, y]: [Float<L>; 2], sampler: &Sampler<L>) -> RaySegment<L> {
         let [across, down] = sampler.pair(0.into(), Dimension::Origin);
         let on_lens = if self.aperture > 0.0 {
-            warp::disc([1, 2].map(|further| sampler.further(0.into(), Dimension::Origin, further)))
+            warp::disc(sampler.pair(0.into(), Dimension::Heading))
         } else {
             0.0.into()
         };

@@ -30,8 +30,10 @@ const DEPOSITS_A_READ: f32 = 1.0;
 const BLUR: f64 = 64e-4;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
-const KEEP: f64 = 1.5;
-const SEARCH: f64 = 1.0;
+const KEEP: f64 = 3.0;
+const SEARCH: f64 = 0.7;
+/// What a ray of a photon costs. None goes in a packet, as many of the camera's do.
+const PHOTON_RAY: f64 = 1.5;
 
 struct Pilot<'a> {
     grid: PilotGrid<'a>,
@@ -255,5 +257,5 @@ fn note_costs(photons: &mut Population, sequence: Sequence, rays: u64, kept: usi
 }
 
 fn photon_cost(photons: &Population) -> f64 {
-    START + f64::from(photons.rays_each) + KEEP * f64::from(photons.kept_each)
+    START + PHOTON_RAY * f64::from(photons.rays_each) + KEEP * f64::from(photons.kept_each)
 }

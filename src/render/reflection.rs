@@ -31,10 +31,8 @@ pub fn reflects<L: Lanes>(
     let mut choice = path.payload.choice.lt(0.0).select(number, path.payload.choice);
     if path.bounces.eq(0).any() {
         // A copy, so that the path can stay in registers.
-        choice = path
-            .bounces
-            .eq(0)
-            .select({ path.sampler }.further(0.into(), Dimension::Origin, 0), choice);
+        choice =
+            path.bounces.eq(0).select({ path.sampler }.third(0.into(), Dimension::Origin), choice);
     }
     let mut chance = reflectance;
     let ([dim, bright], throughput) = (STEERED_THROUGHPUT, path.throughput.largest());

@@ -99,33 +99,13 @@ fn second_dimension<L: Lanes>(index: Int<L>) -> Int<L> {
     x ^ (x >> 1 & 0x5555_5555)
 }
 
-/// The generator matrices of Sobol's third, fourth and fifth dimensions, reversed (Joe and Kuo 2008).
-const FURTHER: [[u32; 32]; 3] = [
-    generator(0b111, &[0b1, 0b11]),
-    generator(0b1011, &[0b1, 0b11, 0b100]),
-    generator(0b1101, &[0b1, 0b10, 0b100]),
-];
-
-/// The columns that follow from the first few by the recurrence of a primitive polynomial.
-const fn generator(polynomial: u32, first: &[u32]) -> [u32; 32] {
-    let (mut columns, degree, mut at) = ([0; 32], first.len(), 0);
-    while at < 32 {
-        columns[at] = if at < degree { first[at] } else { columns[at - degree] << degree };
-        let mut back = 1;
-        while at >= degree && back <= degree {
-            columns[at] ^= columns[at - back] * (polynomial >> (degree - back) & 1);
-            back += 1;
-        }
-        at += 1;
-    }
-    columns
-}
-
+/// Sobol's third dimension, reversed. Its polynomial is x^2 + x + 1.
 #[inline(always)]
-fn generated<L: Lanes>(columns: &[u32; 32], index: Int<L>) -> Int<L> {
-    let mut sum = Int::splat(0);
-    for (bit, &column) in columns.iter().enumerate() {
-        sum = index.has(1_u32 << bit).select(sum ^ column, sum);
+fn third_dimension<L: Lanes>(index: Int<L>) -> Int<L> {
+    let (mut sum, mut columns) = (Int::splat(0), [0b1_u32, 0b11]);
+    for bit in 0..32 {
+        sum = index.has(1_u32 << bit).select(sum ^ columns[0], sum);
+        columns = [columns[1], columns[1] ^ columns[0] ^ columns[0] << 2];
     }
     sum
 }
@@ -175,15 +155,11 @@ impl<L: Lanes> Sampler<L> {
         fraction(scramble(index, seed))
     }
 
-    /// One of three `further` numbers, which are stratified together with each other and with the
-    /// [`Self::pair`] of the same decision.
-    pub fn further(&self, bounce: Int<L>, dimension: Dimension, further: usize) -> Float<L> {
+    /// A number that is stratified together with the [`Self::pair`] of the same decision.
+    pub fn third(&self, bounce: Int<L>, dimension: Dimension) -> Float<L> {
         kernel!(L, {
             let (seed, index) = self.shuffled(bounce, dimension);
-            fraction(scramble(
-                generated(&FURTHER[further], index),
-                hash(seed ^ (further as u32 + 1)),
-            ))
+            fraction(scramble(third_dimension(index), hash(seed ^ 1)))
         })
     }
 

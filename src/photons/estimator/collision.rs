@@ -24,7 +24,8 @@ impl Estimator<'_> {
             let (world, point, medium) = (self.world, path.ray.origin, path.media.winner);
             let radius = caustics.radius.in_medium(world, point, medium);
             let numbers = path.sampler.pair(path.bounces, Dimension::Merge);
-            let balls = Discs { centre: point, normal: 0.0.into(), radius };
+            let balls =
+                Discs { centre: point, normal: 0.0.into(), radius, is_coarse: Mask::splat(false) };
             let Found::<L, Beam<L>> { photon: beam, factor, share } =
                 self.search.pick(&caustics.beams, (&balls, lanes), numbers)?;
 

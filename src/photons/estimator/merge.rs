@@ -15,7 +15,7 @@ impl Estimator<'_> {
     /// on the path's. It ends just up the photon's own way, so no light leaks through an opaque wall.
     ///
     /// `importance` is the path's throughput to its pixel, and `is_primary` says that the samples of
-    /// that pixel all come here; both are for the log.
+    /// that pixel all come here.
     pub fn merge<L: Lanes, P: Record<L>, B: Bsdf<L>>(
         &mut self,
         tracked: &MisState<L>,
@@ -31,7 +31,12 @@ impl Estimator<'_> {
             }
             let (point, radius) = (interaction.at.point, self.radius(tracked, vertex));
             let numbers = interaction.path.sampler.pair(interaction.path.bounces, Dimension::Merge);
-            let discs = Discs { centre: point, normal: vertex.face_normal(), radius };
+            let discs = Discs {
+                centre: point,
+                normal: vertex.face_normal(),
+                radius,
+                is_coarse: !is_primary,
+            };
             let Found::<L, Photon<L>> { photon, factor, share } =
                 self.search.pick(tree, (&discs, lanes), numbers)?;
 

@@ -12,6 +12,10 @@ use crate::wavefront::Path;
 
 /// A glint is drawn at least this share of its sphere wide, however close the view.
 const SMALLEST_GLINT: f32 = 0.06;
+/// The beams of a cell that one read takes, as a stratified sample. The phase function is sharp, and a beam
+/// costs little beside the path that came to it.
+const BEAMS: u32 = 3;
+const STRATUM: f32 = 1.0 / BEAMS as f32;
 
 impl Estimator<'_> {
     /// Reads the cache for the paths in `lanes`, which enter a sphere. Returns the light for
@@ -104,38 +108,35 @@ impl Estimator<'_> {
             let cell = cache
                 .cells
                 .at((Vector::new(x, y, z) - 0.5).mul_add(cell_width * 0.7, sphere.centre));
-            let beam = cache.radiance.beam(&cell, sphere.centre, choice);
-
             let inside = self.world.surface(self.world.primitives.tag(primitive).object()).medium;
-            let (eta, cos) = (
-                media.get(inside).ior / media.get(around.winner).ior,
-                beam.toward_light.dot(ray.direction),
-            );
-            let glints = sphere_glints(
-                cos,
-                eta,
-                sampler.number(bounces, Dimension::Target),
-                inlined!(
-                    |radii: Float<L>| (media.extinction(inside) * (radii * sphere.radius)).decay()
-                ),
-            );
-
+            let eta = media.get(inside).ior / media.get(around.winner).ior;
             let normal = sphere.normal_at_hit(ray.origin, ray.direction, Mask::splat(true));
             let aside = ray.direction.mul_add(-normal.dot(ray.direction), normal);
-            let turn = ray.direction.mul_add(-cos, beam.toward_light);
-            let (turn, width) = (
-                turn / turn.length().max(1e-6),
-                (footprint / sphere.radius).clamp(SMALLEST_GLINT, 1.0),
-            );
-            let mut phase = glints.rest;
-            for (share, offset) in glints.spots {
-                let from_middle = turn.mul_add(-offset.clamp(width - 1.0, 1.0 - width), aside);
-                phase = from_middle
-                    .length_squared()
-                    .le(width.squared())
-                    .select(phase + share / width.squared(), phase);
+            let width = (footprint / sphere.radius).clamp(SMALLEST_GLINT, 1.0);
+            let extinction = media.extinction(inside) * sphere.radius;
+
+            let (number, mut light) = (sampler.number(bounces, Dimension::Target), Rgb::from(0.0));
+            for stratum in 0..BEAMS {
+                let (choice, number) =
+                    ((choice + stratum as f32) * STRATUM, number + stratum as f32 * STRATUM);
+                let beam = cache.radiance.beam(&cell, sphere.centre, choice.min(1f32.next_down()));
+                let cos = beam.toward_light.dot(ray.direction);
+                let glints = sphere_glints(
+                    cos,
+                    eta,
+                    number.lt(1.0).select(number, number - 1.0),
+                    inlined!(|radii: Float<L>| (extinction * radii).decay()),
+                );
+                let turn = ray.direction.mul_add(-cos, beam.toward_light);
+                let (turn, mut phase) = (turn / turn.length().max(1e-6), glints.rest);
+                for (share, offset) in glints.spots {
+                    let from_middle = turn.mul_add(-offset.clamp(width - 1.0, 1.0 - width), aside);
+                    let is_within = from_middle.length_squared().le(width.squared());
+                    phase = is_within.select(phase + share / width.squared(), phase);
+                }
+                light = light + beam.irradiance * phase;
             }
-            beam.irradiance * phase
+            light * STRATUM
         })
     }
 }

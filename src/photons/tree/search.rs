@@ -12,6 +12,7 @@ use std::hint::select_unpredictable;
 
 /// A disc opens at most this many nodes of each level. It takes a fair sample of any more.
 const MOST_OPENED: usize = 8;
+const MOST_OPENED_IF_COARSE: usize = 2;
 /// Photons on a surface that is turned further than this cosine are on another face.
 const SAME_FACE: f32 = 0.7;
 /// Photons further than this share of the radius from the tangent plane are on another surface.
@@ -26,6 +27,8 @@ record! {
         /// If it is zero, the search covers the whole ball.
         pub normal: Vector<L>,
         pub radius: Float<L>,
+        /// Whether a rough estimate will do, since the samples of a pixel land far apart.
+        pub is_coarse: Mask<L>,
     }
 }
 
@@ -41,11 +44,12 @@ pub struct Found<L: Lanes, R> {
 /// The working memory of a search.
 pub struct Search {
     /// Each word of the discs.
-    discs: [[u32; MAX_WIDTH]; 7],
+    discs: [[u32; MAX_WIDTH]; 8],
     /// The visits of this level and of the next, in order of lane.
     visits: [Vec<u32>; 2],
-    /// For each disc, the number that thins its nodes, and how many each then stands for.
+    /// For each disc, the number that thins its nodes, the most that it keeps, and how many each stands for.
     numbers: [f32; MAX_WIDTH],
+    most: [u32; MAX_WIDTH],
     thinned: [f32; MAX_WIDTH],
     /// For each visit to a leaf, the weights of its photons with the kernel and without it.
     weights: Vec<[[f32; 8]; 2]>,
@@ -58,6 +62,7 @@ impl Default for Search {
             discs: Default::default(),
             visits: [(); 2].map(|()| vec![0; 8 * (most + 1)]),
             numbers: [0.0; _],
+            most: [0; _],
             thinned: [0.0; _],
             weights: vec![Default::default(); most],
         }
@@ -76,6 +81,8 @@ impl Search {
         kernel!(L, {
             discs.write(inlined!(|word, values| self.discs[word] = values.to_array()));
             (self.numbers, self.thinned) = (thinning.to_array(), [1.0; _]);
+            let [few, many] = [MOST_OPENED_IF_COARSE as u32, MOST_OPENED as u32];
+            self.most = discs.is_coarse.select(Int::splat(few), many.into()).to_array();
             Int::lane_numbers().compress(lanes).store(&mut self.visits[0]);
             let mut count = lanes.count();
             for level in &tree.levels {
@@ -127,7 +134,7 @@ impl Search {
             met += meets.count();
             counts[lane_of(visit)] += meets.count() as u32;
         }
-        if counts.into_iter().max() <= Some(MOST_OPENED as u32) {
+        if counts.into_iter().zip(self.most).fold(true, |all, (met, most)| all & (met <= most)) {
             self.visits.swap(0, 1);
             return met;
         }
@@ -139,13 +146,13 @@ impl Search {
         let ([kept, all], mut first, mut count) = (&mut self.visits, 0, 0);
         for (lane, met) in counts.into_iter().enumerate().filter(|&(_, met)| met > 0) {
             let (visits, number) = (&all[first..][..met as usize], self.numbers[lane]);
-            let taken = &mut kept[count..][..visits.len().min(MOST_OPENED)];
+            let taken = &mut kept[count..][..met.min(self.most[lane]) as usize];
             (first, count) = (first + visits.len(), count + taken.len());
             if taken.len() == visits.len() {
                 taken.copy_from_slice(visits);
                 continue;
             }
-            let step = met as f32 / MOST_OPENED as f32;
+            let step = met as f32 / taken.len() as f32;
             for (at, visit) in taken.iter_mut().enumerate() {
                 *visit = visits[(((at as f32 + number) * step) as usize).min(visits.len() - 1)];
             }
@@ -167,7 +174,7 @@ impl Search {
         let (mut sums, mut lit) = ([[0.0; 8]; MAX_WIDTH], 0);
         for at in 0..count {
             let visit = self.visits[0][at];
-            let Discs { centre, normal, radius } = self.disc::<E>(visit);
+            let Discs { centre, normal, radius, .. } = self.disc::<E>(visit);
             let photons: Candidate<E> = load(&leaves[node_of(visit)]);
             let (offset, inverse_square) = (photons.point - centre, 1.0 / radius.squared());
             let kernel = offset.length_squared().mul_add(-inverse_square, 1.0);
@@ -239,9 +246,10 @@ mod tests {
         };
         let tree = PhotonTree::new((0..).zip(&points).map(words).collect());
         let mut search = Search::default();
-        for radius in [0.02f32, 0.1, 0.7] {
+        for (radius, is_coarse) in [(0.02f32, false), (0.1, false), (0.7, false), (0.1, true)] {
             let (centre, normal) = ([0.4, 0.0, 0.5].into(), [0.0, 1.0, 0.0].into());
-            let disc = Discs { centre, normal, radius: radius.into() };
+            let disc =
+                Discs { centre, normal, radius: radius.into(), is_coarse: Mask::splat(is_coarse) };
             let kernel =
                 |p: &[f32; 3]| 1.0 - ((p[0] - 0.4).powi(2) + (p[2] - 0.5).powi(2)) / radius.powi(2);
             let sum: f32 =

@@ -1,21 +1,28 @@
 //! Spending time where the error is, by Neyman allocation: the squared error of the whole image is
 //! least when each pixel's samples go as their standard deviation over the root of their cost.
 //!
-//! A pixel's deviation is taken from its neighbours and never from itself. Its count is then independent
-//! of its own luck, which would otherwise darken it: a bright sample would call for more to dilute it.
+//! A count that follows a pixel's own luck darkens it, since a bright sample calls for more to dilute it.
+//! So its deviation is taken from its neighbours, and from itself only as far as those have converged. That
+//! finds the single pixels that hold a glint, for a bias that falls as one over the samples.
 
 use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, Plan, Tally};
 use rayon::prelude::*;
 use std::ops::Range;
+use ultraviolet::Vec4;
 
 /// Until each pixel has measured this many samples, all are sampled alike.
 const WARM_UP: u32 = 2 * BATCH;
 /// What starting and developing a sample costs, in rays.
 const START: f32 = 1.0;
 /// However clean it looks, a pixel gets this share of the mean number of samples.
-const LEAST_SHARE: f32 = 0.2;
+const LEAST_SHARE: f32 = 0.08;
 /// The weights of a neighbour by its distance along each axis.
-const KERNEL: [f32; 4] = [1.0, 0.7, 0.25, 0.05];
+const KERNEL: [f32; 4] = [1.0, 0.5, 0.1, 0.02];
+/// The weight of the pixel itself, and the relative error around it at which that is halved.
+const OWN_WEIGHT: f32 = 3.0;
+const DOUBTFUL_ERROR: f32 = 0.25;
+/// Under Neyman's 1/2, since the variances are estimates. All of these were tuned on five scenes of ice.
+const EXPONENT: f32 = 0.45;
 
 /// The most steps that can be planned at once from what the film knows.
 pub fn most_steps(film: &Film) -> u32 {
@@ -32,11 +39,12 @@ fn steps_to_warm_up(film: &Film) -> u32 {
 }
 
 /// Shares out samples that cost as much as `steps` of a uniform render. Counts are whole batches; rounding them
-/// to higher powers of two, for the Sobol points' sake, gained nothing.
-pub fn plan(film: &Film, look: Look, steps: Range<u32>) -> Plan {
+/// to higher powers of two, for the Sobol points' sake, gained nothing. An `unbiased` plan never
+/// looks at a pixel's own samples.
+pub fn plan(film: &Film, look: Look, steps: Range<u32>, unbiased: bool) -> Plan {
     let (tallies, length) = (film.tallies().unwrap_or_default(), steps.len() as u32);
     let ends = match steps_to_warm_up(film) {
-        0 => allot(tallies, &weights(film, look), length),
+        0 => allot(tallies, &weights(film, look, unbiased), length),
         _ => tallies.iter().map(|tally| (tally.count + length).min(MAX_SAMPLES)).collect(),
     };
     Plan { steps, pacing: Pacing::Spread, ends }
@@ -47,16 +55,20 @@ fn cost(tally: &Tally) -> f32 {
 }
 
 /// What each pixel's number of samples should be in proportion to. Their mean is about 1.
-fn weights(film: &Film, look: Look) -> Vec<f32> {
+fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     let (tallies, displayed) = (film.tallies().unwrap_or_default(), look.displayed_error());
-    let variance = |tally: &Tally| {
-        let error = tally.standard_error(tally.count).unwrap_or(0.0);
-        displayed(tally.brightness(), error).powi(2) * tally.count as f32
+    let measures = |tally: &Tally| {
+        let (error, brightness) =
+            (tally.standard_error(tally.count).unwrap_or(0.0), tally.brightness());
+        let variance = displayed(brightness, error).powi(2) * tally.count as f32;
+        Vec4::new(variance, cost(tally), (error / DOUBTFUL_ERROR).powi(2), brightness)
     };
-    let own: Vec<[f32; 2]> = tallies.par_iter().map(|it| [variance(it), cost(it)]).collect();
+    let own: Vec<Vec4> = tallies.par_iter().map(measures).collect();
     let weight = |pixel| {
-        let [variance, cost] = sum_around(&own, pixel, film.window.width as usize);
-        (variance / cost.max(f32::MIN_POSITIVE)).sqrt()
+        let (around, total) = mean_around(&own, pixel, film.window.width as usize);
+        let trust = (1.0 / (1.0 + around.z / around.w.powi(2))).max(0.0);
+        let sum = around * total + own[pixel] * if unbiased { 0.0 } else { OWN_WEIGHT * trust };
+        libm::powf(sum.x / sum.y.max(f32::MIN_POSITIVE), EXPONENT)
     };
     let mut weights: Vec<f32> = (0..own.len()).into_par_iter().map(weight).collect();
     let mean = weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / own.len() as f64;
@@ -66,18 +78,18 @@ fn weights(film: &Film, look: Look) -> Vec<f32> {
     weights
 }
 
-/// The sum of an image around a pixel under [`KERNEL`], without the pixel itself.
-fn sum_around(image: &[[f32; 2]], pixel: usize, width: usize) -> [f32; 2] {
+/// The mean of an image around a pixel under [`KERNEL`], without the pixel itself, and its whole weight.
+fn mean_around(image: &[Vec4], pixel: usize, width: usize) -> (Vec4, f32) {
     let (x, y, reach) = (pixel % width, pixel / width, KERNEL.len() - 1);
     let around = |at: usize, side: usize| at.saturating_sub(reach)..side.min(at + reach + 1);
-    let mut sum = [0.0; 2];
+    let (mut sum, mut total) = (Vec4::zero(), f32::MIN_POSITIVE);
     for row in around(y, image.len() / width) {
         for column in around(x, width).filter(|&column| (column, row) != (x, y)) {
             let weight = KERNEL[row.abs_diff(y)] * KERNEL[column.abs_diff(x)];
-            sum = [0, 1].map(|at| sum[at] + weight * image[row * width + column][at]);
+            (sum, total) = (sum + image[row * width + column] * weight, total + weight);
         }
     }
-    sum
+    (sum / total, total)
 }
 
 /// Each pixel's new count. Counts rise toward one multiple of the weights, which is found by

@@ -4,6 +4,7 @@ use super::{allocation, tiles};
 use crate::error::Result;
 use crate::film::{Film, MAX_SAMPLES, Plan, Threshold};
 use crate::progress::Progress;
+use crate::render::Photons;
 use crate::session::{Limit, Sampling, Session};
 
 /// A pass, and where it lies in the render. Work is counted in samples for each pixel of the film.
@@ -32,7 +33,12 @@ impl Session<'_> {
             let start = self.film.make_adaptive()?.standing.photons_used;
             let end = self.pace.next_end(start, limit.seconds_left());
             let end = end.min(start + allocation::most_steps(&self.film)).min(limit.end);
-            allocation::plan(&self.film, self.look, start..end)
+            allocation::plan(
+                &self.film,
+                self.look,
+                start..end,
+                self.options.photons == Photons::Off,
+            )
         };
         let (work, work_left) =
             (plan.steps.len() as f64, f64::from(limit.end.saturating_sub(plan.steps.start)));
