@@ -47,9 +47,10 @@ pub const NO_RAYS: BoundsRows = [[HUGE.to_bits(); 8]; 2];
 
 record! {
     pub struct Beam<L> {
-        /// The beam's least faces, which must not lie above a box, and its greatest ones.
-        least: Faces<L>,
-        greatest: Faces<L>,
+        /// The faces that run with the octant that it was made for: they enter a box by the planes that such
+        /// rays meet first, and leave by the others. Then the faces that run against it, if any do.
+        with: Faces<L>,
+        against: Faces<L>,
         near: Float<L>,
         /// Its width at parameter 0, and how fast that grows.
         width: Float<L>,
@@ -59,7 +60,7 @@ record! {
 
 record! {
     /// A face crosses a plane at `plane * inverse + offset`. That is where the beam starts to
-    /// overlap a box or where it stops, and the other of the two is set never to matter.
+    /// overlap a box or where it stops. What no face does is set never to matter.
     struct Faces<L> {
         enter_inverse: Vector<L>,
         enter_offset: Vector<L>,
@@ -123,7 +124,7 @@ impl<L: Lanes> RayBounds<L> {
     }
 
     #[inline(always)]
-    pub fn beam(&self, kind: BeamKind) -> Beam<L> {
+    pub fn beam(&self, kind: BeamKind, octant: u32) -> Beam<L> {
         let (least, greatest) = (self.origin, -self.negated_origin);
         let (least_end, greatest_end) = (self.end, -self.negated_end);
         let padding = greatest.max(-least).largest() * BEAM_PADDING;
@@ -137,9 +138,13 @@ impl<L: Lanes> RayBounds<L> {
         };
         let culls = Mask::splat(kind != BeamKind::Everything);
         let (width, spread) = ((greatest - least).largest(), self.spread());
+        let [least, greatest] = [
+            Faces::new(least - padding, -least_slope, -1.0, (slope_padding, culls)),
+            Faces::new(greatest + padding, greatest_slope, 1.0, (slope_padding, culls)),
+        ];
         Beam {
-            least: Faces::new(least - padding, -least_slope, -1.0, (slope_padding, culls)),
-            greatest: Faces::new(greatest + padding, greatest_slope, 1.0, (slope_padding, culls)),
+            with: Faces::crossed([greatest, least], octant),
+            against: Faces::crossed([least, greatest], octant),
             near: culls.select(self.near, f32::MIN.into()),
             width: culls.select(width, f32::INFINITY.into()),
             widening: match kind {
@@ -171,13 +176,33 @@ impl<L: Lanes> Faces<L> {
         }
     }
 
+    /// The entries of `a` and the exits of `b`, but the other way round where the octant runs down an axis.
     #[inline(always)]
-    fn span(&self, planes: Vector<L>) -> Span<L> {
+    fn crossed([a, b]: [Self; 2], octant: u32) -> Self {
+        let [enter_inverse, _] = facing([a.enter_inverse, b.enter_inverse], octant);
+        let [enter_offset, _] = facing([a.enter_offset, b.enter_offset], octant);
+        let [_, leave_inverse] = facing([a.leave_inverse, b.leave_inverse], octant);
+        let [_, leave_offset] = facing([a.leave_offset, b.leave_offset], octant);
+        Self { enter_inverse, enter_offset, leave_inverse, leave_offset }
+    }
+
+    #[inline(always)]
+    fn narrow(&self, [first, last]: [Vector<L>; 2], within: Span<L>) -> Span<L> {
+        let enter = first.mul_add(self.enter_inverse, self.enter_offset);
+        let leave = last.mul_add(self.leave_inverse, self.leave_offset);
         Span {
-            enter: planes.mul_add(self.enter_inverse, self.enter_offset).largest(),
-            leave: planes.mul_add(self.leave_inverse, self.leave_offset).smallest(),
+            enter: enter.x.max(enter.y).max(within.enter.max(enter.z)),
+            leave: leave.x.min(leave.y).min(within.leave.min(leave.z)),
         }
     }
+}
+
+/// The two corners of a box, exchanged on each axis that an octant runs down.
+#[inline(always)]
+pub fn facing<L: Lanes>([a, b]: [Vector<L>; 2], octant: u32) -> [Vector<L>; 2] {
+    let (x, y, z) = (octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
+    let boxes = Boxes { least: a, greatest: b };
+    boxes.exchanged([Mask::splat(x), Mask::splat(y), Mask::splat(z)]).into()
 }
 
 /// One axis of [`Faces`], in the order of its fields.
@@ -201,11 +226,21 @@ fn face<L: Lanes>(
 }
 
 impl<L: Lanes> Beam<L> {
-    /// The parameters up to `far` at which the beam overlaps each box. A NaN box is missed.
+    /// The parameters up to `far` at which the beam overlaps each box, given as the planes that face its
+    /// octant and then the others. A NaN box is missed. Unless it [turns](Self::turns), half the test will do.
     #[inline(always)]
-    pub fn through(&self, boxes: &Boxes<L>, far: Float<L>) -> Span<L> {
-        let (a, b) = (self.least.span(boxes.greatest), self.greatest.span(boxes.least));
-        Span { enter: self.near.max(a.enter).max(b.enter), leave: far.min(a.leave).min(b.leave) }
+    pub fn through(&self, [first, last]: [Vector<L>; 2], far: Float<L>, turns: bool) -> Span<L> {
+        let mut span = Span { enter: self.near, leave: far };
+        if turns {
+            span = self.against.narrow([last, first], span);
+        }
+        self.with.narrow([first, last], span)
+    }
+
+    /// Whether some face runs against its octant.
+    #[inline(always)]
+    pub fn turns(&self) -> Mask<L> {
+        (self.against.enter_inverse.abs() + self.against.leave_inverse.abs()).largest().gt(0.0)
     }
 
     #[inline(always)]

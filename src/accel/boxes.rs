@@ -24,7 +24,12 @@ impl<L: Lanes> Boxes<L> {
     /// The planes that a ray of this direction meets first, and those that it meets last.
     #[inline(always)]
     pub fn facing(&self, direction: Vector<L>) -> (Vector<L>, Vector<L>) {
-        let (x, y, z) = (direction.x.lt(0.0), direction.y.lt(0.0), direction.z.lt(0.0));
+        self.exchanged([direction.x.lt(0.0), direction.y.lt(0.0), direction.z.lt(0.0)])
+    }
+
+    /// The least and the greatest planes, exchanged on some axes.
+    #[inline(always)]
+    pub fn exchanged(&self, [x, y, z]: [Mask<L>; 3]) -> (Vector<L>, Vector<L>) {
         let (a, b) = (self.greatest, self.least);
         (
             Vector::new(x.select(a.x, b.x), y.select(a.y, b.y), z.select(a.z, b.z)),

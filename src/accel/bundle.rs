@@ -10,7 +10,7 @@
 //!
 //! So the choice between packets and the stream is made for each packet at each node.
 
-use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds};
+use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds, facing};
 use super::boxes::Boxes;
 use super::handoff::{Deferred, Handoff};
 use super::leaf::Leaf;
@@ -50,6 +50,10 @@ struct Culling<E: Lanes> {
     bundle_far: f32,
     packets: Beams,
     packet_fars: Float<E>,
+    /// That of the first ray, and whether the bundle's beam and any packet's turn against it.
+    octant: u32,
+    bundle_turns: bool,
+    packets_turn: bool,
 }
 
 /// Children that wait, with the nearest on top. Each is the row of its parent plus its lane there,
@@ -146,17 +150,23 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         let bundle = RayBounds::<L::Eight>::broadcast(joined.as_flattened());
         let columns = [from_rows(&self.bounds[0]), from_rows(&self.bounds[1])];
         let packets = RayBounds::read(inlined!(|word| columns[word / 8][word % 8]));
+        let (octant, used) = (self.packets[0].octant(), Mask::first(self.packets.len()));
+        let (beam, beams) = (bundle.beam(kind, octant), packets.beam(kind, octant));
         Culling {
-            bundle: bundle.beam(kind),
+            bundle: beam,
             bundle_far: bundle.far().to_array()[0],
-            packets: Beams::new(packets.beam(kind)),
-            packet_fars: Mask::first(self.packets.len()).select(packets.far(), f32::MIN.into()),
+            packets: Beams::new(beams),
+            packet_fars: used.select(packets.far(), f32::MIN.into()),
+            octant,
+            bundle_turns: beam.turns().any(),
+            packets_turn: (used & beams.turns()).any(),
         }
     }
 
     #[inline(always)]
     fn traverse(&mut self, stack: &mut BundleStack, tally: &mut impl Tally) {
-        let (mut culling, octant) = (self.culling(), self.packets[0].octant());
+        let mut culling = self.culling();
+        let Culling { octant, bundle_turns, packets_turn, .. } = culling;
         let (mut node_ref, mut packets, mut top) =
             (NodeRef::ROOT, (1 << self.packets.len()) - 1, 0);
         let policy = Policy::of(self.packets[0].kind, culling.bundle.widens().any());
@@ -164,7 +174,8 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         loop {
             let node = self.bvh.node(node_ref);
             tally.add(|| Work::node(L::WIDTH * u32::count_ones(packets) as usize, node.len(), 8));
-            let span = culling.bundle.through(&node.boxes(), culling.bundle_far.into());
+            let planes = node.facing(octant, inlined!(|row| Int::load(row)));
+            let span = culling.bundle.through(planes, culling.bundle_far.into(), bundle_turns);
             let entered = span.exists() & !Int::load(&node.children).eq(NodeRef::NONE.0);
             let order = Int::<L::Eight>::load(&node.order) >> (Node::ORDER_BITS * octant) & 7;
             let entered = entered.select(Int::splat(!0), 0.into()).permute(order).lt(0);
@@ -186,13 +197,14 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 let parent =
                     self.bvh.node(NodeRef::new(NodeKind::Inner, row / NODE_ROWS * NODE_ROWS));
                 node_ref = NodeRef(parent.children[lane]);
-                let (beams, boxes) = (culling.packets.all::<L::Eight>(), parent.one_box(lane));
-                let span = beams.through(&boxes, culling.packet_fars);
+                let beams = culling.packets.all::<L::Eight>();
+                let [first, last] = parent.facing(octant, inlined!(|row| Int::splat(row[lane])));
+                let span = beams.through([first, last], culling.packet_fars, packets_turn);
                 packets = stack.packets[top] & span.exists().bits();
                 if packets == 0 {
                     continue;
                 }
-                let size = (boxes.greatest - boxes.least).largest();
+                let size = (last - first).abs().largest();
                 let share =
                     if node_ref.kind() == NodeKind::Inner { policy.node } else { policy.leaf };
                 let wide = packets & !beams.width_at(span.leave).le(size * share).bits();
@@ -265,9 +277,10 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         let leaf: Leaf<P> = self.bvh.leaf(leaf);
         let (mut chosen, mut busy, fars) = ([0; N], 0, culling.packet_fars.to_array());
         for first in (0..P::LANES).step_by(W::WIDTH) {
-            let boxes = P::bounds::<W>(&leaf.shapes(first));
+            let Boxes { least, greatest } = P::bounds::<W>(&leaf.shapes(first));
+            let (planes, turns) = (facing([least, greatest], culling.octant), culling.packets_turn);
             for at in set_bits(packets.into()) {
-                let met = culling.packets.one(at).through(&boxes, fars[at].into()).exists();
+                let met = culling.packets.one(at).through(planes, fars[at].into(), turns).exists();
                 chosen[at] |= met.bits() << first;
                 busy |= u64::from(met.any()) << at;
             }

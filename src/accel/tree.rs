@@ -6,6 +6,7 @@ use super::leaf::{Leaf, LeafWords};
 use super::pages::HugePages;
 use super::primitive::Primitive;
 use super::proximity::SplitTriangles;
+use crate::math::Vector;
 use crate::simd::{Int, Lanes, Machine, Octet, Record, inlined, prefetch};
 use bytemuck::{Pod, Zeroable};
 use std::mem::offset_of;
@@ -120,6 +121,14 @@ impl Node {
             &self.planes[axis + 3 * ((octant >> axis ^ last) & 1) as usize]
         };
         [[row(0, 0), row(1, 0), row(2, 0)], [row(0, 1), row(1, 1), row(2, 1)]]
+    }
+
+    /// Those planes, with each row put into lanes by `read`.
+    #[inline(always)]
+    pub fn facing<L: Lanes>(&self, octant: u32, read: impl Fn(&Row) -> Int<L>) -> [Vector<L>; 2] {
+        let rows = self.planes_facing(octant);
+        let Boxes { least, greatest } = Record::read(inlined!(|at| read(rows[at / 3][at % 3])));
+        [least, greatest]
     }
 
     /// The lane of the child that is `rank`-th farthest for rays of this octant.

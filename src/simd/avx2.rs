@@ -19,6 +19,21 @@ pub struct Avx2x8;
 // SAFETY: see the top of this file.
 const SIMD: Avx2 = unsafe { Avx2::assume_supported() };
 
+/// For each mask, the numbers of its lanes. The library's `compress` also clears the lanes after them,
+/// which no kernel needs.
+static CHOSEN: Aligned = {
+    let (mut table, mut bit) = ([[0; 8]; 256], 0usize);
+    while bit < 8 * 256 {
+        let (mask, lane) = (bit / 8, bit % 8);
+        table[mask][(mask % (1 << lane)).count_ones() as usize] = lane as u32;
+        bit += 1;
+    }
+    Aligned(table)
+};
+
+#[repr(align(32))]
+struct Aligned([[u32; 8]; 256]);
+
 #[rustfmt::skip]
 impl Lanes for Avx2x8 {
     const WIDTH: usize = 8;
@@ -56,7 +71,7 @@ impl Lanes for Avx2x8 {
     #[inline(always)] fn select(mask: Self::M, a: Self::F, b: Self::F) -> Self::F { mask.select(a, b) }
     #[inline(always)] fn select_int(mask: Self::M, a: Self::U, b: Self::U) -> Self::U { mask.select(a, b) }
     #[inline(always)] fn mask_bits(mask: Self::M) -> u32 { mask.to_bitmask() as u32 }
-    #[inline(always)] fn compress(a: Self::U, mask: Self::M) -> Self::U { a.compress(mask) }
+    #[inline(always)] fn compress(a: Self::U, mask: Self::M) -> Self::U { Self::permute(a, Self::load(&CHOSEN.0[Self::mask_bits(mask) as usize % 256])) }
     #[inline(always)] fn zip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.interleave(b).into() }
     #[inline(always)] fn unzip(a: Self::U, b: Self::U) -> [Self::U; 2] { a.deinterleave(b).into() }
 
