@@ -43,6 +43,8 @@ pub struct Node {
     pub order: Row,
 }
 
+const CACHED_ROWS: usize = (1 << 19) / size_of::<Row>();
+
 pub const LEAF_ROWS: usize = size_of::<LeafWords>() / size_of::<Row>();
 pub const NODE_ROWS: usize = size_of::<Node>() / size_of::<Row>();
 
@@ -155,7 +157,13 @@ impl Bvh {
     /// Whether it stays in L2, so that neither prefetching nor sorting rays is worth its cost.
     #[inline(always)]
     pub(super) fn is_cached(&self) -> bool {
-        size_of_val(&*self.rows) < 1 << 19
+        self.rows.len() < CACHED_ROWS
+    }
+
+    /// The same for its inner nodes alone.
+    #[inline(always)]
+    pub(super) fn are_nodes_cached(&self) -> bool {
+        self.first_triangle_row < CACHED_ROWS
     }
 
     /// Prefetches a node or leaf.

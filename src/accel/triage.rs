@@ -48,8 +48,8 @@ impl Policy {
     #[inline(always)]
     pub fn of(kind: BeamKind, fans_out: bool) -> Self {
         match kind {
-            BeamKind::Frustum => Self { node: 0.4, leaf: 0.4, sparse: 4 },
-            _ => Self { node: 0.2, leaf: 0.2, sparse: if fans_out { 2 } else { 4 } },
+            BeamKind::Frustum => Self { node: 0.7, leaf: 0.4, sparse: 6 },
+            _ => Self { node: 0.35, leaf: 0.2, sparse: if fans_out { 2 } else { 4 } },
         }
     }
 }

@@ -67,7 +67,7 @@ impl<'a> Stream<'a> {
             }
             steps!(intersect::<L, Triangle>(StepKind::IntersectTriangle, batch));
             steps!(intersect::<L, Sphere>(StepKind::IntersectSphere, batch));
-            steps!(open_nodes::<L::Eight>(tally));
+            steps!(open_nodes::<L::Eight>(batch.query, tally));
             steps!(open_leaves::<L::Eight, Triangle>(StepKind::OpenTriangles, tally));
             steps!(open_leaves::<L, Sphere>(StepKind::OpenSpheres, tally));
         }

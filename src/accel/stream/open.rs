@@ -2,6 +2,7 @@
 
 use super::traversal::{AHEAD, Traversal};
 use super::work_list::StepKind;
+use crate::accel::Query;
 use crate::accel::primitive::Primitive;
 use crate::accel::work::{Tally, Work};
 use crate::simd::{Int, Lanes, Octet, inlined};
@@ -12,14 +13,14 @@ impl Traversal<'_> {
     /// Leaves are many and so come from farther away than nodes. Those of this round are
     /// prefetched meanwhile, one with each node.
     #[inline(always)]
-    pub fn open_nodes<E: Octet>(&mut self, tally: &mut impl Tally) {
+    pub fn open_nodes<E: Octet>(&mut self, query: Query, tally: &mut impl Tally) {
         let nodes = self.work_list.places(StepKind::OpenNode);
         let mut leaves = self.work_list.places(StepKind::OpenTriangles).start..nodes.start;
         for place in nodes {
             if let Some(leaf) = leaves.next() {
                 self.prefetch(leaf);
             }
-            self.prefetch(place + AHEAD);
+            self.prefetch_node(place + AHEAD);
             let at = self.slot_at(place);
             let node = self.node(at);
             tally.add(|| Work::node(1, node.len(), 8));
@@ -34,7 +35,10 @@ impl Traversal<'_> {
             let children = Int::load(&node.children).permute(order);
             let (stack_nodes, stack_distances) = self.stacks_at::<E>(top as usize + 1);
             children.compress(entered).store(stack_nodes);
-            enter.compress(entered).store(stack_distances);
+            // Any hit ends the other kind of query, so nothing on its stack is ever culled.
+            if query == Query::Closest {
+                enter.compress(entered).store(stack_distances);
+            }
             self.tops[at] = top + entered.count() as u32;
         }
         for leaf in leaves {

@@ -5,6 +5,8 @@ use wide::f32x4;
 
 /// Cells along each axis of the box around the origins.
 const SIDE: usize = 32;
+/// The rays that are looked at to find that box, and to see whether most already follow a neighbour.
+const SAMPLES: usize = 251;
 /// With fewer rays, sorting costs more than it saves.
 const FEWEST_RAYS: usize = 1 << 14;
 
@@ -33,7 +35,7 @@ impl RaySorter {
             return chosen;
         }
         let origin = |&ray: &u32| bytemuck::cast::<_, [f32x4; 2]>(rays[ray as usize])[0];
-        let sample = chosen.iter().step_by(chosen.len() / 251).map(origin);
+        let sample = chosen.iter().step_by(chosen.len() / SAMPLES).map(origin);
         let least = sample.clone().fold(f32x4::splat(f32::MAX), f32x4::min);
         let scale = f32x4::splat(SIDE as f32) / (sample.fold(least, f32x4::max) - least);
         let cell = |ray| {
@@ -43,6 +45,10 @@ impl RaySorter {
             let [x, y, z, _] = place.fast_trunc_int().to_array().map(|x| SPREAD[x as usize % SIDE]);
             x | y << 1 | z << 2
         };
+        let pairs = chosen.chunks_exact(2).step_by(chosen.len() / (2 * SAMPLES));
+        if pairs.filter(|pair| cell(&pair[0]) >> 6 == cell(&pair[1]) >> 6).count() > SAMPLES / 2 {
+            return chosen;
+        }
         self.cells.clear();
         self.cells.extend(chosen.iter().map(cell));
         self.starts.clear();

@@ -43,6 +43,7 @@ pub struct Traversal<'a> {
     pub candidates: &'a mut [u32; SLOTS],
     pub depth: usize,
     is_cached: bool,
+    are_nodes_cached: bool,
     stack_nodes: &'a mut [u32],
     stack_distances: &'a mut [u32],
 }
@@ -64,6 +65,7 @@ impl<'a> Traversal<'a> {
             candidates,
             depth,
             is_cached,
+            are_nodes_cached: bvh.are_nodes_cached(),
             stack_nodes,
             stack_distances,
         }
@@ -88,6 +90,13 @@ impl<'a> Traversal<'a> {
         }
         let first = self.work_list.places(StepKind::OpenNode).start;
         for place in first..first + AHEAD {
+            self.prefetch_node(place);
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch_node(&self, place: usize) {
+        if !self.are_nodes_cached {
             self.prefetch(place);
         }
     }
