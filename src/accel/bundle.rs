@@ -22,7 +22,7 @@ use super::triage::{Outcome, Policy, Route, is_too_wide};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
-use crate::simd::{Float, Int, Lanes, Mask, Record, from_rows, inlined, set_bits};
+use crate::simd::{Float, Int, Lanes, Mask, Octet, Record, from_rows, inlined, set_bits};
 use arrayvec::ArrayVec;
 use std::ops::Range;
 
@@ -56,17 +56,61 @@ struct Culling<E: Lanes> {
     packets_turn: bool,
 }
 
-/// Children that wait, with the nearest on top. Each is the row of its parent plus its lane there,
-/// and a bit for each packet that reached the parent.
-pub struct BundleStack {
-    children: Vec<u32>,
-    packets: Vec<u32>,
+/// Children that wait, with the nearest on top.
+pub struct BundleStack(Vec<Waiting>);
+
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Waiting {
+    /// The bits of the parameter at which each packet's beam enters it.
+    enter: Row,
+    node: u32,
+    /// The row of its parent, plus its lane there.
+    place: u32,
+    /// A bit for each packet whose beam meets it, and for each whose beam is wide beside it.
+    packets: u32,
+    wide: u32,
 }
 
 impl BundleStack {
     pub fn new(bvh: &Bvh) -> Self {
-        let room = vec![0; bvh.stack_depth + size_of::<Row>() / size_of::<u32>()];
-        Self { children: room.clone(), packets: room }
+        Self(vec![Waiting::default(); bvh.stack_depth + 1])
+    }
+}
+
+impl<E: Octet> Culling<E> {
+    /// Stacks the children of a node that the beams of some `packets` meet. Returns how many.
+    #[inline(always)]
+    fn push_children(
+        &self,
+        (node, node_ref): (&Node, NodeRef),
+        packets: u32,
+        policy: &Policy,
+        stack: &mut [Waiting],
+    ) -> usize {
+        let planes = node.facing(self.octant, inlined!(|row| Int::load(row)));
+        let span = self.bundle.through(planes, self.bundle_far.into(), self.bundle_turns);
+        let children = Int::<E>::load(&node.children);
+        let entered = span.exists() & !children.eq(NodeRef::NONE.0);
+        let order = Int::<E>::load(&node.order) >> (Node::ORDER_BITS * self.octant) & 7;
+        let entered = entered.select(Int::splat(!0), 0.into()).permute(order).lt(0);
+        let is_inner = (children & NodeRef::KIND_BITS).eq(NodeKind::Inner as u32);
+        let share = is_inner.select(Float::splat(policy.node), policy.leaf.into());
+        let narrow = ((planes[1] - planes[0]).abs().largest() * share).to_array();
+
+        let (beams, mut count) = (self.packets.all::<E>(), 0);
+        for rank in entered.lanes() {
+            let lane = node.lane(rank % 8, self.octant);
+            let planes = node.facing(self.octant, inlined!(|row| Int::splat(row[lane])));
+            let span = beams.through(planes, self.packet_fars, self.packets_turn);
+            let child = &mut stack[count];
+            span.enter.bits().store(&mut child.enter);
+            (child.node, child.place) = (node.children[lane], (node_ref.row() + lane) as u32);
+            child.packets = packets & span.exists().bits();
+            child.wide = !beams.width_at(span.leave).le(narrow[lane]).bits();
+            count += usize::from(child.packets != 0);
+        }
+        count
     }
 }
 
@@ -166,7 +210,6 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     #[inline(always)]
     fn traverse(&mut self, stack: &mut BundleStack, tally: &mut impl Tally) {
         let mut culling = self.culling();
-        let Culling { octant, bundle_turns, packets_turn, .. } = culling;
         let (mut node_ref, mut packets, mut top) =
             (NodeRef::ROOT, (1 << self.packets.len()) - 1, 0);
         let policy = Policy::of(self.packets[0].kind, culling.bundle.widens().any());
@@ -174,14 +217,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         loop {
             let node = self.bvh.node(node_ref);
             tally.add(|| Work::node(L::WIDTH * u32::count_ones(packets) as usize, node.len(), 8));
-            let planes = node.facing(octant, inlined!(|row| Int::load(row)));
-            let span = culling.bundle.through(planes, culling.bundle_far.into(), bundle_turns);
-            let entered = span.exists() & !Int::load(&node.children).eq(NodeRef::NONE.0);
-            let order = Int::<L::Eight>::load(&node.order) >> (Node::ORDER_BITS * octant) & 7;
-            let entered = entered.select(Int::splat(!0), 0.into()).permute(order).lt(0);
-            (order + node_ref.row() as u32).compress(entered).store(&mut stack.children[top..]);
-            Int::<L::Eight>::splat(packets).store(&mut stack.packets[top..]);
-            top += entered.count();
+            top += culling.push_children((node, node_ref), packets, &policy, &mut stack.0[top..]);
             // The children that this bundle misses are mostly those that the next one meets.
             if !self.bvh.is_cached() {
                 for child in node.children {
@@ -193,21 +229,17 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
             loop {
                 let Some(below) = top.checked_sub(1) else { return };
                 top = below;
-                let (row, lane) = (stack.children[top] as usize, stack.children[top] as usize % 8);
-                let parent =
-                    self.bvh.node(NodeRef::new(NodeKind::Inner, row / NODE_ROWS * NODE_ROWS));
-                node_ref = NodeRef(parent.children[lane]);
-                let beams = culling.packets.all::<L::Eight>();
-                let [first, last] = parent.facing(octant, inlined!(|row| Int::splat(row[lane])));
-                let span = beams.through([first, last], culling.packet_fars, packets_turn);
-                packets = stack.packets[top] & span.exists().bits();
+                let child = &stack.0[top];
+                packets = child.packets
+                    & Int::load(&child.enter).as_float().le(culling.packet_fars).bits();
                 if packets == 0 {
                     continue;
                 }
-                let size = (last - first).abs().largest();
-                let share =
-                    if node_ref.kind() == NodeKind::Inner { policy.node } else { policy.leaf };
-                let wide = packets & !beams.width_at(span.leave).le(size * share).bits();
+                let (row, lane, wide) =
+                    (child.place as usize, child.place as usize % 8, packets & child.wide);
+                let parent =
+                    self.bvh.node(NodeRef::new(NodeKind::Inner, row / NODE_ROWS * NODE_ROWS));
+                node_ref = NodeRef(child.node);
                 self.outcome.steps += 1;
                 self.outcome.visits += L::WIDTH * (packets & !wide).count_ones() as usize;
                 packets &= !self.test_rays((wide, few), (node_ref, &parent.one_box(lane)), tally);
