@@ -227,7 +227,10 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
 
             // Pops children, and deals with the leaves, until an inner node is to be opened.
             loop {
-                let Some(below) = top.checked_sub(1) else { return };
+                let Some(below) = top.checked_sub(1) else {
+                    self.outcome.steps *= policy.step_cost;
+                    return;
+                };
                 top = below;
                 let child = &stack.0[top];
                 packets = child.packets

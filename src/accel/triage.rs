@@ -15,8 +15,7 @@ const WIDEST_BUNDLE: f32 = 0.5;
 /// The first of those as a difference of slopes, with room for the edge of a wide view.
 const WIDEST_FRUSTUM: f32 = 0.15;
 
-/// A step of a bundle takes about as long as the stream takes to visit a node with one ray. A
-/// handoff costs this many, and a bundle that makes very few has not failed. Both were measured on
+/// A handoff costs this many visits of the stream to a node, and a bundle that takes very few steps has not failed. Both were measured on
 /// occlusion and shadow rays in interiors and clouds.
 const STEPS_PER_HANDOFF: usize = 3;
 const FREE_STEPS: usize = 16;
@@ -40,6 +39,8 @@ pub struct Policy {
     pub leaf: f32,
     /// They put it off if at most one in this many enters.
     pub sparse: usize,
+    /// What a step of the bundle costs, in visits of the stream to a node with one ray.
+    pub step_cost: usize,
 }
 
 impl Policy {
@@ -48,8 +49,8 @@ impl Policy {
     #[inline(always)]
     pub fn of(kind: BeamKind, fans_out: bool) -> Self {
         match kind {
-            BeamKind::Frustum => Self { node: 0.7, leaf: 0.4, sparse: 6 },
-            _ => Self { node: 0.35, leaf: 0.2, sparse: if fans_out { 2 } else { 4 } },
+            BeamKind::Frustum => Self { node: 0.7, leaf: 0.4, sparse: 6, step_cost: 1 },
+            _ => Self { node: 0.35, leaf: 0.2, sparse: if fans_out { 2 } else { 4 }, step_cost: 2 },
         }
     }
 }
@@ -57,7 +58,7 @@ impl Policy {
 /// What a bundle did.
 #[derive(Default)]
 pub struct Outcome {
-    /// Tests of a packet or a beam against a box or a primitive.
+    /// Tests of a packet or a beam against a box or a primitive, each at its [`Policy::step_cost`].
     pub steps: usize,
     /// The nodes and leaves that it dealt with, once for each ray that entered them.
     pub visits: usize,
