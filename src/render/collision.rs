@@ -4,6 +4,7 @@ use super::next_event::draw_light;
 use super::transport::{CameraState, CameraTransport};
 use crate::simd::{Lanes, Mask, kernel};
 use crate::wavefront::{Collision, Path, RaySegment, VolumeTransport};
+use crate::world::Receiver;
 
 impl<L: Lanes> VolumeTransport<L> for CameraTransport<'_, L> {
     fn merges_in_media(&self) -> bool {
@@ -33,7 +34,8 @@ impl<L: Lanes> VolumeTransport<L> for CameraTransport<'_, L> {
                 (live & lighting.gt(0.0), Path { throughput: path.throughput * lighting, ..path });
             let is_open = lit & world.volume(medium).is_open;
             if is_open.any() && world.lights.count() > 0 {
-                let light = draw_light(world, &path, path.ray.origin, is_open);
+                let receiver = Receiver { point: path.ray.origin, normal: 0.0.into() };
+                let light = draw_light(world, &path, receiver, is_open);
                 let phase = turbidity.phase(path.ray.direction, light.direction);
                 let throughput = path.throughput * light.weighed_against(phase) * phase;
                 let ray = RaySegment {

@@ -37,7 +37,7 @@ impl<L: Lanes> CameraTransport<'_, L> {
                     let (radiance, pdf, own) = self.distant_light(number, &path, live);
                     // A background takes the place of the sky, and of a sun that is seen directly.
                     let is_sky =
-                        self.world.lights.distant_emitter::<L>(number).is(EmitterKind::Environment);
+                        self.world.lights.emitter_row::<L>(number).is(EmitterKind::Environment);
                     let share = (replaced & (is_sky | path.bounces.eq(0)))
                         .select(0.0.into(), mis_weight(state.pdf, pdf) * own);
                     light = radiance.mul_add(share, light);
@@ -70,7 +70,7 @@ impl<L: Lanes> CameraTransport<'_, L> {
             direction: -path.ray.direction,
             ..LightRay::zeroed()
         };
-        let direction_pdf = pdf / self.world.lights.distant_emitter(number).probability;
+        let direction_pdf = pdf / self.world.lights.emitter_row(number).probability;
         (
             radiance,
             pdf,

@@ -9,22 +9,20 @@ use crate::photons::{LightRay, MisState};
 use crate::sampling::Dimension;
 use crate::simd::{Lanes, Mask, kernel};
 use crate::wavefront::{Path, RaySegment, Vertex};
-use crate::world::{EmitterKind, LightSample, World};
+use crate::world::{EmitterKind, LightSample, Receiver, World};
 
 /// A sample of the lights for a path's vertex. There must be a light.
 #[inline(always)]
 pub(super) fn draw_light<L: Lanes>(
     world: &World,
     path: &CameraPath<L>,
-    from: Vector<L>,
+    receiver: Receiver<L>,
     live: Mask<L>,
 ) -> LightSample<L> {
     let Path { sampler, bounces, .. } = *path;
-    let numbers = (
-        sampler.pair(bounces, Dimension::LightPosition),
-        sampler.number(bounces, Dimension::Light),
-    );
-    world.sample_light(from, numbers, live)
+    let spare = sampler.pair(bounces, Dimension::Light);
+    let numbers = (sampler.pair(bounces, Dimension::LightPosition), spare);
+    world.sample_light(receiver, numbers, live)
 }
 
 impl<L: Lanes> CameraTransport<'_, L> {
@@ -41,7 +39,10 @@ impl<L: Lanes> CameraTransport<'_, L> {
         kernel!(L, {
             let (Vertex { interaction, bsdf, live, .. }, world) = (*vertex, self.world);
             let (payload, from) = (interaction.path.payload, interaction.at.point);
-            let light = draw_light(world, &interaction.path, from, live);
+            let normal =
+                if vertex.shading.is_opaque() { bsdf.geometry().shading } else { 0.0.into() };
+            let light =
+                draw_light(world, &interaction.path, Receiver { point: from, normal }, live);
             let (eval, lift) = eval_past_terminator(world, vertex, &light);
             let mut throughput = throughput * eval.value * light.weighed_against(eval.pdf);
             let mut counts = live & light.pdf.gt(0.0) & throughput.largest().gt(0.0);

@@ -1,10 +1,11 @@
 //! Light sampling for next-event estimation: a point on a light, and the pdfs that MIS needs.
 
+use super::light_choice::Receiver;
 use super::lights::{Emitter, EmitterKind};
 use super::{SurfacePoint, World};
 use crate::accel::PrimitiveId;
 use crate::math::{Frame, Rgb, Vector};
-use crate::sampling::{DistributionId, power_heuristic, warp};
+use crate::sampling::{power_heuristic, warp};
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
 use std::f32::consts::TAU;
 
@@ -28,6 +29,8 @@ pub struct LightSample<L: Lanes> {
     pub pdf: Float<L>,
     /// Whether the light is a point or one direction, which no scattered ray can find.
     pub is_delta: Mask<L>,
+    /// `pdf` has the light's usual probability in it. This is that over its true chance here.
+    rarity: Float<L>,
 }
 
 impl<L: Lanes> LightSample<L> {
@@ -35,7 +38,7 @@ impl<L: Lanes> LightSample<L> {
     #[inline(always)]
     pub fn weighed_against(&self, path_pdf: Float<L>) -> Rgb<L> {
         let mis = self.is_delta.select(1.0.into(), power_heuristic(self.pdf, path_pdf));
-        self.radiance * (mis / self.pdf)
+        self.radiance * (mis * self.rarity / self.pdf)
     }
 }
 
@@ -55,29 +58,28 @@ impl<L: Lanes> Emitter<L> {
 
 impl World {
     /// The first number of `square` picks the light and its primitive, and what is left of it the point.
-    /// So each light's samples are stratified. `spare` stands in where too few digits would be left.
+    /// So each light's samples are stratified. The `spare` numbers draw the candidates among many lights, and
+    /// stand in where too few digits would be left.
     ///
     /// There must be a light. Lanes that are not `live` may hold anything.
     pub(crate) fn sample_light<L: Lanes>(
         &self,
-        from: Vector<L>,
-        (mut square, spare): ([Float<L>; 2], Float<L>),
+        receiver: Receiver<L>,
+        (mut square, spare): ([Float<L>; 2], [Float<L>; 2]),
         live: Mask<L>,
     ) -> LightSample<L> {
         kernel!(L, {
-            let all =
-                DistributionId { first: 0.into(), count: (self.lights.count() as u32).into() };
-            let picked = self.lights.by_importance.pick(all, square[0]);
-            let emitter = self.lights.emitter(picked.index);
-            square[0] = emitter.probability.lt(FINEST_CHOICE).select(spare, picked.rest);
+            let (from, picked) =
+                (receiver.point, self.lights.choose(receiver, [square[0], spare[0]]));
+            let (emitter, spare) = (self.lights.emitter(picked.light), spare[1]);
+            square[0] = picked.chance.lt(FINEST_CHOICE).select(spare, picked.rest);
             let (is_point, is_surface) =
                 (emitter.is(EmitterKind::Point), emitter.is(EmitterKind::Surface));
             let (mut target, mut pdf) = (emitter.place, emitter.probability);
             let mut radiance = emitter.radiance;
             let (mut primitive, mut normal) = (PrimitiveId::zeroed(), Vector::zeroed());
             if (live & is_surface).any() {
-                let is_fine =
-                    (emitter.pieces.count.to_float() * FINEST_CHOICE).gt(emitter.probability);
+                let is_fine = (emitter.pieces.count.to_float() * FINEST_CHOICE).gt(picked.chance);
                 let rest;
                 (primitive, rest) = self.lights.pick_primitive(&emitter, picked.rest);
                 square[0] = is_surface.select(is_fine.select(spare, rest), square[0]);
@@ -92,11 +94,11 @@ impl World {
             }
             let spots = &self.lights.spots;
             if !spots.is_empty() {
-                target = target + spots.offset(picked.index, square);
+                target = target + spots.offset(picked.light, square);
             }
             let distance = (target - from).length();
             let mut light = LightSample {
-                emitter: picked.index,
+                emitter: picked.light,
                 primitive,
                 normal,
                 direction: (target - from) / distance,
@@ -104,9 +106,10 @@ impl World {
                 radiance: is_point.select(radiance / distance.squared(), radiance),
                 pdf,
                 is_delta: is_point,
+                rarity: emitter.probability / picked.chance,
             };
             if !spots.is_empty() {
-                light.radiance = light.radiance * spots.falloff(picked.index, -light.direction);
+                light.radiance = light.radiance * spots.falloff(picked.light, -light.direction);
             }
             let is_distant = !(is_point | is_surface);
             if (live & is_distant).any() {
@@ -167,7 +170,7 @@ impl World {
         number: usize,
         direction: Vector<L>,
     ) -> (Rgb<L>, Float<L>) {
-        let emitter = self.lights.distant_emitter::<L>(number);
+        let emitter = self.lights.emitter_row::<L>(number);
         if emitter.is(EmitterKind::Environment).any() {
             let (tint, pdf) = self.lights.sky.toward(direction);
             return (emitter.radiance * tint, emitter.probability * pdf);

@@ -1,6 +1,7 @@
 //! The table of emitters, and the probability with which light sampling picks each.
 
 use super::environment::EnvironmentLight;
+use super::light_choice::Influence;
 use super::objects::WorldObject;
 use super::primitives::{Primitive, Primitives};
 use super::spots::Spots;
@@ -13,6 +14,9 @@ use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use ultraviolet::DVec3;
+
+/// Scattered rays find a plain sky well enough by themselves, so it counts for this share of its light.
+const PLAIN_SKY: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EmitterKind {
@@ -35,7 +39,8 @@ record! {
         pub pieces: DistributionId<L>,
         pub first_primitive: Int<L>,
         pub area: Float<L>,
-        /// The chance that light sampling picks it.
+        /// The chance that light sampling picks it, in the middle of the scene. MIS takes it for the chance
+        /// everywhere, as a path does not keep what the [local choice](super::light_choice) went by.
         pub probability: Float<L>,
     }
 }
@@ -67,6 +72,8 @@ pub struct Lights {
     pub may_be_immersed: Vec<u32>,
     pub sky: EnvironmentLight,
     pub spots: Spots,
+    /// An [`Influence`] for each light.
+    pub(super) influences: Table,
     pub(super) by_importance: Distributions,
     pub pieces: Distributions,
     of_object: BTreeMap<usize, u32>,
@@ -108,12 +115,16 @@ fn mean(colour: Colour) -> f64 {
 
 fn area(primitive: Primitive) -> f64 {
     match primitive {
-        Primitive::Triangle(corners) => {
-            let [a, b, c] = corners.map(double);
-            (b - a).cross(c - a).mag() / 2.0
-        }
+        Primitive::Triangle(_) => vector_area(primitive).mag(),
         Primitive::Sphere(sphere) => 4.0 * PI * f64::from(sphere.radius).powi(2),
     }
+}
+
+/// Its normals, summed over its area.
+fn vector_area(primitive: Primitive) -> DVec3 {
+    let Primitive::Triangle(corners) = primitive else { return DVec3::zero() };
+    let [a, b, c] = corners.map(double);
+    (b - a).cross(c - a) / 2.0
 }
 
 impl Lights {
@@ -225,6 +236,10 @@ impl Lights {
                     _ => None,
                 })
                 .collect(),
+            influences: all
+                .iter()
+                .map(|(emitter, seen, source)| influence(scene, emitter, seen, *source, &sky))
+                .collect(),
             may_be_immersed: estimates.iter().map(is_immersed).collect(),
             estimates,
             sky,
@@ -267,8 +282,9 @@ impl Lights {
         self.emitters.get(number)
     }
 
+    /// One light, in every lane.
     #[inline(always)]
-    pub fn distant_emitter<L: Lanes>(&self, number: usize) -> Emitter<L> {
+    pub fn emitter_row<L: Lanes>(&self, number: usize) -> Emitter<L> {
         self.emitters.row(number)
     }
 
@@ -294,14 +310,53 @@ impl Lights {
     }
 }
 
+fn influence(
+    scene: LitScene,
+    emitter: &Emitter<One>,
+    seen: &LightEstimate,
+    source: Source,
+    sky: &EnvironmentLight,
+) -> Influence<One> {
+    let distant = |place: Vector<One>, radius: f64, even: f64| Influence {
+        place,
+        radius: (radius as f32).into(),
+        even: (even as f32).into(),
+        ..Influence::zeroed()
+    };
+    let near = |radius: f64, even: f64| Influence {
+        nearness: 1.0.into(),
+        ..distant(single(seen.bounds.centre()).into(), radius, even)
+    };
+    let (brightness, radius) =
+        (f64::from(emitter.radiance.mean().get()), seen.bounds.size().mag() / 3.0);
+    match (source, seen.kind) {
+        (Source::Object(object), _) => {
+            let numbers = scene.objects[object].numbers.clone();
+            let facing = numbers
+                .map(|number| vector_area(scene.primitives.get(number)))
+                .fold(DVec3::zero(), |sum, more| sum + more);
+            // A closed surface shows a quarter of its area on average.
+            let even = brightness * (f64::from(emitter.area.get()) - facing.mag()).max(0.0) / 4.0;
+            Influence { facing: single(facing * brightness).into(), ..near(radius, even) }
+        }
+        (_, EmitterKind::Point) => near(radius, brightness),
+        (_, EmitterKind::Sun) => {
+            distant(emitter.place, (seen.solid_angle / PI).sqrt(), seen.irradiance)
+        }
+        _ => {
+            distant(0.0.into(), 1.0, seen.irradiance * if sky.is_plain() { PLAIN_SKY } else { 1.0 })
+        }
+    }
+}
+
 /// Bright lights get more samples, and none is starved, since it may be the one that counts
-/// elsewhere. Scattered rays find a plain sky well enough by themselves.
+/// elsewhere.
 fn importance(estimates: &[LightEstimate], plain_sky: bool) -> Vec<f64> {
     let floor =
         estimates.iter().map(|seen| seen.irradiance).sum::<f64>() / estimates.len() as f64 / 4.0;
     let weight = |seen: &LightEstimate| {
         seen.irradiance.max(floor)
-            * if plain_sky && seen.kind == EmitterKind::Environment { 0.1 } else { 1.0 }
+            * if plain_sky && seen.kind == EmitterKind::Environment { PLAIN_SKY } else { 1.0 }
     };
     estimates.iter().map(weight).collect()
 }

@@ -49,3 +49,24 @@ fn steering_does_not_let_the_weights_of_a_long_chain_run_away() {
     assert_near(mean(&image), 1.0, 0.01);
     assert!(grain(&image) < 0.1, "{}", grain(&image));
 }
+
+/// A floor under a point light that gives it a radiance of 1, with more such lights in a row far off.
+fn under_one_of(lights: u32) -> Vec<[f32; 3]> {
+    let light = |at: u32| {
+        let (x, intensity) = (1000 * at, 2.0 * std::f64::consts::PI);
+        format!("[[lights]]\ntype = 'point'\nposition = [{x}, 1, 0]\nintensity = {intensity}\n")
+    };
+    let text = looking_down(0.5, 0.01) + &diffuse("grey", 0.5) + &floor("grey", 0.0, 1e6);
+    let far_end = ball("grey", [f64::from(1000 * lights), -9.0, 0.0], 1.0);
+    pixels(&shot(&(text + &far_end + &(0..lights).map(light).collect::<String>())), [32, 32], 16)
+}
+
+#[test]
+fn a_point_takes_most_of_its_samples_from_the_light_that_is_near_it() {
+    // Choosing among them evenly would leave a grain of 25% and of 150%.
+    for (lights, most_grain) in [(10, 0.08), (40, 0.6)] {
+        let image = under_one_of(lights);
+        assert_near(mean(&image), 1.0, 0.04);
+        assert!(grain(&image) < most_grain, "{} among {lights}", grain(&image));
+    }
+}
