@@ -4,7 +4,7 @@ use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_
 use frazil::Isa;
 use frazil::Scene;
 use frazil::Sphere;
-use frazil::{Backend, Bvh, Caster, Hit, Query, Ray, Triangle};
+use frazil::{Backend, Bvh, Caster, Hit, Query, Ray, RayPacket, Triangle};
 use frazil::{Film, Window};
 use frazil::{Options, Photons, Renderer, World};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -88,6 +88,21 @@ fn traversal(criterion: &mut Criterion) {
                     bench.iter(|| caster.cast(rays, &mut hits, query))
                 });
             }
+            let packets: Vec<RayPacket> =
+                rays.as_chunks().0.iter().map(|&rays| rays.into()).collect();
+            let mut caster = Caster::new(&bvh, Backend::Auto, Isa::Auto).unwrap();
+            group.bench_function("cast_packet", |bench| {
+                bench.iter(|| {
+                    for (&packet, hits) in packets.iter().zip(hits.as_chunks_mut().0) {
+                        *hits = caster.cast_packet(packet, query);
+                    }
+                })
+            });
+            group.bench_function("single", |bench| match query {
+                Query::Closest => bench
+                    .iter(|| rays.iter().filter_map(|&ray| bvh.closest(ray).primitive()).count()),
+                Query::Any => bench.iter(|| rays.iter().filter(|&&ray| bvh.occluded(ray)).count()),
+            });
         }
     }
 }

@@ -30,3 +30,10 @@ impl From<RayPacket> for [Ray; 8] {
         )
     }
 }
+
+impl From<[Ray; 8]> for RayPacket {
+    fn from(rays: [Ray; 8]) -> Self {
+        let [x, y, z, near, dx, dy, dz, far] = f32x8::transpose(bytemuck::cast(rays));
+        Self { origin: Vec3x8::new(x, y, z), direction: Vec3x8::new(dx, dy, dz), near, far }
+    }
+}

@@ -21,6 +21,9 @@ const PHOTONS_A_PASS: f64 = (1 << 18) as f64;
 const MOST_KEPT: f64 = 2e6;
 /// The most rays for the photons of the first sample, which bounds the wait for it.
 const MOST_RAYS: f64 = 8e6;
+/// Where the pilot asks for few photons, glints hold most of the error. An adaptive render has the least
+/// for its time with this share of them, on five scenes of ice.
+const LEAST_ADAPTIVE_SHARE: f32 = 0.4;
 
 /// One sample of an image of so many pixels.
 #[derive(Clone, Copy)]
@@ -28,6 +31,8 @@ pub struct Schedule {
     pub sample: u32,
     pub pixels: f64,
     pub seed: u64,
+    /// Whether the render spends its time where the error is.
+    pub is_adaptive: bool,
 }
 
 impl Schedule {
@@ -44,9 +49,16 @@ impl Schedule {
         (FULL_TRUST as f32 / self.level().end as f32).sqrt().sqrt().min(1.0)
     }
 
+    /// The photons for one sample of the image, with no limit.
+    fn wanted(self, photons: &Population) -> f64 {
+        let share =
+            if self.is_adaptive { photons.per_path.clamp(LEAST_ADAPTIVE_SHARE, 1.0) } else { 1.0 };
+        f64::from(photons.per_path * share) * self.pixels
+    }
+
     pub fn cache_photons(self, photons: &Population) -> Sequence {
         let level = self.level();
-        let wanted = f64::from(photons.per_path) * self.pixels * level.len() as f64;
+        let wanted = self.wanted(photons) * level.len() as f64;
         let most = MOST_RAYS * f64::from(level.end / FIRST_LEVEL) / f64::from(photons.rays_each);
         let count = wanted.min(most).clamp(16_384.0, 32e6) as u32;
         Sequence { seed: self.seed, stream: 1 << 30 | level.start, first: 0, count }
@@ -55,7 +67,7 @@ impl Schedule {
     fn caustic_photons_a_sample(self, photons: &Population) -> f64 {
         let most = (MOST_KEPT / f64::from(photons.kept_each))
             .min(MOST_RAYS / f64::from(photons.rays_each));
-        (f64::from(photons.per_path) * self.pixels).min(most).max(16.0).ceil()
+        self.wanted(photons).min(most).max(16.0).ceil()
     }
 
     /// The samples that share their caustic photons. A pass never straddles two levels.
@@ -96,7 +108,7 @@ mod tests {
         for pixels in [1.0, 5000.0, 3e7] {
             let mut sample = 0;
             while sample < 5000 {
-                let now = Schedule { sample, pixels, seed: 0 };
+                let now = Schedule { sample, pixels, seed: 0, is_adaptive: false };
                 let pass = now.pass(&photons);
                 assert_eq!(pass.start, sample);
                 assert_eq!(Schedule { sample: pass.end - 1, ..now }.pass(&photons), pass);
@@ -110,8 +122,8 @@ mod tests {
 
     #[test]
     fn trust_in_the_cache_is_whole_at_first_and_then_fades() {
-        let trust =
-            [0, 511, 8191, 131_071].map(|sample| Schedule { sample, pixels: 1.0, seed: 0 }.trust());
+        let trust = [0, 511, 8191, 131_071]
+            .map(|sample| Schedule { sample, pixels: 1.0, seed: 0, is_adaptive: false }.trust());
         assert_eq!(trust, [1.0, 1.0, 0.5, 0.25]);
     }
 }

@@ -18,11 +18,12 @@ pub struct PhotonSupply<'a> {
     /// Each with the samples that it serves.
     cache: Option<(Range<u32>, Cache)>,
     caustics: Option<(Range<u32>, Caustics)>,
+    is_adaptive: bool,
 }
 
 impl<'a> PhotonSupply<'a> {
     pub fn new(source: PhotonSource<'a>, strategy: Strategy) -> Self {
-        Self { source, strategy, cache: None, caustics: None }
+        Self { source, strategy, cache: None, caustics: None, is_adaptive: false }
     }
 
     /// Traces what a sample needs. Returns that, unless it needs none, and the first sample that needs
@@ -33,8 +34,11 @@ impl<'a> PhotonSupply<'a> {
         counters: &mut Counters,
         progress: &dyn Progress,
     ) -> Result<(Option<Lighting<'_>>, u32)> {
-        self.cache.take_if(|(samples, _)| !samples.contains(&schedule.sample));
-        self.caustics.take_if(|(samples, _)| !samples.contains(&schedule.sample));
+        let is_alike =
+            std::mem::replace(&mut self.is_adaptive, schedule.is_adaptive) == schedule.is_adaptive;
+        let serves = |samples: &Range<u32>| is_alike && samples.contains(&schedule.sample);
+        self.cache.take_if(|(samples, _)| !serves(samples));
+        self.caustics.take_if(|(samples, _)| !serves(samples));
         if let Some(strategy) = self.strategy.cache.as_ref().filter(|_| self.cache.is_none()) {
             let (sequence, level) = (schedule.cache_photons(&strategy.photons), schedule.level());
             let deposits = sequence.count as f32 * strategy.photons.kept_each;

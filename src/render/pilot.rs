@@ -28,6 +28,8 @@ const FEWEST_PHOTONS: f32 = 1.0 / 64.0;
 const DEPOSITS_A_READ: f32 = 1.0;
 /// What the cache's blur counts as, in variance for each read: an error of 1% at 64 samples.
 const BLUR: f64 = 64e-4;
+/// The cache must gain this factor, since both halves of a trial share its own noise, and so hide that.
+const CACHE_MARGIN: f64 = 1.2;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
 const KEEP: f64 = 3.0;
@@ -242,7 +244,7 @@ impl Pilot<'_> {
             self.render(&photons, round)?,
             if is_needed { cost * f64::from(fewer / per_path) } else { 0.0 },
         );
-        if badness(&plain, 0.0, plain_cost) < badness(&best, blur, cost) {
+        if badness(&plain, 0.0, plain_cost) < CACHE_MARGIN * badness(&best, blur, cost) {
             self.strategy.cache.iter_mut().for_each(|cache| cache.photons.per_path = fewer);
             return Ok((plain, plain_cost));
         }

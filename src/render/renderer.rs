@@ -6,7 +6,7 @@ use super::pilot;
 use super::pilot_grid::PilotGrid;
 use super::{Counters, Options, Photons, World};
 use crate::error::{Error, Result};
-use crate::film::{Film, MAX_SAMPLES, Plan, Strips, Window};
+use crate::film::{Film, MAX_SAMPLES, Pacing, Plan, Strips, Window};
 use crate::photons::{PhotonMap, PhotonSource, PhotonSupply, Schedule, Strategy};
 use crate::progress::Progress;
 use crate::sampling::MAX_BOUNCES;
@@ -204,8 +204,12 @@ impl<'w> Renderer<'w> {
         while step < plan.steps.end {
             self.prepare_photons(None, progress)?;
             let pixels = Window::whole(film.size).area() as f64;
-            let schedule =
-                Schedule { sample: plan.photons_of(step), pixels, seed: self.options.seed };
+            let schedule = Schedule {
+                sample: plan.photons_of(step),
+                pixels,
+                seed: self.options.seed,
+                is_adaptive: plan.pacing == Pacing::Spread,
+            };
             let (lighting, others_from) = match &mut self.photons {
                 Some(supply) => supply.for_sample(schedule, &mut self.counters, progress)?,
                 None => (None, u32::MAX),
