@@ -11,7 +11,7 @@
 //! So the choice between packets and the stream is made for each packet at each node.
 
 use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds, facing};
-use super::boxes::Boxes;
+use super::boxes::{Boxes, Span};
 use super::handoff::{Deferred, Handoff};
 use super::leaf::Leaf;
 use super::packet::Packet;
@@ -81,7 +81,7 @@ impl BundleStack {
 impl<E: Octet> Culling<E> {
     /// Stacks the children of a node that the beams of some `packets` meet. Returns how many.
     #[inline(always)]
-    fn push_children(
+    fn push_children<const N: usize>(
         &self,
         (node, node_ref): (&Node, NodeRef),
         packets: u32,
@@ -99,10 +99,15 @@ impl<E: Octet> Culling<E> {
         let narrow = ((planes[1] - planes[0]).abs().largest() * share).to_array();
 
         let (beams, mut count) = (self.packets.all::<E>(), 0);
+        let (enter, leave) = (span.enter.to_array(), span.leave.to_array());
         for rank in entered.lanes() {
             let lane = node.lane(rank % 8, self.octant);
-            let planes = node.facing(self.octant, inlined!(|row| Int::splat(row[lane])));
-            let span = beams.through(planes, self.packet_fars, self.packets_turn);
+            // The beam of a bundle of one is that of its packet.
+            let mut span = Span { enter: enter[lane].into(), leave: leave[lane].into() };
+            if N > 1 {
+                let planes = node.facing(self.octant, inlined!(|row| Int::splat(row[lane])));
+                span = beams.through(planes, self.packet_fars, self.packets_turn);
+            }
             let child = &mut stack[count];
             span.enter.bits().store(&mut child.enter);
             (child.node, child.place) = (node.children[lane], (node_ref.row() + lane) as u32);
@@ -192,10 +197,14 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
             least.bits().store(joined);
         }
         let bundle = RayBounds::<L::Eight>::broadcast(joined.as_flattened());
-        let columns = [from_rows(&self.bounds[0]), from_rows(&self.bounds[1])];
-        let packets = RayBounds::read(inlined!(|word| columns[word / 8][word % 8]));
         let (octant, used) = (self.packets[0].octant(), Mask::first(self.packets.len()));
-        let (beam, beams) = (bundle.beam(kind, octant), packets.beam(kind, octant));
+        let beam = bundle.beam(kind, octant);
+        let (mut packets, mut beams) = (bundle, beam);
+        if N > 1 {
+            let columns = [from_rows(&self.bounds[0]), from_rows(&self.bounds[1])];
+            packets = RayBounds::read(inlined!(|word| columns[word / 8][word % 8]));
+            beams = packets.beam(kind, octant);
+        }
         Culling {
             bundle: beam,
             bundle_far: bundle.far().to_array()[0],
@@ -217,7 +226,8 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         loop {
             let node = self.bvh.node(node_ref);
             tally.add(|| Work::node(L::WIDTH * u32::count_ones(packets) as usize, node.len(), 8));
-            top += culling.push_children((node, node_ref), packets, &policy, &mut stack.0[top..]);
+            top +=
+                culling.push_children::<N>((node, node_ref), packets, &policy, &mut stack.0[top..]);
             // The children that this bundle misses are mostly those that the next one meets.
             if !self.bvh.is_cached() {
                 for child in node.children {

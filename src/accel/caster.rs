@@ -4,9 +4,9 @@ use super::bundle::{Bundle, BundleStack, PACKETS};
 use super::handoff::Handoff;
 use super::ray::Batch;
 use super::stream::{Pending, RaySorter, Stream};
-use super::triage::{Route, Triage};
+use super::triage::{Outcome, Route, Triage};
 use super::work::Tally;
-use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar};
+use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar, single};
 use crate::error::Result;
 use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, kernel};
 use rayon::prelude::*;
@@ -61,6 +61,8 @@ pub struct Caster<'a> {
     /// The rays that bundles have begun and the stream is to finish.
     handoffs: Vec<Handoff>,
     stack: BundleStack,
+    /// How the last calls of [`Self::cast_packet`] have fared.
+    packet_triage: Triage,
 }
 
 impl<'a> Caster<'a> {
@@ -81,6 +83,7 @@ impl<'a> Caster<'a> {
             sorter,
             handoffs,
             stack,
+            packet_triage: Triage::default(),
         }
     }
 
@@ -103,8 +106,8 @@ impl<'a> Caster<'a> {
         );
     }
 
-    /// Finds a hit for each of eight rays, which traverse the tree together unless the backend is
-    /// [`Backend::Scalar`].
+    /// Finds a hit for each of eight rays. They traverse the tree together while that pays, and else
+    /// one by one. [`Self::cast`] is about twice as fast, if many rays are at hand.
     ///
     /// ```
     /// use frazil::ultraviolet::{Vec3, Vec3x8};
@@ -119,8 +122,11 @@ impl<'a> Caster<'a> {
     /// ```
     pub fn cast_packet(&mut self, packet: RayPacket, query: Query) -> [Hit; 8] {
         let (rays, mut hits) = (<[Ray; 8]>::from(packet), [Hit::MISS; 8]);
-        let backend = if self.backend == Backend::Scalar { self.backend } else { Backend::Packet };
-        self.run(backend, Batch { rays: &rays, after: &[], hits: &mut hits, query }, &mut ());
+        let mut batch = Batch { rays: &rays, after: &[], hits: &mut hits, query };
+        match self.backend {
+            Backend::Auto | Backend::Stream => self.machine.run_wide(OnePacket(self, &mut batch)),
+            backend => self.run(backend, batch, &mut ()),
+        }
         hits
     }
 
@@ -158,11 +164,15 @@ impl<'a> Caster<'a> {
     }
 
     /// Casts the batch in bundles of up to `N` packets. If that is more than one, incoherent rays
-    /// are left to the stream.
-    fn bundles<L: Lanes, const N: usize>(&mut self, batch: &mut Batch, tally: &mut impl Tally) {
+    /// are left to the stream. Returns what the last bundle did.
+    fn bundles<L: Lanes, const N: usize>(
+        &mut self,
+        batch: &mut Batch,
+        tally: &mut impl Tally,
+    ) -> Outcome {
         kernel!(L, {
             let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
-            let mut triage = Triage::default();
+            let (mut triage, mut outcome) = (Triage::default(), Outcome::default());
             while next < batch.rays.len() {
                 let mut first = next;
                 while next < batch.rays.len() && !bundle.is_full() {
@@ -189,10 +199,12 @@ impl<'a> Caster<'a> {
                 }
                 if !bundle.is_empty() {
                     let memory = (&mut self.stack, &mut self.handoffs);
-                    triage.learn(bundle.cast((first, batch.hits), memory, tally));
+                    outcome = bundle.cast((first, batch.hits), memory, tally);
+                    triage.learn(outcome);
                 }
             }
-        });
+            outcome
+        })
     }
 }
 
@@ -206,6 +218,25 @@ impl<T: Tally> Kernel for OneByOne<'_, '_, T> {
     }
 }
 
+struct OnePacket<'a, 'b, 'c>(&'a mut Caster<'c>, &'a mut Batch<'b>);
+
+impl Kernel for OnePacket<'_, '_, '_> {
+    type Output = ();
+
+    fn run<L: Lanes>(self) {
+        let Self(caster, batch) = self;
+        if caster.packet_triage.route(batch.rays, &batch.rays[0]) == Route::Stream {
+            for (ray, hit) in batch.rays.iter().zip(&mut *batch.hits) {
+                *hit = single::cast::<L::Eight>(caster.bvh, ray, batch.query);
+            }
+        } else {
+            // A ray that goes alone takes about twice as long over a node as one in the stream.
+            let outcome = caster.bundles::<L::Eight, 1>(batch, &mut ());
+            caster.packet_triage.learn(Outcome { visits: 2 * outcome.visits, ..outcome });
+        }
+    }
+}
+
 struct InLanes<'a, 'b, 'c, T>(&'a mut Caster<'c>, Backend, &'a mut Batch<'b>, &'a mut T);
 
 impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
@@ -216,8 +247,8 @@ impl<T: Tally> Kernel for InLanes<'_, '_, '_, T> {
         caster.incoherent.clear();
         caster.handoffs.clear();
         match backend {
-            Backend::Packet => caster.bundles::<L::Eight, 1>(batch, tally),
-            Backend::Auto => caster.bundles::<L, PACKETS>(batch, tally),
+            Backend::Packet => _ = caster.bundles::<L::Eight, 1>(batch, tally),
+            Backend::Auto => _ = caster.bundles::<L, PACKETS>(batch, tally),
             _ => caster.incoherent.extend(0..batch.rays.len() as u32),
         }
         if caster.incoherent.is_empty() && caster.handoffs.is_empty() {

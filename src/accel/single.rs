@@ -1,7 +1,7 @@
 //! Single-ray traversal of the wide BVH (Wald, Benthin and Boulos 2008): the lanes hold the boxes of
 //! a node or the primitives of a leaf.
 //!
-//! Its arithmetic is never fused, so these queries give the same answer on every machine, and
+//! The queries of [`Bvh`] never fuse their arithmetic, so they give the same answer on every machine, and
 //! loading a scene can rely on them.
 
 use super::leaf::LeafId;
@@ -63,6 +63,11 @@ impl Bvh {
         });
         winding != 0
     }
+}
+
+/// The hit of one ray, with the rounding of these lanes.
+pub(super) fn cast<L: Lanes>(bvh: &Bvh, ray: &Ray, query: Query) -> Hit {
+    SingleRay { bvh, ray, query, filter: () }.run::<L>()
 }
 
 /// Decides which hits count.

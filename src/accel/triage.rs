@@ -56,7 +56,7 @@ impl Policy {
 }
 
 /// What a bundle did.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Outcome {
     /// Tests of a packet or a beam against a box or a primitive, each at its [`Policy::step_cost`].
     pub steps: usize,

@@ -26,8 +26,12 @@ fn film(desk: &Desk, name: &str) -> Film {
 }
 
 fn rendered(scene: &str, seed: u64, limit: Limit) -> Film {
+    rendered_with(Photons::Off, scene, seed, limit)
+}
+
+fn rendered_with(photons: Photons, scene: &str, seed: u64, limit: Limit) -> Film {
     let scene = Scene::from_toml(scene, ".".as_ref(), &()).unwrap();
-    let options = Options { seed, photons: Photons::Off, ..scene.settings().into() };
+    let options = Options { seed, photons, ..scene.settings().into() };
     let world = World::build(scene, &()).unwrap();
     let mut session = Session::new(&world, options).unwrap();
     session.render(limit, &()).unwrap();
@@ -184,6 +188,31 @@ fn spending_samples_on_the_error_does_not_darken_rare_paths() {
         .map(|seed| mean(brightness(&rendered(RARE_PATHS, seed, limit)).into_iter()));
     let light = mean(seeds);
     assert!((light / 0.1 - 1.0).abs() < 0.08, "{light}");
+}
+
+#[test]
+fn a_pixel_that_holds_a_glint_gets_more_samples_than_its_neighbours_and_keeps_its_light() {
+    // Lamps that cover 2% of every fourth pixel, on a grey sky. Photons have nothing to do.
+    let lamps = (0..16).map(|at| {
+        let position = [f64::from(at % 4 * 4) - 6.5, 0.0, f64::from(at / 4 * 4) - 6.5];
+        format!("{{ shape = 'sphere', radius = 0.08, position = {position:?}, material = 'lamp' }}")
+    });
+    let scene = format!(
+        "render.size = [16, 16]
+         camera = {{ position = [0, 9, 0], look_at = [0, 0, 0], up = [0, 0, 1], orthographic = 16 }}
+         environment.radiance = 0.2
+         materials.lamp = {{ type = 'emissive', radiance = 5.2 }}
+         objects = [{}]",
+        lamps.collect::<Vec<_>>().join(", ")
+    );
+    let limit = Limit { sampling: Sampling::Adaptive, ..Limit::samples(1024) };
+    let film = rendered_with(Photons::Auto, &scene, 0, limit);
+    let pixels = brightness(&film).into_iter().zip(film.sample_counts());
+    let (glints, plain): (Vec<_>, Vec<_>) = pixels.partition(|&(light, _)| light > 0.21);
+    let light = mean(glints.iter().map(|glint| glint.0));
+    assert!(glints.len() == 16 && (light / (0.2 + 5.0 * 0.0201) - 1.0).abs() < 0.01, "{light}");
+    let most_elsewhere = plain.iter().map(|pixel| pixel.1).max();
+    assert!(glints.iter().all(|glint| Some(glint.1) > most_elsewhere));
 }
 
 #[test]

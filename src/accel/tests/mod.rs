@@ -47,6 +47,13 @@ fn cast(bvh: &Bvh, rays: &[Ray]) -> Vec<Vec<Hit>> {
             let agree = |(a, b): (&Hit, &Hit)| a.primitive().is_some() == b.primitive().is_some();
             assert!(any.iter().zip(&expected).all(agree), "any hit, {backend} on {isa}");
         }
+        let mut caster = Caster::new(bvh, Backend::Auto, isa).unwrap();
+        for (&rays, expected) in rays.as_chunks().0.iter().zip(expected.as_chunks().0) {
+            assert!(
+                caster.cast_packet(rays.into(), Query::Closest) == *expected,
+                "packets on {isa}"
+            );
+        }
         expected
     };
     Isa::available().into_iter().map(on).collect()

@@ -137,6 +137,16 @@ mod tests {
     }
 
     #[test]
+    fn a_tall_wall_is_in_contact_only_near_the_level_of_what_cuts_it() {
+        let mut builder = SceneBuilder::new();
+        builder.object(ObjectSpec::new(Geometry::cuboid([1.0, 31.0, 1.0])).material("ice"));
+        builder.object(ObjectSpec::new(Geometry::cuboid([3.0, 0.2, 3.0])).material("glass"));
+        let slabs = World::build(builder.build(&()).unwrap(), &()).unwrap().primitives.slabs;
+        // The eight triangles of the walls have the middle slab, and one on each side of it.
+        assert_eq!(slabs[..12].iter().filter(|&&slabs| slabs == 0b111 << 14).count(), 8);
+    }
+
+    #[test]
     fn fans_with_too_many_pairs_to_test_are_in_contact_only_where_they_meet() {
         for (gap, in_contact) in [(0.0, 12_000), (0.1, 0)] {
             let primitives = cones(3000, gap).primitives;

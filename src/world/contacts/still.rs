@@ -66,3 +66,35 @@ pub fn moved(
     let count: usize = moved.iter().map(|&object| numbers(object).len()).sum();
     (MOVING_COST * count < new.count()).then_some(moved)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::scene::{Geometry, ObjectSpec, Scene, SceneBuilder};
+    use crate::tools::bubbles::Recipe;
+    use crate::world::World;
+
+    /// A pane and a ball, at some heights, that pass through a block full of bubbles.
+    fn scene([pane, ball]: [f64; 2]) -> Scene {
+        let object = |geometry: Geometry, y| ObjectSpec::new(geometry).position([0.0, y, 0.0]);
+        let mut builder = SceneBuilder::new();
+        builder
+            .object(
+                object(Geometry::cuboid([2.0; 3]), 0.0).material("ice").bubbles(Recipe::new(900)),
+            )
+            .object(object(Geometry::cuboid([3.0, 0.1, 3.0]), pane).material("glass"))
+            .object(object(Geometry::Sphere { radius: 0.3 }, ball).material("water"));
+        builder.build(&()).unwrap()
+    }
+
+    #[test]
+    fn contacts_that_are_kept_from_frame_to_frame_are_those_of_a_fresh_world() {
+        let mut world = World::build(scene([0.0, 0.0]), &()).unwrap();
+        for heights in [[0.2, 0.0], [0.4, 0.0], [0.4, 0.5], [5.0, 0.5], [5.0, 0.9], [5.0, 0.9]] {
+            world = World::rebuild(Some(world), scene(heights), &()).unwrap();
+            let fresh = World::build(scene(heights), &()).unwrap();
+            assert!(world.still_contacts.is_some());
+            assert!(*world.primitives.tags == *fresh.primitives.tags, "at {heights:?}");
+            assert_eq!(world.primitives.slabs, fresh.primitives.slabs);
+        }
+    }
+}
