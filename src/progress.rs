@@ -20,3 +20,14 @@ impl dyn Progress + '_ {
         if self.cancelled() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
+
+/// Passes on the wish to stop but no reports, for work that is a small step of a larger task.
+#[cfg(feature = "render")]
+pub struct Quiet<'a>(pub &'a dyn Progress);
+
+#[cfg(feature = "render")]
+impl Progress for Quiet<'_> {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}

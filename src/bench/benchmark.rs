@@ -3,7 +3,7 @@
 //! Each contestant's first run is off the clock. It warms up, and its answers are checked.
 
 use super::Config;
-use super::rays::{self, Quiet, RaySet};
+use super::rays::{self, RaySet};
 use super::results::{BVH_CRATE, Case, FRAZIL, Measurement, SCALAR, Task, is_ours};
 use super::rounds::Rounds;
 use super::tracers::{BvhCrate, Device, EmbreeMode, EmbreeScene, Frazil, Tracer, disagreements};
@@ -11,6 +11,7 @@ use crate::accel::{Backend, Bvh, Hit, Splits};
 use crate::compare::BinaryBvh;
 use crate::error::{Error, Result};
 use crate::film::{Film, Window};
+use crate::progress::Quiet;
 use crate::render::{Options, Renderer, World};
 use crate::simd::{Isa, Machine};
 use crate::wavefront::Stage;

@@ -1,10 +1,10 @@
 //! Heat maps: the nodes and primitives that a pixel's paths test, over all their rays.
 
-use super::rays::{self, Quiet};
+use super::rays;
 use crate::accel::{Backend, Caster, Hit, Query};
 use crate::error::Result;
 use crate::film::{Film, Window};
-use crate::progress::Progress;
+use crate::progress::{Progress, Quiet};
 use crate::render::{Options, Renderer, World};
 use image::{Rgb, RgbImage, imageops};
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use super::results::Task;
 use crate::accel::{Query, Ray};
 use crate::error::Result;
 use crate::film::{Film, Window};
-use crate::progress::Progress;
+use crate::progress::{Progress, Quiet};
 use crate::render::{Event, Options, Renderer, World};
 use crate::scene::Camera;
 use crate::tools::tables::read_rays;
@@ -135,15 +135,6 @@ fn thinned(events: &[Event], count: usize) -> Vec<Event> {
     let kept = count.div_ceil(GROUP).min(groups.len());
     let middles = (0..kept).map(|at| (2 * at + 1) * groups.len() / (2 * kept));
     middles.flat_map(|at| groups[at]).copied().take(count).collect()
-}
-
-/// Passes on interrupts but no reports, for work that is a small step of a larger task.
-pub struct Quiet<'a>(pub &'a dyn Progress);
-
-impl Progress for Quiet<'_> {
-    fn cancelled(&self) -> bool {
-        self.0.cancelled()
-    }
 }
 
 /// The size of about this many pixels that has the shape of `size`.

@@ -5,7 +5,7 @@ use super::{Agreement, CrossCheck, StatisticalTest, Variant, cross_check};
 use crate::accel::Backend;
 use crate::error::Result;
 use crate::film::{Film, Window};
-use crate::progress::Progress;
+use crate::progress::{Progress, Quiet};
 use crate::render::{Event, Options, Photons, Renderer, World};
 use crate::simd::Isa;
 use serde::Serialize;
@@ -52,15 +52,6 @@ pub fn compare(
     progress: &dyn Progress,
 ) -> Result<Comparison> {
     settings.run(world, |_| world, progress)
-}
-
-/// Passes on an interrupt, and keeps the many small renders off the meter.
-struct Quiet<'a>(&'a dyn Progress);
-
-impl Progress for Quiet<'_> {
-    fn cancelled(&self) -> bool {
-        self.0.cancelled()
-    }
 }
 
 /// A variant and its film of the rows in hand.

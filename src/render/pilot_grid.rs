@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::film::{Film, Plan, Strips, Window};
 use crate::photons::learning::CameraLog;
 use crate::photons::{Lighting, PixelFootprint};
-use crate::progress::Progress;
+use crate::progress::{Progress, Quiet};
 use crate::wavefront::TraceSettings;
 use std::sync::atomic::AtomicU64;
 
@@ -54,15 +54,6 @@ pub struct Trial {
     pub rays: f64,
     pub rough_vertices: f64,
     brightness: Vec<f32>,
-}
-
-/// Passes on the wish to stop, but not the progress of the grid's own paths.
-struct Quiet<'a>(&'a dyn Progress);
-
-impl Progress for Quiet<'_> {
-    fn cancelled(&self) -> bool {
-        self.0.cancelled()
-    }
 }
 
 impl<'a> PilotGrid<'a> {

@@ -53,7 +53,7 @@ pub struct Args {
     fps: f64,
     /// Where they are
     #[arg(long, value_enum, ignore_case = true, default_value = "core")]
-    profile: ProfileName,
+    profile: Profile,
     /// The width of the dense core, as a share of the host's [default: about half]
     #[arg(long, value_name = "SHARE")]
     core: Option<f64>,
@@ -63,22 +63,6 @@ pub struct Args {
     /// The sphere list to write: x, y, z and radius
     #[arg(short, long, value_name = "FILE.csv|.npy")]
     output: PathBuf,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ProfileName {
-    /// Dense in the middle, and thinning quickly toward the surface
-    Core,
-    /// Along chords between random points of the surface
-    Chords,
-    /// The same everywhere
-    Uniform,
-    /// Packed to 65% air, in many sizes up to the radius
-    Foam,
-    /// In trains that rise from the floor and walls
-    Rising,
-    /// Against the floor and walls
-    Clinging,
 }
 
 #[derive(Serialize)]
@@ -124,15 +108,7 @@ impl Args {
     }
 
     fn recipe(&self) -> Result<Recipe> {
-        let Self { count, air_fraction, radius, spread, core, seed, fps, .. } = *self;
-        let profile = match self.profile {
-            ProfileName::Core => Profile::Core,
-            ProfileName::Chords => Profile::Chords,
-            ProfileName::Uniform => Profile::Uniform,
-            ProfileName::Foam => Profile::Foam,
-            ProfileName::Rising => Profile::Rising,
-            ProfileName::Clinging => Profile::Clinging,
-        };
+        let Self { count, air_fraction, radius, spread, profile, core, seed, fps, .. } = *self;
         if count.is_none() && air_fraction.is_none() && profile != Profile::Foam {
             let or_air = if self.droplets { "" } else { ", or --air-fraction SHARE" };
             return Err(Error::Invalid(format!("say how many with --count N{or_air}")));

@@ -1,7 +1,7 @@
 //! An object's `bubbles` and `droplets` as the builder takes them.
 
 use super::document::Node;
-use super::keys::{BubblesEntry, DropletsEntry, ProfileName};
+use super::keys::{BubblesEntry, DropletsEntry};
 use crate::error::Result;
 use crate::scene::{BubbleSpec, DropletSpec};
 use crate::tools::bubbles::{Droplets, Profile, Recipe};
@@ -9,14 +9,7 @@ use crate::tools::bubbles::{Droplets, Profile, Recipe};
 pub fn bubbles(entry: &BubblesEntry, node: Node) -> Result<BubbleSpec> {
     let wrong = || node.key("radius").error("`radius` is one number or two", "write [core, rim]");
     let radius = entry.radius.as_ref().map(|radii| radii.spread().ok_or_else(wrong)).transpose()?;
-    let profile = match entry.profile {
-        None | Some(ProfileName::Core) => Profile::Core,
-        Some(ProfileName::Chords) => Profile::Chords,
-        Some(ProfileName::Uniform) => Profile::Uniform,
-        Some(ProfileName::Foam) => Profile::Foam,
-        Some(ProfileName::Rising) => Profile::Rising,
-        Some(ProfileName::Clinging) => Profile::Clinging,
-    };
+    let profile = entry.profile.unwrap_or_default();
     node.not_both("count", "air_fraction")?;
     if entry.air_fraction.is_none() && profile != Profile::Foam {
         node.needs(entry.count, "count", "10000")?;

@@ -3,6 +3,7 @@
 use super::values::{Fraction, OneOrMore, Positive, Real, Spread, Whole};
 use crate::geometry::MAX_PRIMITIVES;
 use crate::tools::bubbles::MAX_POCKETS;
+use crate::tools::bubbles::Profile;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -19,7 +20,7 @@ pub struct BubblesEntry {
     /// Makes the radii log-normal about `radius`, with this standard deviation of their logarithm.
     pub spread: Option<Spread>,
     /// Where the bubbles are. Default "core".
-    pub profile: Option<ProfileName>,
+    pub profile: Option<Profile>,
     /// The width of the dense core, as a share of the object's. Default 0.5.
     pub core: Option<Fraction>,
     /// How many thin air channels radiate from the core. Default 0.
@@ -30,23 +31,6 @@ pub struct BubblesEntry {
     pub material: Option<String>,
     /// The name of the object in a mesh's file that holds them. Default: its only dielectric.
     pub object: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum ProfileName {
-    /// Dense in the core, thinning toward the surface.
-    Core,
-    /// Along chords between random points of the surface.
-    Chords,
-    /// The same density everywhere.
-    Uniform,
-    /// Packed to 65% air, in many sizes up to `radius`.
-    Foam,
-    /// Trains that rise from the floor and walls, and move with the frame.
-    Rising,
-    /// Against the floor and walls.
-    Clinging,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

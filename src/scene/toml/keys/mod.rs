@@ -12,7 +12,7 @@ mod stage;
 mod values;
 
 pub use background::BackgroundEntry;
-pub use bubbles::{BubblesEntry, DropletsEntry, ProfileName};
+pub use bubbles::{BubblesEntry, DropletsEntry};
 pub use mappable::Mappable;
 pub use material::{BumpType, MaterialEntry, MaterialType};
 pub use object::{CopyEntry, ObjectEntry, ShapeName};
