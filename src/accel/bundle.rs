@@ -18,7 +18,7 @@ use super::packet::Packet;
 use super::primitive::Primitive;
 use super::ray::Batch;
 use super::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
-use super::triage::{Outcome, Policy, Route, is_too_wide};
+use super::triage::{BundleOutcome, Policy, Route, is_too_wide};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
@@ -41,7 +41,7 @@ pub struct Bundle<'a, L: Lanes, const N: usize> {
     deferred: ArrayVec<Deferred<L>, N>,
     /// Which of those each packet has.
     deferred_by: [Option<u8>; N],
-    outcome: Outcome,
+    outcome: BundleOutcome,
 }
 
 /// The beams of a traversal, and how far they still reach.
@@ -130,7 +130,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
             active: [Mask::splat(false); N],
             deferred: ArrayVec::new(),
             deferred_by: [None; N],
-            outcome: Outcome::default(),
+            outcome: BundleOutcome::default(),
         }
     }
 
@@ -171,7 +171,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         (first, hits): (usize, &mut [Hit]),
         (stack, handoffs): (&mut BundleStack, &mut Vec<Handoff>),
         tally: &mut impl Tally,
-    ) -> Outcome {
+    ) -> BundleOutcome {
         let handed = handoffs.len();
         self.traverse(stack, tally);
         for (at, packet) in self.packets.iter().enumerate() {
@@ -183,7 +183,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         }
         self.packets.clear();
         self.deferred.clear();
-        Outcome { handoffs: handoffs.len() - handed, ..std::mem::take(&mut self.outcome) }
+        BundleOutcome { handoffs: handoffs.len() - handed, ..std::mem::take(&mut self.outcome) }
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::bundle::{Bundle, BundleStack, PACKETS};
 use super::handoff::Handoff;
 use super::ray::Batch;
 use super::stream::{Pending, RaySorter, Stream};
-use super::triage::{Outcome, Route, Triage};
+use super::triage::{BundleOutcome, Route, Triage};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar, single};
 use crate::error::Result;
@@ -169,10 +169,10 @@ impl<'a> Caster<'a> {
         &mut self,
         batch: &mut Batch,
         tally: &mut impl Tally,
-    ) -> Outcome {
+    ) -> BundleOutcome {
         kernel!(L, {
             let (mut bundle, mut next) = (Bundle::<L, N>::new(self.bvh, batch.query), 0);
-            let (mut triage, mut outcome) = (Triage::default(), Outcome::default());
+            let (mut triage, mut outcome) = (Triage::default(), BundleOutcome::default());
             while next < batch.rays.len() {
                 let mut first = next;
                 while next < batch.rays.len() && !bundle.is_full() {
@@ -232,7 +232,7 @@ impl Kernel for OnePacket<'_, '_, '_> {
         } else {
             // A ray that goes alone takes about twice as long over a node as one in the stream.
             let outcome = caster.bundles::<L::Eight, 1>(batch, &mut ());
-            caster.packet_triage.learn(Outcome { visits: 2 * outcome.visits, ..outcome });
+            caster.packet_triage.learn(BundleOutcome { visits: 2 * outcome.visits, ..outcome });
         }
     }
 }

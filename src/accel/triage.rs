@@ -57,7 +57,7 @@ impl Policy {
 
 /// What a bundle did.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome {
+pub struct BundleOutcome {
     /// Tests of a packet or a beam against a box or a primitive, each at its [`Policy::step_cost`].
     pub steps: usize,
     /// The nodes and leaves that it dealt with, once for each ray that entered them.
@@ -96,7 +96,7 @@ impl Triage {
 
     /// Pauses after a bundle that the stream would have beaten, and for twice as long each time.
     #[inline(always)]
-    pub fn learn(&mut self, Outcome { steps, visits, handoffs }: Outcome) {
+    pub fn learn(&mut self, BundleOutcome { steps, visits, handoffs }: BundleOutcome) {
         let failed = steps + STEPS_PER_HANDOFF * handoffs > visits + FREE_STEPS;
         self.pause = if failed { (2 * self.pause).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) } else { 0 };
         self.skipping = self.pause;

@@ -1,7 +1,7 @@
 //! Following a ray with the renderer's own stages, in a wave of one path.
 //!
 //! The wave decides what is hit, which surfaces are flush and which medium wins, and reports that to
-//! an [`Observer`]. The walker only names what happened, and refracts where a render would choose
+//! an [`PathObserver`]. The walker only names what happened, and refracts where a render would choose
 //! at random.
 
 use super::aim::first_ray;
@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::math::{Vector, double};
 use crate::optics::{Bsdf, Fresnel};
 use crate::simd::{Float, IndexList, Int, Isa, Machine, Mask, One, Record};
-use crate::wavefront::{Interaction, Observer, Path, Resolution, TraceSettings, Wave};
+use crate::wavefront::{Interaction, Path, PathObserver, Resolution, TraceSettings, Wave};
 use crate::world::{MediumSummary, Shading, World};
 use std::collections::BTreeMap;
 use ultraviolet::DVec3;
@@ -73,7 +73,7 @@ fn wide(vector: Vector<One>) -> DVec3 {
     double(vector.lane(0))
 }
 
-impl Observer<One, Unused> for Walker<'_> {
+impl PathObserver<One, Unused> for Walker<'_> {
     const SEES_EVERY_SURFACE: bool = true;
 
     fn immersed(&mut self, lanes: Mask<One>, crossing: Crossing<One>) {

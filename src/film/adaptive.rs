@@ -1,7 +1,7 @@
 //! An adaptive film: one whose pixels hold different numbers of samples, and know their error.
 
 use super::buffer::PixelBuffer;
-use super::{Film, Look, MAX_SAMPLES, Plan, Rows, Tally, Window};
+use super::{Film, Look, MAX_SAMPLES, PixelTally, Plan, Rows, Window};
 use crate::error::Result;
 use crate::progress::Progress;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ pub const TILE: u32 = 16;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Adaptive {
     /// Row by row over the window.
-    pub tallies: PixelBuffer<Tally>,
+    pub tallies: PixelBuffer<PixelTally>,
     pub standing: Standing,
 }
 
@@ -119,7 +119,7 @@ impl Film {
     /// once adaptive sampling has measured a few samples of each pixel.
     pub fn noise(&self, look: Look) -> Option<f32> {
         let (tallies, displayed) = (self.tallies()?, look.displayed_error());
-        let square = |tally: &Tally| {
+        let square = |tally: &PixelTally| {
             let error = displayed(tally.brightness(), tally.standard_error(tally.count)?);
             Some(f64::from(error * error))
         };
@@ -138,7 +138,7 @@ impl Film {
         }
     }
 
-    pub(crate) fn tallies(&self) -> Option<&[Tally]> {
+    pub(crate) fn tallies(&self) -> Option<&[PixelTally]> {
         self.adaptive.as_ref().map(|adaptive| &*adaptive.tallies)
     }
 
@@ -169,7 +169,7 @@ impl Film {
         let (Range { start, end }, area) = (self.samples(), self.window.area());
         Ok(self.adaptive.get_or_insert_with(|| {
             let mut tallies = PixelBuffer::zeroed(area);
-            tallies.fill(Tally::of(end - start));
+            tallies.fill(PixelTally::of(end - start));
             let reached = if end > start { end } else { 0 };
             let threshold = Some(Threshold::zero());
             Adaptive { tallies, standing: Standing { threshold, reached, photons_used: end } }
@@ -178,12 +178,13 @@ impl Film {
 
     /// What adaptive sampling adds to [`Self::working_bytes`]: two sets of tallies, and a plan.
     pub(crate) fn adaptive_bytes(window: Window) -> u64 {
-        window.area() as u64 * (2 * size_of::<Tally>() + 4 * size_of::<f32>()) as u64
+        window.area() as u64 * (2 * size_of::<PixelTally>() + 4 * size_of::<f32>()) as u64
     }
 
     /// The plan that brings every pixel up to sample `end`.
     pub(crate) fn plan_up_to(&self, end: u32) -> Plan {
-        let least = |tallies: &[Tally]| tallies.iter().map(|it| it.next(self.samples.start)).min();
+        let least =
+            |tallies: &[PixelTally]| tallies.iter().map(|it| it.next(self.samples.start)).min();
         Plan::uniform(self.tallies().and_then(least).unwrap_or(self.samples.end)..end)
     }
 

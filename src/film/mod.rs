@@ -23,6 +23,6 @@ pub use samples::SampleBuffer;
 pub use slots::divide;
 pub use strips::{STRIP_SAMPLES, Strip, Strips};
 pub use sums::{Film, MAX_SAMPLES};
-pub use tally::{BATCH, Tally};
+pub use tally::{BATCH, PixelTally};
 pub use tone::{Look, ToneMap};
 pub use window::{MAX_SIDE, Window};

@@ -1,7 +1,7 @@
 //! The sample buffer: one thread's samples, in every channel, while their paths are in flight.
 
 use super::channel::Aov;
-use super::slots::Slots;
+use super::slots::StripSlots;
 use super::{Channel, Strip};
 use crate::math::{Rgb, Vector};
 use crate::simd::{Int, Lanes, MAX_WIDTH, Mask};
@@ -22,7 +22,7 @@ impl SampleBuffer {
     /// Makes room for `slots` samples, with the channels of the film that the strip is part of.
     pub fn grow(&mut self, slots: usize, strip: &Strip) {
         self.radiance.resize(slots, [0.0; 3]);
-        if let Slots::Listed { .. } = strip.slots {
+        if let StripSlots::Listed { .. } = strip.slots {
             self.rays.resize(slots, 0);
         }
         let new = strip.aovs().iter().skip(self.aovs.len()).map(|aov| aov.with(Vec::new()));

@@ -5,7 +5,7 @@ use crate::simd::{Float, Int, Lanes};
 use std::ops::Range;
 
 /// Pixels and slots both count from the start of the strip.
-pub enum Slots {
+pub enum StripSlots {
     /// Every pixel takes the same samples.
     Even { pixels: usize, samples: Range<u32> },
     Listed {
@@ -17,7 +17,7 @@ pub enum Slots {
     },
 }
 
-impl Slots {
+impl StripSlots {
     /// For these samples of each pixel, in a film that keeps those from `first_kept` on.
     pub(super) fn listed(each: impl Iterator<Item = Range<u32>>, first_kept: u32) -> Self {
         let (mut pixels, mut samples, mut kept) = (Vec::new(), Vec::new(), Vec::new());

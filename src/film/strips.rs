@@ -2,8 +2,8 @@
 //! samples of a run of steps, so no two threads ever add to the same pixel.
 
 use super::channel::Aov;
-use super::slots::Slots;
-use super::{Channel, Film, Plan, SampleBuffer, Tally};
+use super::slots::StripSlots;
+use super::{Channel, Film, PixelTally, Plan, SampleBuffer};
 use std::ops::Range;
 use std::sync::Mutex;
 
@@ -19,13 +19,13 @@ struct Sums<'a> {
     radiance: &'a mut [[f64; 3]],
     aovs: Vec<Aov<&'a mut [f32]>>,
     /// Empty unless the film is adaptive.
-    tallies: &'a mut [Tally],
+    tallies: &'a mut [PixelTally],
 }
 
 /// A run of pixels, and the samples that are to be added to them.
 pub struct Strip<'a> {
     sums: Sums<'a>,
-    pub slots: Slots,
+    pub slots: StripSlots,
 }
 
 /// The strips that no thread has taken yet.
@@ -62,7 +62,7 @@ impl<'a> Strips<'a> {
     pub fn take(&self) -> Option<Strip<'a>> {
         let Some(plan) = self.plan else {
             let sums = self.split_off(|_| STRIP_SAMPLES / self.run.len())?;
-            let slots = Slots::Even { pixels: sums.radiance.len(), samples: self.run.clone() };
+            let slots = StripSlots::Even { pixels: sums.radiance.len(), samples: self.run.clone() };
             return Some(Strip { sums, slots });
         };
         loop {
@@ -74,7 +74,7 @@ impl<'a> Strips<'a> {
                 };
                 self.samples_in(rest, plan).take(STRIP_PIXELS).take_while(fits).count()
             })?;
-            let slots = Slots::listed(self.samples_in(&sums, plan), self.first_sample);
+            let slots = StripSlots::listed(self.samples_in(&sums, plan), self.first_sample);
             if slots.count() > 0 {
                 return Some(Strip { sums, slots });
             }
@@ -123,7 +123,7 @@ impl Strip<'_> {
         let Self { sums, slots } = self;
         buffer.note_caught_light(held.clone());
         let (radiance, mut invalid) = (&mut buffer.radiance[held.clone()], 0);
-        if let Slots::Listed { pixels, kept, .. } = &slots {
+        if let StripSlots::Listed { pixels, kept, .. } = &slots {
             let samples = radiance.iter().zip(&mut buffer.rays[held.clone()]);
             for (&pixel, (&sample, rays)) in pixels.iter().zip(samples) {
                 sums.tallies[pixel as usize].measure(sample, std::mem::take(rays));
@@ -158,7 +158,7 @@ impl Strip<'_> {
 }
 
 /// Adds each pixel's samples of `N` components to its sums, which stay in registers.
-fn accumulate<const N: usize>(sums: &mut [f32], samples: &[f32], slots: &Slots) {
+fn accumulate<const N: usize>(sums: &mut [f32], samples: &[f32], slots: &StripSlots) {
     let (sums, samples) = (sums.as_chunks_mut::<N>().0, samples.as_chunks::<N>().0);
     for (pixel, sum) in sums.iter_mut().enumerate() {
         let add = |sum: [f32; N], more: &[f32; N]| std::array::from_fn(|at| sum[at] + more[at]);

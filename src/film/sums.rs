@@ -3,7 +3,7 @@
 use super::adaptive::Adaptive;
 use super::buffer::PixelBuffer;
 use super::channel::{Aov, Channel};
-use super::{Tally, Window};
+use super::{PixelTally, Window};
 use crate::error::Result;
 use crate::memory;
 use crate::progress::Progress;
@@ -93,7 +93,7 @@ impl Film {
         self.aovs.retain(|aov| part.has(&aov.channel));
         self.combine(part, |sum, more| *sum += more, |sum, more| *sum += more);
         if let Some(Adaptive { tallies, .. }) = &mut self.adaptive {
-            let uniform = Tally::of(part.samples.len() as u32);
+            let uniform = PixelTally::of(part.samples.len() as u32);
             for (at, pixel) in self.window.indices_of(part.window).enumerate() {
                 tallies[pixel].join(part.tallies().map_or(uniform, |theirs| theirs[at]));
             }

@@ -14,7 +14,7 @@ const BRIGHTEST: f32 = 1e12;
 /// A file stores it exactly, so a resumed render decides as an unbroken one does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Tally {
+pub struct PixelTally {
     /// The samples in the film's sums.
     pub count: u32,
     /// The samples behind the fields below. They include those before the film's first sample, and
@@ -28,7 +28,7 @@ pub struct Tally {
     rays: f32,
 }
 
-impl Tally {
+impl PixelTally {
     /// The name of each of [`Self::to_floats`] in an EXR file.
     pub const NAMES: [&str; 6] =
         ["samples", "tally.measured", "tally.mean", "tally.squares", "tally.open", "tally.rays"];
@@ -97,8 +97,8 @@ impl Tally {
 mod tests {
     use super::*;
 
-    fn tally_of(samples: impl Iterator<Item = f32>) -> Tally {
-        let mut tally = Tally::default();
+    fn tally_of(samples: impl Iterator<Item = f32>) -> PixelTally {
+        let mut tally = PixelTally::default();
         samples.for_each(|sample| tally.measure([sample; 3], 2));
         tally
     }

@@ -21,7 +21,7 @@ const MOST_SHEAR: f32 = 2.0;
 const WIDEST: f32 = 1.0 / 32.0;
 
 record! {
-    pub struct Beam<L> {
+    pub struct PhotonBeam<L> {
         /// Its `power` is over the pdf of its point, whose `distance` is from the start and may lie past
         /// either end. A step's dot product with `normal` is how much further along the beam it leads.
         pub photon: Photon<L>,
@@ -30,7 +30,7 @@ record! {
     }
 }
 
-pub const BEAM_WORDS: usize = <Beam<One> as Record<One>>::WORDS;
+pub const BEAM_WORDS: usize = <PhotonBeam<One> as Record<One>>::WORDS;
 pub type BeamTree = PhotonTree<BEAM_WORDS>;
 
 /// How wide the merges of one pass are.
@@ -70,7 +70,7 @@ impl MergeRadius {
     }
 }
 
-impl<L: Lanes> Beam<L> {
+impl<L: Lanes> PhotonBeam<L> {
     /// The beam of a photon that is about to go some length, and the lanes in which its point lies near
     /// enough to be found. `photon` has the power and the weights.
     #[inline(always)]

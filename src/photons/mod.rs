@@ -30,6 +30,6 @@ pub use estimator::{Cache, Caustics, Estimator, Lighting, MisState};
 pub use file::PhotonMap;
 pub use schedule::{FIRST_LEVEL, RADIUS, Schedule};
 pub use source::{PhotonSource, TraceRequest};
-pub use strategy::{CacheStrategy, Population, Strategy};
+pub use strategy::{CacheStrategy, PhotonPopulation, Strategy};
 pub use supply::{DEPOSITS_A_BIN, PhotonSupply};
-pub use tracer::Sequence;
+pub use tracer::PhotonSequence;

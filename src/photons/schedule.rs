@@ -4,7 +4,7 @@
 //! resumed renders are exact. Caustics get fresh photons and a smaller radius at each pass (Knaus and
 //! Zwicker 2011), and the clouds a fresh and finer cache at each level.
 
-use super::{Population, Sequence};
+use super::{PhotonPopulation, PhotonSequence};
 use std::ops::Range;
 
 /// The samples of the first level. Each later one doubles the total.
@@ -50,28 +50,28 @@ impl Schedule {
     }
 
     /// The photons for one sample of the image, with no limit.
-    fn wanted(self, photons: &Population) -> f64 {
+    fn wanted(self, photons: &PhotonPopulation) -> f64 {
         let share =
             if self.is_adaptive { photons.per_path.clamp(LEAST_ADAPTIVE_SHARE, 1.0) } else { 1.0 };
         f64::from(photons.per_path * share) * self.pixels
     }
 
-    pub fn cache_photons(self, photons: &Population) -> Sequence {
+    pub fn cache_photons(self, photons: &PhotonPopulation) -> PhotonSequence {
         let level = self.level();
         let wanted = self.wanted(photons) * level.len() as f64;
         let most = MOST_RAYS * f64::from(level.end / FIRST_LEVEL) / f64::from(photons.rays_each);
         let count = wanted.min(most).clamp(16_384.0, 32e6) as u32;
-        Sequence { seed: self.seed, stream: 1 << 30 | level.start, first: 0, count }
+        PhotonSequence { seed: self.seed, stream: 1 << 30 | level.start, first: 0, count }
     }
 
-    fn caustic_photons_a_sample(self, photons: &Population) -> f64 {
+    fn caustic_photons_a_sample(self, photons: &PhotonPopulation) -> f64 {
         let most = (MOST_KEPT / f64::from(photons.kept_each))
             .min(MOST_RAYS / f64::from(photons.rays_each));
         self.wanted(photons).min(most).max(16.0).ceil()
     }
 
     /// The samples that share their caustic photons. A pass never straddles two levels.
-    pub fn pass(self, photons: &Population) -> Range<u32> {
+    pub fn pass(self, photons: &PhotonPopulation) -> Range<u32> {
         let fitting = (PHOTONS_A_PASS / self.caustic_photons_a_sample(photons)) as u32;
         let length = 1 << fitting.clamp(1, 256.min(self.level().len() as u32)).ilog2();
         let first = self.sample / length * length;
@@ -79,16 +79,16 @@ impl Schedule {
     }
 
     /// Passes take their photons from one sequence in turn, so together they are stratified too.
-    pub fn caustic_photons(self, photons: &Population) -> Sequence {
+    pub fn caustic_photons(self, photons: &PhotonPopulation) -> PhotonSequence {
         let (each, pass) = (self.caustic_photons_a_sample(photons) as u64, self.pass(photons));
         let before = each * u64::from(pass.start);
         let (stream, first) = ((before >> 30) as u32, (before % (1 << 30)) as u32);
-        Sequence { seed: self.seed, stream, first, count: (each * pass.len() as u64) as u32 }
+        PhotonSequence { seed: self.seed, stream, first, count: (each * pass.len() as u64) as u32 }
     }
 
     /// In footprints. It is wider where photons are few, and falls at the rate that balances blur
     /// against noise.
-    pub fn radius(self, photons: &Population) -> f32 {
+    pub fn radius(self, photons: &PhotonPopulation) -> f32 {
         let per_path =
             (self.caustic_photons_a_sample(photons) / self.pixels).clamp(1.0 / 16.0, 1.0);
         let age = f64::from(self.pass(photons).start.max(FULL_RADIUS)) / f64::from(FULL_RADIUS);
@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn passes_follow_one_another_and_keep_to_their_level_and_the_memory() {
         let guide = EmissionGuide::new(1, Default::default());
-        let photons = Population { guide, per_path: 0.5, rays_each: 3.0, kept_each: 2.0 };
+        let photons = PhotonPopulation { guide, per_path: 0.5, rays_each: 3.0, kept_each: 2.0 };
         for pixels in [1.0, 5000.0, 3e7] {
             let mut sample = 0;
             while sample < 5000 {

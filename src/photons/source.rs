@@ -7,7 +7,9 @@ use super::mis::trust_by_light;
 use super::tracer::PhotonPass;
 use super::transport::{CacheGoal, Goal, PassOutput};
 use super::tree::PhotonTree;
-use super::{Cache, CacheStrategy, Caustics, EmissionGuide, Lighting, Population, Sequence};
+use super::{
+    Cache, CacheStrategy, Caustics, EmissionGuide, Lighting, PhotonPopulation, PhotonSequence,
+};
 use crate::error::Result;
 use crate::memory::check_room;
 use crate::progress::Progress;
@@ -30,7 +32,7 @@ pub struct PhotonSource<'a> {
 
 /// Some photons to trace.
 pub struct TraceRequest<'a> {
-    pub sequence: Sequence,
+    pub sequence: PhotonSequence,
     pub counters: &'a mut Counters,
     pub progress: &'a dyn Progress,
 }
@@ -65,7 +67,7 @@ impl<'a> PhotonSource<'a> {
     /// `samples` of each pixel will see the photons and read `cache`.
     pub fn caustics(
         &self,
-        photons: &Population,
+        photons: &PhotonPopulation,
         (radius, samples): (MergeRadius, u32),
         cache: Option<&Cache>,
         request: TraceRequest,
@@ -92,7 +94,7 @@ impl<'a> PhotonSource<'a> {
         request: TraceRequest,
     ) -> Result<(Cache, Vec<Deposit>)> {
         let TraceRequest { sequence, counters, progress } = request;
-        let CacheStrategy { photons: Population { guide, .. }, clouds, trust, survival } =
+        let CacheStrategy { photons: PhotonPopulation { guide, .. }, clouds, trust, survival } =
             strategy.clone();
         check_room(
             "the photons' cache",
@@ -123,7 +125,7 @@ fn widest_merge(object: &WorldObject) -> f32 {
 }
 
 /// The median power of a photon as it is emitted.
-fn usual_power(world: &World, guide: &EmissionGuide, sequence: Sequence) -> f32 {
+fn usual_power(world: &World, guide: &EmissionGuide, sequence: PhotonSequence) -> f32 {
     let power =
         |number: u32| guide.emit::<One>(world, sequence.sampler(number.into())).power.mean().get();
     let mut powers: Vec<f32> = (0..64).map(power).filter(|power| power.is_normal()).collect();

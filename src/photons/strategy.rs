@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 /// It changes the noise and the speed of a render, and not the image that it converges to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Strategy {
-    pub caustics: Option<Population>,
+    pub caustics: Option<PhotonPopulation>,
     pub cache: Option<CacheStrategy>,
 }
 
 /// One kind of photons.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Population {
+pub struct PhotonPopulation {
     pub guide: EmissionGuide,
     /// Photons for each camera path.
     pub per_path: f32,
@@ -24,7 +24,7 @@ pub struct Population {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CacheStrategy {
-    pub photons: Population,
+    pub photons: PhotonPopulation,
     /// Where photons are steered after a diffuse bounce.
     pub clouds: Aim,
     /// 1, or 0 if paths have less error than the cache, which then serves tiny lights alone.

@@ -17,14 +17,14 @@ const BATCH: u32 = WAVE_PATHS as u32 / 8;
 
 /// The random numbers of some photons: a stretch of one Sobol sequence.
 #[derive(Clone, Copy)]
-pub struct Sequence {
+pub struct PhotonSequence {
     pub seed: u64,
     pub stream: u32,
     pub first: u32,
     pub count: u32,
 }
 
-impl Sequence {
+impl PhotonSequence {
     #[inline(always)]
     pub fn sampler<L: Lanes>(&self, number: Int<L>) -> Sampler<L> {
         // No pixel's sequence has its top bit set.
@@ -37,7 +37,7 @@ pub struct PhotonPass<'a> {
     pub settings: TraceSettings<'a>,
     pub guide: &'a EmissionGuide,
     pub goal: Goal<'a>,
-    pub sequence: Sequence,
+    pub sequence: PhotonSequence,
     /// The number of photons that MIS reckons with.
     pub weighed_as: f32,
     pub progress: &'a dyn Progress,

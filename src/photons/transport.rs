@@ -1,7 +1,7 @@
 //! What a photon does at each vertex: adjoint scattering (Veach 1997, chapter 5), and leaving its
 //! power for a merge or in the radiance cache.
 
-use super::beams::{BEAM_WORDS, Beam, MergeRadius};
+use super::beams::{BEAM_WORDS, MergeRadius, PhotonBeam};
 use super::cache::{Arrivals, Cells, Deposits};
 use super::learning::Deposit;
 use super::mis::{
@@ -14,7 +14,7 @@ use crate::math::Vector;
 use crate::optics::{Bsdf, BsdfSample};
 use crate::sampling::{Aim, AimedRay, Dimension};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, record};
-use crate::wavefront::{Interaction, Observer, Path, PathHit, Transport, Vertex};
+use crate::wavefront::{Interaction, Path, PathHit, PathObserver, Transport, Vertex};
 use crate::world::{Shading, World};
 
 /// At grazing angles the adjoint BSDF has no bound, and photons would be fireflies.
@@ -124,7 +124,7 @@ impl<L: Lanes> Transport<L> for PhotonTransport<'_> {
     }
 }
 
-impl<L: Lanes> Observer<L, PhotonState<L>> for PhotonTransport<'_> {
+impl<L: Lanes> PathObserver<L, PhotonState<L>> for PhotonTransport<'_> {
     /// Keeps beams, but for those straight from a light, which next-event estimation finds.
     fn travelling(&mut self, lanes: Mask<L>, path: &PhotonPath<L>, length: Float<L>) {
         let Goal::Caustics(_, radius) = self.goal else { return };
@@ -134,7 +134,7 @@ impl<L: Lanes> Observer<L, PhotonState<L>> for PhotonTransport<'_> {
                 & self.world.media.turbidity(path.media.winner).is_cloudy();
             if lanes.any() {
                 let (beam, is_near) =
-                    Beam::along(self.world, (path, length), self.unplaced(path), &radius);
+                    PhotonBeam::along(self.world, (path, length), self.unplaced(path), &radius);
                 let is_finite = beam.photon.power.is_finite() & beam.photon.point.is_finite();
                 append(&mut self.output.beams, beam, lanes & is_near & is_finite);
             }

@@ -10,8 +10,8 @@ use crate::error::Result;
 use crate::optics::MaterialKind;
 use crate::photons::learning::{self, Deposit};
 use crate::photons::{
-    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, MergeRadius, PhotonSource, Population,
-    Sequence, Strategy, TraceRequest,
+    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, MergeRadius, PhotonPopulation,
+    PhotonSequence, PhotonSource, Strategy, TraceRequest,
 };
 use crate::photons::{DEPOSITS_A_BIN, FIRST_LEVEL, RADIUS};
 use std::sync::Arc;
@@ -48,8 +48,8 @@ struct Pilot<'a> {
 
 /// The photons of one round.
 struct Round {
-    caustics: Option<(Caustics, Sequence)>,
-    cache: Option<(Cache, Sequence, Vec<Deposit>)>,
+    caustics: Option<(Caustics, PhotonSequence)>,
+    cache: Option<(Cache, PhotonSequence, Vec<Deposit>)>,
 }
 
 /// Learns how photons should serve the view of `grid`. A count of photons overrides what is learned of
@@ -78,7 +78,8 @@ pub fn learn<'a>(
     let guide =
         EmissionGuide::new(world.lights.count(), learning::first_guess(world, &survey.log.visits))
             .along_spots(world);
-    let population = Population { guide, per_path: PILOT_PHOTONS, rays_each: 1.0, kept_each: 1.0 };
+    let population =
+        PhotonPopulation { guide, per_path: PILOT_PHOTONS, rays_each: 1.0, kept_each: 1.0 };
     let clouds = learning::clouds(world, &survey.log.visits);
     let cells = (!clouds.targets().is_empty())
         .then(|| source.cells(f64::from(grid.paths()) / 8.0))
@@ -123,7 +124,7 @@ impl Pilot<'_> {
     fn trace(&mut self, round: u32) -> Result<Round> {
         let (samples, progress) = (self.grid.samples(), self.grid.progress);
         let usual = PILOT_PHOTONS * self.grid.paths() as f32;
-        let sequence = |kind: u32, count: f32| Sequence {
+        let sequence = |kind: u32, count: f32| PhotonSequence {
             seed: self.seed,
             stream: 1 << 29 | round << 1 | kind,
             first: 0,
@@ -253,11 +254,11 @@ impl Pilot<'_> {
     }
 }
 
-fn note_costs(photons: &mut Population, sequence: Sequence, rays: u64, kept: usize) {
+fn note_costs(photons: &mut PhotonPopulation, sequence: PhotonSequence, rays: u64, kept: usize) {
     photons.rays_each = (rays as f32 / sequence.count as f32).max(1.0);
     photons.kept_each = (kept as f32 / sequence.count as f32).max(1e-3);
 }
 
-fn photon_cost(photons: &Population) -> f64 {
+fn photon_cost(photons: &PhotonPopulation) -> f64 {
     START + PHOTON_RAY * f64::from(photons.rays_each) + KEEP * f64::from(photons.kept_each)
 }

@@ -1,11 +1,11 @@
 //! Absorbing along each ray by the Beer-Lambert law, and listing the paths by what they met.
 
-use super::{Cast, Observer, Path, PathHit, Wave};
+use super::{Cast, Path, PathHit, PathObserver, Wave};
 use crate::simd::{Int, Lanes, Mask, Record, kernel};
 use crate::world::World;
 
 impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
-    pub(super) fn classify<O: Observer<L, P>>(&mut self, cast: Cast, observer: &mut O) {
+    pub(super) fn classify<O: PathObserver<L, P>>(&mut self, cast: Cast, observer: &mut O) {
         let world = self.world;
         self.hits.clear();
         self.escaped.clear();

@@ -7,7 +7,7 @@
 
 use super::null::null_scattering;
 use super::spawn::{SpawnPoints, spawn_points};
-use super::{Cast, Interaction, Observer, Path, PathHit, RaySegment, Resolution, Wave};
+use super::{Cast, Interaction, Path, PathHit, PathObserver, RaySegment, Resolution, Wave};
 use crate::accel::{Crossing, Query};
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel, record};
 use crate::world::{Shading, Surface, SurfacePoint, World};
@@ -133,7 +133,7 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
 }
 
 impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
-    pub(super) fn cross_interfaces<O: Observer<L, P>>(&mut self, cast: Cast, observer: &mut O) {
+    pub(super) fn cross_interfaces<O: PathObserver<L, P>>(&mut self, cast: Cast, observer: &mut O) {
         let always_pass = cast == Cast::Shadow || O::SEES_EVERY_SURFACE;
         kernel!(L, {
             for at in self.surfaces.groups::<L>() {
@@ -151,7 +151,12 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         }
     }
 
-    fn look_ahead(&mut self, cast: Cast, always_pass: bool, observer: &mut impl Observer<L, P>) {
+    fn look_ahead(
+        &mut self,
+        cast: Cast,
+        always_pass: bool,
+        observer: &mut impl PathObserver<L, P>,
+    ) {
         kernel!(L, {
             for at in self.interfaces[0].groups() {
                 self.batch.set(at, self.interfaces[0].get(at).1.ahead());
@@ -182,7 +187,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         interface: Interface<L, P>,
         [live, open]: [Mask<L>; 2],
         cast: Cast,
-        observer: &mut impl Observer<L, P>,
+        observer: &mut impl PathObserver<L, P>,
     ) {
         self.interfaces[1].push(live & open, interface);
         let (world, closed, mut interaction) = (self.world, live & !open, interface.interaction);

@@ -1,6 +1,6 @@
 //! Starting paths in the right media, for a camera or a light that may be inside a dielectric.
 
-use super::{Observer, Path, RaySegment, Wave};
+use super::{Path, PathObserver, RaySegment, Wave};
 use crate::accel::Query;
 use crate::simd::{Lanes, Mask, Record, inlined, kernel};
 
@@ -24,7 +24,11 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
 
     /// Finds the media of the paths that were held, and sets them going. `ready` may amend
     /// each once its media are known.
-    pub fn launch(&mut self, ready: impl Fn(&mut Path<L, P>), observer: &mut impl Observer<L, P>) {
+    pub fn launch(
+        &mut self,
+        ready: impl Fn(&mut Path<L, P>),
+        observer: &mut impl PathObserver<L, P>,
+    ) {
         while !self.starting.is_empty() {
             std::mem::swap(&mut self.paths, &mut self.starting);
             self.intersect(Query::Closest);
@@ -37,7 +41,7 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
     fn enter_media(
         &mut self,
         ready: &impl Fn(&mut Path<L, P>),
-        observer: &mut impl Observer<L, P>,
+        observer: &mut impl PathObserver<L, P>,
     ) {
         let (world, mut at) = (self.world, 0);
         self.starting.filter_map(

@@ -27,7 +27,7 @@ mod unseen;
 
 pub use counters::{Counters, Stage};
 pub use intersect::{Cast, JournalEntry};
-pub use observer::{Observer, Resolution};
+pub use observer::{PathObserver, Resolution};
 pub use path::{Interaction, Path, PathHit, ROULETTE_BELOW, RaySegment};
 pub use random_walk::{Collision, VolumeTransport};
 pub use shadow::{Delivery, ShadowWave};
@@ -121,7 +121,7 @@ impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
 
     /// Takes each path to the hit that [`Self::intersect`] found. After a false hit it waits for
     /// its next ray. Otherwise it is listed as escaped, collided, at a bubble, or at a surface to shade.
-    pub fn resolve_media(&mut self, observer: &mut impl Observer<L, P>) {
+    pub fn resolve_media(&mut self, observer: &mut impl PathObserver<L, P>) {
         self.interactions.clear();
         self.classify(Cast::Path, observer);
         self.cross_interfaces(Cast::Path, observer);

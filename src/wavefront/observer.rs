@@ -17,7 +17,7 @@ pub struct Resolution<'a, L: Lanes, P> {
     pub medium_error: Mask<L>,
 }
 
-pub trait Observer<L: Lanes, P> {
+pub trait PathObserver<L: Lanes, P> {
     /// Whether lone spheres are crossed a surface at a time, and not in closed form, and thin sheets
     /// are always passed.
     const SEES_EVERY_SURFACE: bool = false;
@@ -38,4 +38,4 @@ pub trait Observer<L: Lanes, P> {
     fn resolved(&mut self, _resolution: Resolution<L, P>) {}
 }
 
-impl<L: Lanes, P> Observer<L, P> for () {}
+impl<L: Lanes, P> PathObserver<L, P> for () {}

@@ -18,7 +18,7 @@ const FEW: usize = 1024;
 
 /// Primitives of one kind, as a range of that kind's order.
 #[derive(Clone, Copy)]
-pub struct Leaf {
+pub struct LeafRange {
     pub kind: NodeKind,
     pub first: u32,
     pub count: u8,
@@ -28,17 +28,17 @@ pub struct BinaryNode {
     pub aabb: Aabb,
     pub costs: Costs,
     /// Set where the subtree is best as one leaf.
-    pub leaf: Option<Leaf>,
+    pub leaf: Option<LeafRange>,
     pub halves: Option<Box<[BinaryNode; 2]>>,
 }
 
 impl BinaryNode {
-    pub fn leaf(aabb: Aabb, leaf: Leaf) -> Self {
+    pub fn leaf(aabb: Aabb, leaf: LeafRange) -> Self {
         Self { aabb, costs: Costs::of_leaf(aabb, leaf), leaf: Some(leaf), halves: None }
     }
 
     /// The parent of two subtrees, which may have the choice to be one leaf instead.
-    pub fn over(halves: [Self; 2], leaf: Option<Leaf>) -> Self {
+    pub fn over(halves: [Self; 2], leaf: Option<LeafRange>) -> Self {
         let aabb = halves[0].aabb.join(halves[1].aabb);
         let (costs, leaf) = Costs::over(&halves, aabb, leaf);
         Self { aabb, costs, leaf, halves: Some(Box::new(halves)) }

@@ -1,7 +1,7 @@
 //! Choosing the eight children of each node so that the tree's SAH cost is least (Ylitie, Karras
 //! and Laine 2017).
 
-use super::binary::{BinaryNode, Leaf};
+use super::binary::{BinaryNode, LeafRange};
 use super::prim_ref::Aabb;
 use crate::accel::tree::NodeKind;
 
@@ -11,14 +11,18 @@ use crate::accel::tree::NodeKind;
 pub struct Costs([f32; 7]);
 
 impl Costs {
-    pub fn of_leaf(aabb: Aabb, leaf: Leaf) -> Self {
+    pub fn of_leaf(aabb: Aabb, leaf: LeafRange) -> Self {
         // The term in the count prefers smaller leaves where areas tie, since fewer rays hit them.
         let steps = if leaf.kind == NodeKind::Triangles { 1.5 } else { 1.0 };
         Self([aabb.area() * (steps + 0.02 * f32::from(leaf.count)); 7])
     }
 
     /// The costs of the parent of two subtrees, and `leaf` again if that is cheaper than a node.
-    pub fn over(halves: &[BinaryNode; 2], aabb: Aabb, leaf: Option<Leaf>) -> (Self, Option<Leaf>) {
+    pub fn over(
+        halves: &[BinaryNode; 2],
+        aabb: Aabb,
+        leaf: Option<LeafRange>,
+    ) -> (Self, Option<LeafRange>) {
         let as_node = aabb.area() + share(halves, 8).0;
         let leaf = leaf.filter(|&leaf| Self::of_leaf(aabb, leaf).whole() <= as_node);
         let mut costs = leaf.map_or(Self([as_node; 7]), |leaf| Self::of_leaf(aabb, leaf));

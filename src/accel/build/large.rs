@@ -1,6 +1,6 @@
 //! Telling the large primitives from the rest, and grouping them into leaves.
 
-use super::binary::{BinaryNode, Leaf};
+use super::binary::{BinaryNode, LeafRange};
 use super::partition::summarise;
 use super::prim_ref::{Aabb, PrimRef};
 use crate::accel::large::LargeLeaf;
@@ -18,9 +18,9 @@ const APART: f32 = 0.25;
 
 /// Primitives by the exponent of their area: their count and the box around them.
 #[derive(Clone, Copy)]
-pub struct Sizes([(u32, Aabb); 256]);
+pub struct SizeHistogram([(u32, Aabb); 256]);
 
-impl Sizes {
+impl SizeHistogram {
     pub fn of_all(prims: &[PrimRef]) -> Self {
         summarise(prims, Self::of, Self::merge)
     }
@@ -76,7 +76,8 @@ pub fn size(prim: &PrimRef) -> usize {
 /// primitive references.
 pub fn large_leaves(large: &BinaryNode) -> Vec<(Aabb, Range<usize>)> {
     let Some(halves) = &large.halves else {
-        let range = |leaf: Leaf| leaf.first as usize..leaf.first as usize + usize::from(leaf.count);
+        let range =
+            |leaf: LeafRange| leaf.first as usize..leaf.first as usize + usize::from(leaf.count);
         return large.leaf.map(|leaf| (large.aabb, range(leaf))).into_iter().collect();
     };
     let mut parts: Vec<_> = halves.iter().flat_map(large_leaves).collect();

@@ -1,6 +1,6 @@
 //! Copying shapes into leaves.
 
-use super::binary::Leaf;
+use super::binary::LeafRange;
 use super::prim_ref::Aabb;
 use crate::accel::large::LargeLeaf;
 use crate::accel::leaf::{LeafWords, SPLIT_BIT, write_leaf};
@@ -22,7 +22,7 @@ pub struct LeafShapes<'a, P> {
 }
 
 impl<P: Primitive + Pod> LeafShapes<'_, P> {
-    pub fn write(&self, Leaf { first, count, .. }: Leaf, words: &mut LeafWords) {
+    pub fn write(&self, LeafRange { first, count, .. }: LeafRange, words: &mut LeafWords) {
         let order = &self.order[first as usize..];
         // Leaves are written in order, and their shapes lie anywhere.
         for &later in order.iter().skip(2 * P::LANES).take(P::LANES) {

@@ -27,7 +27,7 @@ use crate::geometry::{MAX_PRIMITIVES, Sphere};
 use crate::progress::Progress;
 use binary::{BinaryNode, Splitter};
 use bytemuck::Pod;
-use large::Sizes;
+use large::SizeHistogram;
 use leaves::LeafShapes;
 use partition::partition;
 use prim_ref::PrimRef;
@@ -64,7 +64,7 @@ impl Bvh {
         }
         let (triangles, spheres) = (&*primitives.triangles(), primitives.spheres);
         let (mut a, mut b) = rayon::join(|| PrimRefs::of(triangles), || PrimRefs::of(spheres));
-        let sizes = [&a, &b].map(|prims| Sizes::of_all(&prims.all[..prims.valid]));
+        let sizes = [&a, &b].map(|prims| SizeHistogram::of_all(&prims.all[..prims.valid]));
         let large_size = sizes[0].merge(sizes[1]).least_large();
         rayon::join(|| a.put_large_first(large_size), || b.put_large_first(large_size));
         let split_ids = match splits {

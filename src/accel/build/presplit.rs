@@ -30,7 +30,7 @@ pub fn presplit(prims: &mut [PrimRef], triangles: &[Triangle], mean_area: f64) -
     let least_waste = LEAST_WASTE * mean_area;
     let wasteful = prims.par_iter_mut().filter(|prim| f64::from(prim.0.area()) > least_waste);
     let fragments = wasteful.flat_map_iter(|prim| {
-        let mut splitter = Splitter { whole: *prim, least_waste, fragments: Vec::new() };
+        let mut splitter = Fragmenter { whole: *prim, least_waste, fragments: Vec::new() };
         splitter.split(triangles[prim.index() as usize].map(double).into_iter().collect(), 0);
         let last = splitter.fragments.pop();
         if let Some(last) = last.filter(|_| !splitter.fragments.is_empty()) {
@@ -41,13 +41,13 @@ pub fn presplit(prims: &mut [PrimRef], triangles: &[Triangle], mean_area: f64) -
     fragments.collect()
 }
 
-struct Splitter {
+struct Fragmenter {
     whole: PrimRef,
     least_waste: f64,
     fragments: Vec<PrimRef>,
 }
 
-impl Splitter {
+impl Fragmenter {
     fn split(&mut self, polygon: Polygon, depth: u32) {
         let bounds = Bounds::of(polygon.iter().copied());
         let size = bounds.size();

@@ -1,6 +1,6 @@
 //! Full-sweep SAH splits, for the bottom of the tree. They count whole leaves, and so fill them.
 
-use super::binary::{BinaryNode, Leaf, Splitter};
+use super::binary::{BinaryNode, LeafRange, Splitter};
 use super::prim_ref::{Aabb, PrimRef};
 use std::ops::Range;
 
@@ -75,7 +75,7 @@ fn around(prims: &[PrimRef; MOST], indices: &[u8]) -> Aabb {
 
 impl Sweep<'_> {
     fn split(&mut self, range: Range<usize>) -> BinaryNode {
-        let leaf = (range.len() <= self.splitter.lanes).then(|| Leaf {
+        let leaf = (range.len() <= self.splitter.lanes).then(|| LeafRange {
             kind: self.splitter.kind,
             first: (self.first + range.start) as u32,
             count: range.len() as u8,

@@ -1,6 +1,6 @@
 //! The 8-wide tree before it is laid out: its shape, and the room that each subtree needs.
 
-use super::binary::{BinaryNode, Leaf};
+use super::binary::{BinaryNode, LeafRange};
 use super::collapse::children;
 use super::prim_ref::Aabb;
 use crate::accel::tree::NodeKind;
@@ -12,7 +12,7 @@ pub const PARALLEL_DEPTH: usize = 4;
 /// A node or a leaf.
 pub struct WideNode {
     pub aabb: Aabb,
-    pub leaf: Option<Leaf>,
+    pub leaf: Option<LeafRange>,
     pub children: Vec<WideNode>,
     /// Nodes, triangle leaves and sphere leaves, as `NodeKind` numbers them.
     pub counts: [u32; 3],

@@ -29,7 +29,7 @@ pub struct Shell<'a> {
 
 /// What a closed shell is to the solid.
 #[derive(Clone, Copy, PartialEq)]
-enum Role {
+enum ShellRole {
     Matter,
     Cavity,
     /// It is flat, or it is the reverse side of a shell that was written twice.
@@ -58,8 +58,8 @@ pub fn face_outward(
 
     let (mut volume, mut solid) = (0.0, 0);
     let mut kept = vec![false; order.len()];
-    for (shell, role) in shells.iter().zip(roles).filter(|pair| pair.1 != Role::Nothing) {
-        let is_cavity = role == Role::Cavity;
+    for (shell, role) in shells.iter().zip(roles).filter(|pair| pair.1 != ShellRole::Nothing) {
+        let is_cavity = role == ShellRole::Cavity;
         for &triangle in shell.triangles {
             if is_cavity != (shell.volume < 0.0) {
                 surface.reverse(triangle as usize);
@@ -74,9 +74,14 @@ pub fn face_outward(
     Ok((volume.max(0.0), shells.len() - solid as usize))
 }
 
-fn find_roles(surface: &Topology, shells: &[Shell], progress: &dyn Progress) -> Result<Vec<Role>> {
-    let role = |shell: &Shell| if shell.volume == 0.0 { Role::Nothing } else { Role::Matter };
-    let mut roles: Vec<Role> = shells.iter().map(role).collect();
+fn find_roles(
+    surface: &Topology,
+    shells: &[Shell],
+    progress: &dyn Progress,
+) -> Result<Vec<ShellRole>> {
+    let role =
+        |shell: &Shell| if shell.volume == 0.0 { ShellRole::Nothing } else { ShellRole::Matter };
+    let mut roles: Vec<ShellRole> = shells.iter().map(role).collect();
     if shells.iter().all(|shell| shell.volume >= 0.0) {
         return Ok(roles);
     }
@@ -100,15 +105,15 @@ fn find_roles(surface: &Topology, shells: &[Shell], progress: &dyn Progress) -> 
             larger.clear();
             tree.near(Bounds::of([point]), |other| larger.extend((other < rank).then_some(other)));
             larger.sort_unstable();
-            larger.retain(|&other| roles[largest_first[other as usize]] != Role::Nothing);
+            larger.retain(|&other| roles[largest_first[other as usize]] != ShellRole::Nothing);
             larger.iter().rfind(|&&other| holds(other, point)).is_some_and(|&around| {
                 is_twin = shells[shell].coincides_with(ranked(around));
                 let opposed = (ranked(around).volume < 0.0) != (shells[shell].volume < 0.0);
-                opposed && roles[largest_first[around as usize]] == Role::Matter
+                opposed && roles[largest_first[around as usize]] == ShellRole::Matter
             })
         });
         if is_cavity {
-            roles[shell] = if is_twin { Role::Nothing } else { Role::Cavity };
+            roles[shell] = if is_twin { ShellRole::Nothing } else { ShellRole::Cavity };
         }
     }
     Ok(roles)

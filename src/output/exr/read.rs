@@ -3,7 +3,7 @@
 use super::checksum::checksum;
 use super::{ATTRIBUTE, BATCH, Label, NOISY, RAW, VERSIONS, names};
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Holdings, MAX_SAMPLES, Tally, Window};
+use crate::film::{Channel, Film, Holdings, MAX_SAMPLES, PixelTally, Window};
 use crate::output::Identity;
 use crate::progress::Progress;
 use exr::block::UncompressedBlock;
@@ -62,7 +62,7 @@ impl Part {
         if let Some(adaptive) = self.holdings.adaptive {
             film.make_adaptive()?.standing = adaptive.standing;
         }
-        let tallied = Tally::NAMES.map(|name| index_of(header, name));
+        let tallied = PixelTally::NAMES.map(|name| index_of(header, name));
 
         let mut chunks = reader.all_chunks(true).map_err(|why| damaged(path, why))?;
         while chunks.len() > 0 {
@@ -195,7 +195,7 @@ fn store_tallies(
         for (tally, value) in tallies.iter_mut().zip(values(&line, header)) {
             let mut fields = tally.to_floats();
             fields[field] = value;
-            *tally = Tally::from_floats(fields);
+            *tally = PixelTally::from_floats(fields);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::checksum::checksum;
 use super::{ATTRIBUTE, BATCH, ERROR, Label, NOISY, RAW, VERSIONS, names};
-use crate::film::{Channel, Film, Rows, Tally};
+use crate::film::{Channel, Film, PixelTally, Rows};
 use crate::output::{Denoised, Identity};
 use crate::progress::Progress;
 use exr::block::writer::ChunksWriter;
@@ -118,7 +118,7 @@ impl Exr<'_> {
                 let tallies = &tallies[y * pixels.len()..];
                 pixels.zip(tallies).for_each(|(pixel, tally)| *pixel = tally.to_floats());
             };
-            add(Tally::NAMES.map(Into::into).into(), Box::new(read));
+            add(PixelTally::NAMES.map(Into::into).into(), Box::new(read));
         }
         if !prefix.is_empty() {
             let shown = self.shown();

@@ -19,16 +19,16 @@ pub struct Deposits<'a> {
     unit: f32,
     /// By bin: all the light that leaves the spheres, the direct light that arrives at them, and the
     /// directions that this comes from. Direct light has left no readable sphere before.
-    outgoing: Sums,
-    incident: Sums,
-    directions: Sums,
+    outgoing: PowerSums,
+    incident: PowerSums,
+    directions: PowerSums,
     /// By cell: the offsets of the first two, weighted by power.
-    moments: [Sums; 2],
+    moments: [PowerSums; 2],
 }
 
-struct Sums(Vec<[AtomicU64; 3]>);
+struct PowerSums(Vec<[AtomicU64; 3]>);
 
-impl Sums {
+impl PowerSums {
     fn zeros(count: usize) -> Self {
         Self((0..count).into_par_iter().map(|_| Default::default()).collect())
     }
@@ -63,7 +63,7 @@ pub struct Arrivals<'a, L: Lanes> {
 
 record! {
     /// All the direct light at a cell, as if it came from one bin's mean direction.
-    pub struct Beam<L> {
+    pub struct DirectLight<L> {
         pub toward_light: Vector<L>,
         pub irradiance: Rgb<L>,
     }
@@ -85,8 +85,8 @@ impl<'a> Deposits<'a> {
     pub const BYTES_PER_BIN: usize = 3 * (size_of::<[u64; 3]>() + size_of::<[f32; 3]>());
 
     pub fn new(cells: &'a Cells, usual_power: f32) -> Self {
-        let [outgoing, incident, directions] = [cells.etendues.len(); 3].map(Sums::zeros);
-        let moments = [cells.count(); 2].map(Sums::zeros);
+        let [outgoing, incident, directions] = [cells.etendues.len(); 3].map(PowerSums::zeros);
+        let moments = [cells.count(); 2].map(PowerSums::zeros);
         Self { cells, unit: usual_power / USUAL_POWER, outgoing, incident, directions, moments }
     }
 
@@ -105,8 +105,8 @@ impl<'a> Deposits<'a> {
     fn add<L: Lanes>(
         &self,
         photons: &Arrivals<L>,
-        bins: &Sums,
-        moments: &Sums,
+        bins: &PowerSums,
+        moments: &PowerSums,
     ) -> (Int<L>, Float<L>) {
         let &Arrivals { lanes, cell, centre, direction, power } = photons;
         let (bin, units) = (self.cells.bin(cell.number, direction), power * (1.0 / self.unit));
@@ -117,8 +117,9 @@ impl<'a> Deposits<'a> {
 
     pub fn finish(self) -> RadianceCache {
         let Self { cells, unit, .. } = self;
-        let mut layers = [self.outgoing, self.incident, self.directions].map(Sums::into_floats);
-        let [outgoing_moments, incident_moments] = self.moments.map(Sums::into_floats);
+        let mut layers =
+            [self.outgoing, self.incident, self.directions].map(PowerSums::into_floats);
+        let [outgoing_moments, incident_moments] = self.moments.map(PowerSums::into_floats);
         let gradients = [
             gradients(cells, &layers[0], &outgoing_moments),
             gradients(cells, &layers[1], &incident_moments),
@@ -141,12 +142,15 @@ impl<'a> Deposits<'a> {
             for ((radiance, direction), power) in incident.iter().zip(directions).zip(powers) {
                 let (direction, share) =
                     (Vec3::from(*direction) / power as f32, (power / total) as f32);
-                let beam = (direction.mag() > 0.0 && share > 0.0).then(|| Beam::<One> {
+                let beam = (direction.mag() > 0.0 && share > 0.0).then(|| DirectLight::<One> {
                     toward_light: <[f32; 3]>::from(direction.normalized()).into(),
                     irradiance: Rgb::from(*radiance) * (solid_angle / share),
                 });
                 beams.push(
-                    beam.unwrap_or(Beam { toward_light: 0.0.into(), irradiance: 0.0.into() }),
+                    beam.unwrap_or(DirectLight {
+                        toward_light: 0.0.into(),
+                        irradiance: 0.0.into(),
+                    }),
                 );
             }
         }
@@ -176,14 +180,19 @@ impl RadianceCache {
 
     /// Samples the direct light at the sphere at `centre`.
     #[inline(always)]
-    pub fn beam<L: Lanes>(&self, cell: &Cell<L>, centre: Vector<L>, number: Float<L>) -> Beam<L> {
+    pub fn beam<L: Lanes>(
+        &self,
+        cell: &Cell<L>,
+        centre: Vector<L>,
+        number: Float<L>,
+    ) -> DirectLight<L> {
         let beams = DistributionId {
             first: cell.number * (self.bins_each + 1),
             count: self.bins_each.into(),
         };
-        let beam: Beam<L> =
+        let beam: DirectLight<L> =
             self.beams.get(cell.number * self.bins_each + self.by_power.pick(beams, number).index);
-        Beam {
+        DirectLight {
             irradiance: beam.irradiance * relative_light(&self.gradients[1], cell, centre),
             ..beam
         }

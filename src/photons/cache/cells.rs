@@ -65,7 +65,7 @@ pub struct Cells {
 
 /// The spheres in one cell.
 #[derive(Clone)]
-pub(super) struct Contents {
+pub(super) struct CellContents {
     count: u32,
     /// What they would show if none hid another's surface.
     pub area: f64,
@@ -127,7 +127,7 @@ impl Cells {
     fn measure(&mut self, world: &World, count: usize) {
         let directions: Vec<_> = (0..self.bins_each()).map(|bin| self.direction(bin)).collect();
         let solid_angle = 4.0 * PI / directions.len() as f64;
-        let measure = |(number, contents): (usize, Contents)| {
+        let measure = |(number, contents): (usize, CellContents)| {
             let exposed = exposed_shares(world, &contents, &directions);
             let etendues: Vec<f32> =
                 exposed.iter().map(|share| (contents.area * solid_angle) as f32 * share).collect();
@@ -155,9 +155,9 @@ impl Cells {
         self.etendues = measured.into_iter().flat_map(|(_, etendues, _)| etendues).collect();
     }
 
-    fn contents(&self, world: &World, count: usize) -> Vec<Contents> {
+    fn contents(&self, world: &World, count: usize) -> Vec<CellContents> {
         const CHUNK: usize = 1 << 16;
-        let empty = Contents {
+        let empty = CellContents {
             count: 0,
             area: 0.0,
             bounds: Bounds::EMPTY,
@@ -206,7 +206,7 @@ impl Cells {
 
     /// Whether a surface that can hide spheres or block light may pass through a cell. The spheres on
     /// its two sides would be lit quite differently, and no mean would do for both.
-    fn is_cut(&self, world: &World, contents: &Contents, radius: f64) -> bool {
+    fn is_cut(&self, world: &World, contents: &CellContents, radius: f64) -> bool {
         let (bounds, mut cut) = (contents.bounds.grown(1.01 * radius), false);
         world.bvh.near([single(bounds.min), single(bounds.max)], |number| {
             let object = world.primitives.tag_of(number).object();

@@ -1,6 +1,6 @@
 //! How much of the surface of overlapping spheres is left, since each hides part of the other.
 
-use super::cells::Contents;
+use super::cells::CellContents;
 use crate::math::{Vector, double};
 use crate::sampling::{Dimension, Sampler, warp};
 use crate::simd::One;
@@ -12,7 +12,7 @@ const PROBES: usize = 256;
 /// For each direction, the share of a cell's area that is surface and faces that way.
 pub(super) fn exposed_shares(
     world: &World,
-    contents: &Contents,
+    contents: &CellContents,
     directions: &[Vector<One>],
 ) -> Vec<f32> {
     if contents.touching.is_empty() {

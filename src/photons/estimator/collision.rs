@@ -2,7 +2,7 @@
 
 use super::merge::toward;
 use super::{Estimator, MisState, WIDEST_SPREAD};
-use crate::photons::beams::Beam;
+use crate::photons::beams::PhotonBeam;
 use crate::photons::mis::{Lobe, Weights};
 use crate::photons::tree::{Discs, Found};
 use crate::sampling::Dimension;
@@ -26,7 +26,7 @@ impl Estimator<'_> {
             let numbers = path.sampler.pair(path.bounces, Dimension::Merge);
             let balls =
                 Discs { centre: point, normal: 0.0.into(), radius, is_coarse: Mask::splat(false) };
-            let Found::<L, Beam<L>> { photon: beam, factor, share } =
+            let Found::<L, PhotonBeam<L>> { photon: beam, factor, share } =
                 self.search.pick(&caustics.beams, (&balls, lanes), numbers)?;
 
             let (depth, photon) = (beam.depth_of(point), beam.photon);

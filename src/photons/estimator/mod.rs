@@ -8,7 +8,7 @@ use super::beams::{BeamTree, MergeRadius};
 use super::cache::{Cells, PixelFootprint, RadianceCache};
 use super::learning::CameraLog;
 use super::mis::{Lobe, Weights, hypotenuse, steering_gain};
-use super::tree::{PhotonTree, Search};
+use super::tree::{PhotonSearch, PhotonTree};
 use super::{EmissionGuide, LightRay};
 use crate::math::Vector;
 use crate::optics::Bsdf;
@@ -86,7 +86,7 @@ pub struct Estimator<'a> {
     world: &'a World,
     pub lighting: Lighting<'a>,
     states: Vec<[u32; STATE_WORDS]>,
-    search: Search,
+    search: PhotonSearch,
     pub log: CameraLog,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Estimator<'a> {
             world,
             lighting,
             states: Vec::new(),
-            search: Search::default(),
+            search: PhotonSearch::default(),
             log: CameraLog::default(),
         }
     }

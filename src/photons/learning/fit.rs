@@ -6,7 +6,7 @@ use crate::accel::Ray;
 use crate::math::{Bounds, double, single};
 use crate::photons::clusters::{Cluster, clusters};
 use crate::photons::emission::DEFENSIVE;
-use crate::photons::{EmissionGuide, Sequence};
+use crate::photons::{EmissionGuide, PhotonSequence};
 use crate::sampling::{Aim, AimedRay, Target};
 use crate::simd::One;
 use crate::world::World;
@@ -41,7 +41,7 @@ struct Sample {
 impl EmissionGuide {
     /// The guide that would have given the least variance, if `sequence` earned these credits.
     #[must_use]
-    pub fn refitted(&self, world: &World, sequence: Sequence, credits: &[Credit]) -> Self {
+    pub fn refitted(&self, world: &World, sequence: PhotonSequence, credits: &[Credit]) -> Self {
         let mut samples: Vec<Sample> = thinned(credits)
             .into_par_iter()
             .filter_map(|credit| self.sample(world, sequence, credit))
@@ -67,7 +67,7 @@ impl EmissionGuide {
     fn sample(
         &self,
         world: &World,
-        sequence: Sequence,
+        sequence: PhotonSequence,
         (number, moment): Credit,
     ) -> Option<Sample> {
         let emitted = self.emit::<One>(world, sequence.sampler(number.into()));

@@ -2,7 +2,7 @@
 
 mod search;
 
-pub use search::{Discs, Found, Search};
+pub use search::{Discs, Found, PhotonSearch};
 
 use super::mis::PhotonWeights;
 use crate::math::{Rgb, Vector};

@@ -42,7 +42,7 @@ pub struct Found<L: Lanes, R> {
 }
 
 /// The working memory of a search.
-pub struct Search {
+pub struct PhotonSearch {
     /// Each word of the discs.
     discs: [[u32; MAX_WIDTH]; 8],
     /// The visits of this level and of the next, in order of lane.
@@ -55,7 +55,7 @@ pub struct Search {
     weights: Vec<[[f32; 8]; 2]>,
 }
 
-impl Default for Search {
+impl Default for PhotonSearch {
     fn default() -> Self {
         let most = MAX_WIDTH * MOST_OPENED;
         Self {
@@ -69,7 +69,7 @@ impl Default for Search {
     }
 }
 
-impl Search {
+impl PhotonSearch {
     /// Picks photons in proportion to their power, Epanechnikov's kernel, and the MIS weight that they
     /// would have on a matt surface. `None` if no disc has any.
     pub fn pick<L: Lanes, R: Record<L>, const WORDS: usize>(
@@ -245,7 +245,7 @@ mod tests {
             words
         };
         let tree = PhotonTree::new((0..).zip(&points).map(words).collect());
-        let mut search = Search::default();
+        let mut search = PhotonSearch::default();
         for (radius, is_coarse) in [(0.02f32, false), (0.1, false), (0.7, false), (0.1, true)] {
             let (centre, normal) = ([0.4, 0.0, 0.5].into(), [0.0, 1.0, 0.0].into());
             let disc =

@@ -19,7 +19,7 @@ const LEAST_WETTED: f64 = 0.1;
 
 /// The discriminant is the priority.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+enum DrinkRole {
     /// Wholly inside a container's own matter, as a bubble in the base of a glass is.
     Inclusion = 1,
     Container = 2,
@@ -71,7 +71,7 @@ pub fn choose(model: &mut Model) -> Option<String> {
 }
 
 /// The role of each material in or around a container that some other solid cuts into.
-fn roles(bodies: &[Body]) -> Vec<(Role, usize)> {
+fn roles(bodies: &[Body]) -> Vec<(DrinkRole, usize)> {
     let mut roles = vec![None; bodies.len()];
     for (index, container) in bodies.iter().enumerate() {
         let is_near =
@@ -81,20 +81,22 @@ fn roles(bodies: &[Body]) -> Vec<(Role, usize)> {
         let held: Vec<usize> =
             near.iter().copied().filter(|&other| container.holds(&bodies[other])).collect();
         let cuts_in = |&other: &usize| 0.0 < wetted(other) && wetted(other) < 1.0;
-        if !held.iter().any(cuts_in) || roles[index].is_some_and(|role| role != Role::Surrounding) {
+        if !held.iter().any(cuts_in)
+            || roles[index].is_some_and(|role| role != DrinkRole::Surrounding)
+        {
             continue;
         }
-        roles[index] = Some(Role::Container);
+        roles[index] = Some(DrinkRole::Container);
         let wettest = held.iter().copied().max_by(|&a, &b| wetted(a).total_cmp(&wetted(b)));
         let liquid = wettest.filter(|&wettest| wetted(wettest) >= LEAST_WETTED);
         for other in near {
             let is_around = bodies[other].bounds.join(container.bounds) == bodies[other].bounds;
             roles[other] = Some(match roles[other] {
-                Some(Role::Container) => Role::Container,
-                _ if wetted(other) == 1.0 => Role::Inclusion,
-                _ if Some(other) == liquid => Role::Liquid,
-                _ if is_around => Role::Surrounding,
-                known => known.unwrap_or(Role::Floating),
+                Some(DrinkRole::Container) => DrinkRole::Container,
+                _ if wetted(other) == 1.0 => DrinkRole::Inclusion,
+                _ if Some(other) == liquid => DrinkRole::Liquid,
+                _ if is_around => DrinkRole::Surrounding,
+                known => known.unwrap_or(DrinkRole::Floating),
             });
         }
     }
@@ -140,7 +142,7 @@ impl<'a> Body<'a> {
     }
 }
 
-impl Role {
+impl DrinkRole {
     fn name(self) -> &'static str {
         match self {
             Self::Inclusion => "inside the container's wall",

@@ -5,7 +5,7 @@
 //! So its deviation is taken from its neighbours, and from itself only as far as those have converged. That
 //! finds the single pixels that hold a glint, for a bias that falls as one over the samples.
 
-use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, Plan, Tally};
+use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, PixelTally, Plan};
 use rayon::prelude::*;
 use std::ops::Range;
 use ultraviolet::Vec4;
@@ -50,14 +50,14 @@ pub fn plan(film: &Film, look: Look, steps: Range<u32>, unbiased: bool) -> Plan 
     Plan { steps, pacing: Pacing::Spread, ends }
 }
 
-fn cost(tally: &Tally) -> f32 {
+fn cost(tally: &PixelTally) -> f32 {
     START + tally.rays_a_sample()
 }
 
 /// What each pixel's number of samples should be in proportion to. Their mean is about 1.
 fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     let (tallies, displayed) = (film.tallies().unwrap_or_default(), look.displayed_error());
-    let measures = |tally: &Tally| {
+    let measures = |tally: &PixelTally| {
         let (error, brightness) =
             (tally.standard_error(tally.count).unwrap_or(0.0), tally.brightness());
         let variance = displayed(brightness, error).powi(2) * tally.count as f32;
@@ -94,8 +94,8 @@ fn mean_around(image: &[Vec4], pixel: usize, width: usize) -> (Vec4, f32) {
 
 /// Each pixel's new count. Counts rise toward one multiple of the weights, which is found by
 /// bisection, so a pixel that is ahead waits for the others.
-fn allot(tallies: &[Tally], weights: &[f32], steps: u32) -> Vec<u32> {
-    let more = |tally: &Tally, share: f32| {
+fn allot(tallies: &[PixelTally], weights: &[f32], steps: u32) -> Vec<u32> {
+    let more = |tally: &PixelTally, share: f32| {
         let most = (tally.count + MOST_A_STEP * steps).min(MAX_SAMPLES);
         (share as u32 / BATCH * BATCH).clamp(tally.count, most) - tally.count
     };

@@ -5,7 +5,7 @@
 //! numbers of samples, and depend on nothing outside them. So no crop, pass or resumption changes where
 //! one stops.
 
-use crate::film::{Film, MAX_SAMPLES, Pacing, Plan, TILE, Tally, Threshold, Window};
+use crate::film::{Film, MAX_SAMPLES, Pacing, PixelTally, Plan, TILE, Threshold, Window};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -123,7 +123,7 @@ fn error(film: &Film, tile: Window, threshold: Threshold) -> f32 {
     tile.squares(BLOCK).map(of_block).fold(pooled, f32::max)
 }
 
-fn tallies(film: &Film, part: Window) -> impl Iterator<Item = &Tally> {
+fn tallies(film: &Film, part: Window) -> impl Iterator<Item = &PixelTally> {
     let tallies = film.tallies().unwrap_or_default();
     film.window.indices_of(part).map(|pixel| &tallies[pixel])
 }

@@ -42,7 +42,7 @@ impl Contacts {
         let [tags, slabs] =
             [self.tags, self.slabs].map(|words| words.into_iter().map(AtomicU32::new).collect());
         let is_exact = self.is_exact.into();
-        let search = Search { layout, tags, slabs, scope, is_exact, progress };
+        let search = ContactSearch { layout, tags, slabs, scope, is_exact, progress };
         let mut found = search.each(numbers, CROWD);
         let solid = |&number: &u32| (layout.object_of(number), layout.solid_of(number));
         let mut crowded = std::mem::take(&mut found.crowded);
@@ -62,7 +62,7 @@ pub fn family(objects: &[WorldObject], index: usize) -> usize {
     objects[index].host.unwrap_or(index)
 }
 
-struct Search<'a> {
+struct ContactSearch<'a> {
     layout: Layout<'a>,
     tags: Vec<AtomicU32>,
     slabs: Vec<AtomicU32>,
@@ -90,7 +90,7 @@ impl Found {
     }
 }
 
-impl Search<'_> {
+impl ContactSearch<'_> {
     /// Marks the contacts of the primitives that have at most so many neighbours.
     fn each(&self, numbers: impl ParallelIterator<Item = u32>, most: usize) -> Found {
         let around = |(mut found, mut neighbours): (Found, Vec<u32>), number| {

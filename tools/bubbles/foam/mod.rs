@@ -15,7 +15,7 @@ use super::{Recipe, air_in, ball_volume, check_room};
 use crate::error::Result;
 use crate::geometry::Sphere;
 use crate::progress::Progress;
-use pass::Pass;
+use pass::FoamPass;
 
 /// The air in a foam for which neither a count nor a fraction is given.
 pub const DEFAULT_AIR: f64 = 0.65;
@@ -65,7 +65,7 @@ pub fn place(
     {
         let radii = [floor, (SPAN * floor).min(1.0)].map(|share| share * largest);
         let before = cloud.checkpoint();
-        Pass { radii, lines_walls, key: key.part(number) }.run(cloud, progress)?;
+        FoamPass { radii, lines_walls, key: key.part(number) }.run(cloud, progress)?;
         let mut added = cloud.since(&before);
         if placed + measure(&added) >= wanted {
             // The largest of the last pass stay. Sorting is stable, so ties fall the same way each time.

@@ -22,7 +22,7 @@ const BLOCK: f64 = 4.0;
 /// Cells between two looks at whether to stop.
 const BATCH: usize = 512;
 
-pub struct Pass {
+pub struct FoamPass {
     /// The least and the greatest.
     pub radii: [f64; 2],
     /// Whether it keeps to the bubbles that lie against the host's surface.
@@ -30,7 +30,7 @@ pub struct Pass {
     pub key: StreamKey,
 }
 
-impl Pass {
+impl FoamPass {
     pub fn run(&self, cloud: &mut Cloud, progress: &dyn Progress) -> Result<()> {
         let grid = cloud.grid;
         let seeds = if self.lines_walls { WALL_SEEDS } else { SEEDS };

@@ -3,7 +3,7 @@
 //! The world is built again only for a scene that depends on the frame, and then from what its
 //! loader has kept.
 
-use super::summary::{Frames, Summary};
+use super::summary::{Frames, RenderSummary};
 use super::{Args, Shot};
 use crate::cli::console::{Console, units};
 use crate::cli::interrupt;
@@ -29,7 +29,7 @@ pub fn run(args: &Args, outputs: Outputs, started: Instant, console: &Console) -
     let first = scenes.load(first_frame)?;
     // Every frame has the first one's camera: one that framed moving objects anew would shake.
     let shot = Shot::of(args, &first, &outputs)?;
-    let mut summary = Summary::new(&shot);
+    let mut summary = RenderSummary::new(&shot);
     summary.frames =
         sequence.as_ref().map(|all| Frames::new(all.frames.clone(), args.animation.fps));
     let pending = (frames[0] == first_frame || !scenes.loader.uses_frame()).then_some(first);
@@ -100,7 +100,7 @@ struct Run<'a> {
     world: Option<World>,
     pilot: Option<SharedPilot>,
     outputs: Outputs,
-    summary: Summary,
+    summary: RenderSummary,
     /// Held from a frame's first ray until the next frame, or until the summary is printed.
     unsaved: Option<interrupt::Deferral>,
 }

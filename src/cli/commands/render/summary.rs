@@ -15,7 +15,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 #[derive(Serialize)]
-pub struct Summary {
+pub struct RenderSummary {
     pub scene: String,
     pub size: [u32; 2],
     pub crop: Window,
@@ -39,7 +39,7 @@ pub struct Summary {
     pub frames: Option<Frames>,
 }
 
-impl Summary {
+impl RenderSummary {
     /// Of a render that has done nothing yet.
     pub fn new(shot: &Shot) -> Self {
         Self {
@@ -113,7 +113,7 @@ impl Frames {
     }
 }
 
-impl Report for Summary {
+impl Report for RenderSummary {
     fn text(&self) -> impl Display {
         let Counters { paths, rays, .. } = self.counters;
         let rate = units::ray_rate(rays, self.render_seconds);
