@@ -1,12 +1,12 @@
 //! Casting batches of rays: the choice of backend and instruction set, and the loop that forms bundles.
 
-use super::bundle::{Bundle, BundleStack, PACKETS};
-use super::handoff::Handoff;
 use super::ray::Batch;
 use super::stream::{Pending, RaySorter, Stream};
-use super::triage::{BundleOutcome, Route, Triage};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar, single};
+use crate::accel::packets::bundle::{Bundle, BundleStack, PACKETS};
+use crate::accel::packets::handoff::Handoff;
+use crate::accel::packets::triage::{BundleOutcome, Route, Triage};
 use crate::error::Result;
 use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, kernel};
 use rayon::prelude::*;

@@ -6,12 +6,12 @@
 
 use super::boxes::Boxes;
 use super::leaf::Leaf;
-use super::packet_leaf::intersect_leaf;
 use super::primitive::Primitive;
 use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::{NodeKind, NodeRef};
 use super::work::Tally;
 use super::{Query, Triangle};
+use crate::accel::packets::packet_leaf::intersect_leaf;
 use crate::geometry::Sphere;
 use crate::simd::{Lanes, Mask, Record};
 

@@ -4,7 +4,7 @@
 //! | Traversal | The lanes hold | File |
 //! |---|---|---|
 //! | Scalar | One ray and one box | `scalar.rs` |
-//! | Packet | Coherent rays, against one box or primitive | `packet.rs`, `bundle.rs` |
+//! | Packet | Coherent rays, against one box or primitive | `packets/` |
 //! | Single ray | The boxes of a node or the primitives of a leaf | `single.rs` |
 //! | Ray stream | The same, with many rays taking turns | `stream/` |
 //!
@@ -12,17 +12,13 @@
 //! past any rounding, and equal distances are ordered by primitive id. So the backend and the order
 //! of traversal never change a hit, and a query can resume just after one.
 
-mod beam;
 mod boxes;
 mod build;
-mod bundle;
 mod caster;
 mod crossing;
-mod handoff;
 mod large;
 mod leaf;
-mod packet;
-mod packet_leaf;
+mod packets;
 mod pages;
 mod primitive;
 mod primitive_set;
@@ -37,7 +33,6 @@ mod stream;
 mod tests;
 mod traversal_ray;
 mod tree;
-mod triage;
 mod triangle;
 mod work;
 

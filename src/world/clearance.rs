@@ -4,7 +4,7 @@
 //! where they are smooth. A slab depends on its cell alone, so it is worked out when it is first needed,
 //! and forgetting it changes nothing.
 
-use super::lights::EmitterKind;
+use super::lighting::EmitterKind;
 use super::{Primitive, World};
 use crate::geometry::{Sphere, area_normal};
 use crate::math::{Bounds, Vector, double, single};

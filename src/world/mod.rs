@@ -4,21 +4,15 @@
 mod clearance;
 mod compositing;
 mod contacts;
-mod environment;
 mod flatten;
-mod highlights;
-mod light_choice;
-mod light_sampling;
-mod lights;
+mod lighting;
 mod maps;
 mod materials;
 mod nesting;
 mod object_tree;
 mod objects;
 mod primitives;
-mod proximity;
 mod ranking;
-mod spots;
 mod summary;
 mod surfaces;
 mod textures;
@@ -27,10 +21,7 @@ mod volumes;
 pub use clearance::ClearanceCache;
 pub use compositing::{Backdrop, Compositing, Role};
 pub use flatten::flatten;
-pub use highlights::Highlights;
-pub use light_choice::Receiver;
-pub use light_sampling::LightSample;
-pub use lights::{Emitter, EmitterKind, Lights};
+pub use lighting::{Emitter, EmitterKind, Highlights, LightSample, Lights, Receiver};
 pub use materials::{MaterialTable, SurfacePoint};
 pub use objects::WorldObject;
 pub use primitives::{Primitive, Primitives};
@@ -114,8 +105,11 @@ impl World {
         primitives.slabs = contacts.slabs;
         progress.report("preparing the lights", 0, 0);
 
-        let scene =
-            lights::LitScene { objects: &objects, materials: &materials, primitives: &primitives };
+        let scene = lighting::LitScene {
+            objects: &objects,
+            materials: &materials,
+            primitives: &primitives,
+        };
         let lights = Lights::new(scene, &lights, &environment, origin);
         compositing.plate.iter_mut().for_each(|plate| plate.lights.pick_like(&lights));
         let surfaces = surfaces::table(&objects, &materials, &ranking, &lights);

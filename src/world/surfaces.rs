@@ -1,6 +1,6 @@
 //! What a hit on each object means, before any shading.
 
-use super::lights::Lights;
+use super::lighting::Lights;
 use super::objects::WorldObject;
 use super::ranking::Ranking;
 use crate::optics::{Material, MaterialKind};

@@ -1,7 +1,7 @@
 //! Where each medium lies, and how light can reach into it.
 
 use super::compositing::{Compositing, Role};
-use super::lights::Lights;
+use super::lighting::Lights;
 use super::objects::WorldObject;
 use super::ranking::Ranking;
 use crate::math::{Bounds, Vector, single};

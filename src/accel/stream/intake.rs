@@ -2,7 +2,7 @@
 //! those that must go on.
 
 use super::slots::{SLOT_ROWS, SLOTS, Slots, WideSlot};
-use crate::accel::handoff::Handoff;
+use crate::accel::packets::handoff::Handoff;
 use crate::accel::ray::Batch;
 use crate::accel::traversal_ray::TraversalRay;
 use crate::accel::tree::Row;

@@ -1,6 +1,6 @@
 //! The state of each ray in flight.
 
-use crate::accel::handoff::SUBTREES;
+use crate::accel::packets::handoff::SUBTREES;
 use crate::accel::traversal_ray::{Interval, TraversalRay};
 use crate::accel::tree::{Node, NodeRef, Row};
 use crate::accel::{Bvh, Crossing, Hit};

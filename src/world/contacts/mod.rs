@@ -3,9 +3,11 @@
 //! A path that meets one of them looks ahead for flush and crossing surfaces. All other hits skip
 //! that, and a sphere with nothing in it or against it is crossed in closed form.
 
+mod proximity;
 mod search;
 mod still;
 
+pub use proximity::FLUSH;
 pub use still::{StillContacts, moved};
 
 use super::object_tree::ObjectTree;

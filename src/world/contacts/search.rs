@@ -1,5 +1,6 @@
 //! Testing primitives against their neighbours in the BVH, and marking those that touch.
 
+use super::proximity::{FLUSH, REACH, Relation, Scale, relate};
 use super::{Contacts, Samples};
 use crate::error::Result;
 use crate::math::{Bounds, single};
@@ -7,7 +8,6 @@ use crate::progress::Progress;
 use crate::simd::{One, Record};
 use crate::world::objects::{Layout, WorldObject};
 use crate::world::primitives::{LONE_BIT, Primitive, SLACK_BITS, slab_of};
-use crate::world::proximity::{FLUSH, REACH, Relation, Scale, relate};
 use rayon::prelude::*;
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};

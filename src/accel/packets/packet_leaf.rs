@@ -1,9 +1,9 @@
 //! Intersecting a ray packet with the primitives of one leaf.
 
-use super::leaf::Leaf;
-use super::primitive::Primitive;
-use super::traversal_ray::{Interval, TraversalRay};
-use super::work::{Tally, Work};
+use crate::accel::leaf::Leaf;
+use crate::accel::primitive::Primitive;
+use crate::accel::traversal_ray::{Interval, TraversalRay};
+use crate::accel::work::{Tally, Work};
 use crate::simd::{Int, Lanes, Mask, One, Record, inlined, set_bits};
 
 /// Narrows the intervals of the `active` rays by the primitives that `chosen` has bits for.

@@ -15,7 +15,7 @@ const DEFENSIVE: f32 = 0.15;
 
 record! {
     /// A light as a ball that shines evenly, or more to one side.
-    pub(super) struct Influence<L> {
+    pub(in crate::world) struct Influence<L> {
         /// Its middle, or for a distant light the direction toward it.
         pub place: Vector<L>,
         /// 1, or 0 for a distant light.
@@ -44,7 +44,7 @@ pub struct LightChoice<L: Lanes> {
 
 impl Lights {
     /// There must be a light. `spare` is a second random number.
-    pub(super) fn choose<L: Lanes>(
+    pub(in crate::world) fn choose<L: Lanes>(
         &self,
         receiver: Receiver<L>,
         [number, spare]: [Float<L>; 2],

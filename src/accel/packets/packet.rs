@@ -1,14 +1,14 @@
 //! SIMD ray packets (Wald, Slusallek, Benthin and Wagner 2001): a ray in each lane.
 
 use super::beam::{BeamKind, BoundsRows};
-use super::boxes::{Boxes, Span};
-use super::leaf::Leaf;
 use super::packet_leaf::{candidates_by_primitive, candidates_by_ray, intersect_first};
-use super::primitive::Primitive;
-use super::ray::Batch;
-use super::traversal_ray::{Interval, TraversalRay};
-use super::work::Tally;
-use super::{Crossing, Hit, Query, Ray};
+use crate::accel::boxes::{Boxes, Span};
+use crate::accel::leaf::Leaf;
+use crate::accel::primitive::Primitive;
+use crate::accel::ray::Batch;
+use crate::accel::traversal_ray::{Interval, TraversalRay};
+use crate::accel::work::Tally;
+use crate::accel::{Crossing, Hit, Query, Ray};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask};
 use std::ops::Range;
 

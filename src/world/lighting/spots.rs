@@ -39,7 +39,7 @@ pub struct Spots(Table);
 
 impl Spots {
     /// From what each light is in the scene, if it is one of its `[[lights]]`.
-    pub(super) fn new(lights: &[Option<&Light>]) -> Self {
+    pub(in crate::world) fn new(lights: &[Option<&Light>]) -> Self {
         let any = lights.iter().any(|light| matches!(light, Some(Light::Spot { .. })));
         Self(lights.iter().filter(|_| any).map(|&light| Cone::of(light)).collect())
     }
@@ -75,7 +75,7 @@ impl Spots {
         (depth < 1.0).then_some(Target { centre, radius, weight: 1.0 })
     }
 
-    pub(super) fn words(&self) -> &[u32] {
+    pub(in crate::world) fn words(&self) -> &[u32] {
         self.0.words()
     }
 }

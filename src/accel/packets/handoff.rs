@@ -1,6 +1,6 @@
 //! Handing rays from packet traversal to the ray stream, each with the subtrees that it has left.
 
-use super::tree::{NodeRef, Row};
+use crate::accel::tree::{NodeRef, Row};
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, to_rows};
 
 /// The most subtrees that one ray can bring.

@@ -11,16 +11,16 @@
 //! So the choice between packets and the stream is made for each packet at each node.
 
 use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds, facing};
-use super::boxes::{Boxes, Span};
 use super::handoff::{Deferred, Handoff};
-use super::leaf::Leaf;
 use super::packet::Packet;
-use super::primitive::Primitive;
-use super::ray::Batch;
-use super::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
 use super::triage::{BundleOutcome, Policy, Route, is_too_wide};
-use super::work::Tally;
-use super::{Bvh, Hit, Query, Triangle, Work};
+use crate::accel::boxes::{Boxes, Span};
+use crate::accel::leaf::Leaf;
+use crate::accel::primitive::Primitive;
+use crate::accel::ray::Batch;
+use crate::accel::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
+use crate::accel::work::Tally;
+use crate::accel::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
 use crate::simd::{Float, Int, Lanes, Mask, Octet, Record, from_rows, inlined, set_bits};
 use arrayvec::ArrayVec;

@@ -1,12 +1,12 @@
 //! Light sampling for next-event estimation: a point on a light, and the pdfs that MIS needs.
 
-use super::light_choice::Receiver;
+use super::choice::Receiver;
 use super::lights::{Emitter, EmitterKind};
-use super::{SurfacePoint, World};
 use crate::accel::PrimitiveId;
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::{power_heuristic, warp};
 use crate::simd::{Float, Int, Lanes, Mask, Record, kernel};
+use crate::world::{SurfacePoint, World};
 use std::f32::consts::TAU;
 
 /// A point on a light is lifted off it by this share of the coordinates, so that a shadow ray

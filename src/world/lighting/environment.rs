@@ -1,12 +1,12 @@
 //! The environment light: one colour, or a latitude-longitude map that is importance-sampled by
 //! its luminance (Pharr, Jakob and Humphreys, *Physically Based Rendering*).
 
-use super::textures::TextureId;
 use crate::math::{Rgb, Vector};
 use crate::optics::Picture;
 use crate::sampling::{DistributionId, Distributions, warp};
 use crate::scene::Environment;
 use crate::simd::{Float, Int, Lanes, One, Record, kernel};
+use crate::world::textures::TextureId;
 use rayon::prelude::*;
 use std::f32::consts::PI;
 use std::sync::Arc;

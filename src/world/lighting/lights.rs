@@ -1,9 +1,7 @@
 //! The table of emitters, and the probability with which light sampling picks each.
 
+use super::choice::Influence;
 use super::environment::EnvironmentLight;
-use super::light_choice::Influence;
-use super::objects::WorldObject;
-use super::primitives::{Primitive, Primitives};
 use super::spots::Spots;
 use crate::accel::PrimitiveId;
 use crate::math::{Bounds, Rgb, Vector, double, single};
@@ -11,6 +9,8 @@ use crate::optics::{Colour, Material, MaterialKind};
 use crate::sampling::{DistributionId, Distributions};
 use crate::scene::{Environment, Light};
 use crate::simd::{Float, Int, Lanes, Mask, One, Record, Table, record};
+use crate::world::objects::WorldObject;
+use crate::world::primitives::{Primitive, Primitives};
 use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use ultraviolet::DVec3;
@@ -40,7 +40,7 @@ record! {
         pub first_primitive: Int<L>,
         pub area: Float<L>,
         /// The chance that light sampling picks it, in the middle of the scene. MIS takes it for the chance
-        /// everywhere, as a path does not keep what the [local choice](super::light_choice) went by.
+        /// everywhere, as a path does not keep what the [local choice](super::choice) went by.
         pub probability: Float<L>,
     }
 }
@@ -73,8 +73,8 @@ pub struct Lights {
     pub sky: EnvironmentLight,
     pub spots: Spots,
     /// An [`Influence`] for each light.
-    pub(super) influences: Table,
-    pub(super) by_importance: Distributions,
+    pub(in crate::world) influences: Table,
+    pub(in crate::world) by_importance: Distributions,
     pub pieces: Distributions,
     of_object: BTreeMap<usize, u32>,
 }
@@ -89,7 +89,7 @@ enum Source<'a> {
 
 /// What the lights shine on.
 #[derive(Clone, Copy)]
-pub(super) struct LitScene<'a> {
+pub(in crate::world) struct LitScene<'a> {
     pub objects: &'a [WorldObject],
     pub materials: &'a [Material],
     pub primitives: &'a Primitives,
@@ -128,7 +128,7 @@ fn vector_area(primitive: Primitive) -> DVec3 {
 }
 
 impl Lights {
-    pub(super) fn new(
+    pub(in crate::world) fn new(
         scene: LitScene,
         lights: &[Light],
         environment: &Environment,
@@ -260,7 +260,7 @@ impl Lights {
 
     /// Picks lights with the same probabilities as the same lights in another world, so that equal
     /// random numbers give equal samples in both.
-    pub(super) fn pick_like(&mut self, other: &Self) {
+    pub(in crate::world) fn pick_like(&mut self, other: &Self) {
         if other.count() == self.count() {
             let emitter = |number| Emitter::<One> {
                 probability: other.emitters.row::<One, Emitter<One>>(number).probability,
@@ -300,11 +300,11 @@ impl Lights {
     }
 
     /// An object's number among the lights, which is negative if it gives none.
-    pub(super) fn emitter_of(&self, object: usize) -> u32 {
+    pub(in crate::world) fn emitter_of(&self, object: usize) -> u32 {
         self.of_object.get(&object).copied().unwrap_or(u32::MAX)
     }
 
-    pub(super) fn words(&self) -> [&[u32]; 3] {
+    pub(in crate::world) fn words(&self) -> [&[u32]; 3] {
         let [picture, rotation] = self.sky.words();
         [self.emitters.words(), picture, rotation]
     }

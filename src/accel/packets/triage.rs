@@ -3,8 +3,8 @@
 //! A bundle hands off by itself whatever it cannot share. [`Triage`] only saves the cost of trying,
 //! by looking at a few rays of each packet and at how the last bundles fared.
 
-use super::Ray;
 use super::beam::{BeamKind, BoundsRows, RayBounds};
+use crate::accel::Ray;
 use crate::simd::{One, Record};
 use ultraviolet::Vec3;
 

@@ -1,8 +1,8 @@
 //! Whether two primitives come within rounding error of each other, in f64.
 
-use super::primitives::Primitive;
 use crate::geometry::Sphere;
 use crate::math::{Bounds, double, nearest_on_triangle};
+use crate::world::primitives::Primitive;
 use ultraviolet::DVec3;
 
 /// Surfaces count as flush within this share of their coordinates: 32 roundings of an `f32`, which
@@ -46,7 +46,7 @@ impl Scale {
 }
 
 impl Primitive {
-    pub(super) fn bounds(self) -> Bounds {
+    pub(in crate::world) fn bounds(self) -> Bounds {
         match self {
             Self::Triangle(corners) => Bounds::of(corners.map(double)),
             Self::Sphere(sphere) => Bounds::of([double(sphere.centre)]).grown(sphere.radius.into()),
@@ -70,7 +70,7 @@ impl Primitive {
         }
     }
 
-    pub(super) fn scale(self) -> Scale {
+    pub(in crate::world) fn scale(self) -> Scale {
         let Self::Triangle(corners) = self else {
             let magnitude = self.bounds().magnitude();
             return Scale { magnitude, across: magnitude };

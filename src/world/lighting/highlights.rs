@@ -26,7 +26,7 @@ struct Highlight {
 pub struct Highlights(Vec<Highlight>);
 
 impl Highlights {
-    pub(super) fn new(lights: &Lights) -> Self {
+    pub(in crate::world) fn new(lights: &Lights) -> Self {
         let mut seen: Vec<_> = (0..).zip(&lights.estimates).collect();
         seen.sort_by(|a, b| b.1.irradiance.total_cmp(&a.1.irradiance));
         let all: f64 = seen.iter().map(|light| light.1.irradiance).sum();

@@ -5,9 +5,9 @@
 //! the box of their starts to the box of their ends (Haines and Wallace 1991), which narrows toward
 //! a light and stays small around short rays. The rays need not share an octant.
 
-use super::boxes::{Boxes, PADDING, Span};
-use super::traversal_ray::{Interval, TraversalRay};
-use super::tree::Row;
+use crate::accel::boxes::{Boxes, PADDING, Span};
+use crate::accel::traversal_ray::{Interval, TraversalRay};
+use crate::accel::tree::Row;
 use crate::math::Vector;
 use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, least_of_each, record};
 
