@@ -2,6 +2,7 @@ mod drinks;
 
 use super::*;
 use crate::error::Error;
+use crate::geometry::Solid;
 use crate::geometry::shapes::{cuboid, lathe};
 use crate::geometry::{Mesh, MeshQuery};
 use crate::math::Affine;
