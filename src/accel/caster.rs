@@ -1,12 +1,13 @@
-//! Casting batches of rays: the choice of backend and instruction set, and the loop that forms bundles.
+//! Casting batches of rays: the choice of backend and instruction set, and the forming of bundles.
 
+use super::packets::bundle::Bundle;
+use super::packets::culling::{BundleStack, PACKETS};
+use super::packets::handoff::Handoff;
+use super::packets::triage::{BundleOutcome, Route, Triage};
 use super::ray::Batch;
 use super::stream::{Pending, RaySorter, Stream};
 use super::work::Tally;
 use super::{Bvh, Hit, Query, Ray, RayPacket, Work, scalar, single};
-use crate::accel::packets::bundle::{Bundle, BundleStack, PACKETS};
-use crate::accel::packets::handoff::Handoff;
-use crate::accel::packets::triage::{BundleOutcome, Route, Triage};
 use crate::error::Result;
 use crate::simd::{Isa, Kernel, Lanes, MAX_WIDTH, Machine, kernel};
 use rayon::prelude::*;
@@ -106,8 +107,8 @@ impl<'a> Caster<'a> {
         );
     }
 
-    /// Finds a hit for each of eight rays. They traverse the tree together while that pays, and else
-    /// one by one. [`Self::cast`] is about twice as fast, if many rays are at hand.
+    /// Finds a hit for each of eight rays. They traverse the tree together while that pays, and
+    /// else one by one. [`Self::cast`] is about twice as fast, if many rays are at hand.
     ///
     /// ```
     /// use frazil::ultraviolet::{Vec3, Vec3x8};

@@ -1,17 +1,17 @@
-//! Large primitives: the few that are about as large as all the rest together, such as floors, lamps
-//! and the faces of a box around a cloud.
+//! Large primitives: the few that are about as large as all the rest together, such as floors,
+//! lamps and the faces of a box around a cloud.
 //!
-//! Most rays hit one, and many hit nothing else. Testing them as a packet is several times as fast as
-//! reaching them by traversal, so the ray stream does that first, on a copy in wider leaves.
+//! Most rays hit one, and many hit nothing else. Testing them as a packet is several times as fast
+//! as reaching them by traversal, so the ray stream does that first, on a copy in wider leaves.
 
 use super::boxes::Boxes;
 use super::leaf::Leaf;
+use super::packets::packet_leaf::intersect_leaf;
 use super::primitive::Primitive;
 use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::{NodeKind, NodeRef};
 use super::work::Tally;
 use super::{Query, Triangle};
-use crate::accel::packets::packet_leaf::intersect_leaf;
 use crate::geometry::Sphere;
 use crate::simd::{Lanes, Mask, Record};
 

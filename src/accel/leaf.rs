@@ -1,8 +1,8 @@
 //! BVH leaves, as structures of arrays. One fills five cache lines, with eight triangles or sixteen
 //! spheres.
 //!
-//! A leaf has a row for each word of the shape, and then a row of primitive ids. Each row has a lane
-//! for each primitive. Unused lanes come last, and are NaN.
+//! A leaf has a row for each word of the shape, and then a row of primitive ids. Each row has a
+//! lane for each primitive. Unused lanes come last, and are NaN.
 
 use super::boxes::Boxes;
 use super::crossing::PrimitiveId;

@@ -58,7 +58,8 @@ impl<'a> PrimitiveSet<'a> {
             (hit.primitive()? as usize, double(ray.origin), double(ray.direction));
         let Some(sphere) = id.checked_sub(self.triangle_count()) else {
             let [a, b, c] = self.triangle(id).map(|corner| double(corner) - origin);
-            // The volumes between the ray and each edge. A hit on the rim may be a rounding outside.
+            // The volumes between the ray and each edge. A hit on the rim may be a rounding
+            // outside.
             let volumes = [b.cross(c), c.cross(a), a.cross(b)].map(|side| side.dot(direction));
             let weights = volumes.map(|v| if hit.entering() { -v } else { v }.max(0.0));
             let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);

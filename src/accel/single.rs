@@ -1,8 +1,8 @@
-//! Single-ray traversal of the wide BVH (Wald, Benthin and Boulos 2008): the lanes hold the boxes of
-//! a node or the primitives of a leaf.
+//! Single-ray traversal of the wide BVH (Wald, Benthin and Boulos 2008): the lanes hold the boxes
+//! of a node or the primitives of a leaf.
 //!
-//! The queries of [`Bvh`] never fuse their arithmetic, so they give the same answer on every machine, and
-//! loading a scene can rely on them.
+//! The queries of [`Bvh`] never fuse their arithmetic, so they give the same answer on every
+//! machine, and loading a scene can rely on them.
 
 use super::leaf::LeafId;
 use super::primitive::Primitive;

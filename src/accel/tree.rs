@@ -116,7 +116,8 @@ impl Node {
         Boxes::read(inlined!(|row| Int::splat(self.planes[row][lane])))
     }
 
-    /// The rows of the planes that rays of this octant meet first, and of those that they meet last.
+    /// The rows of the planes that rays of this octant meet first, and of those that they meet
+    /// last.
     #[inline(always)]
     pub fn planes_facing(&self, octant: u32) -> [[&Row; 3]; 2] {
         let row = |axis: usize, last: u32| {

@@ -19,8 +19,8 @@ pub struct Avx2x8;
 // SAFETY: see the top of this file.
 const SIMD: Avx2 = unsafe { Avx2::assume_supported() };
 
-/// For each mask, the numbers of its lanes. The library's `compress` also clears the lanes after them,
-/// which no kernel needs.
+/// For each mask, the numbers of its lanes. The library's `compress` also clears the lanes after
+/// them, which no kernel needs.
 static CHOSEN: Aligned = {
     let (mut table, mut bit) = ([[0; 8]; 256], 0usize);
     while bit < 8 * 256 {

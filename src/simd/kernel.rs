@@ -27,7 +27,8 @@ macro_rules! kernel {
         #[cfg(target_arch = "x86_64")]
         #[allow(unsafe_code)]
         let result = if const { matches!(<$lanes as $crate::simd::Lanes>::TARGET, $crate::simd::Isa::Avx2) } {
-            // SAFETY: only `Machine` hands out such lanes, after it has detected the instruction set.
+            // SAFETY: only `Machine` hands out such lanes, after it has detected the instruction
+            // set.
             unsafe { avx2(body) }
         } else if const { matches!(<$lanes as $crate::simd::Lanes>::TARGET, $crate::simd::Isa::Avx512) } {
             // SAFETY: as above.

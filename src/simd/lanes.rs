@@ -87,7 +87,8 @@ pub trait Lanes: Copy + Send + Sync + 'static {
     }
 }
 
-/// The greatest index from which [`Lanes::gather`] may read `span` words, as a 32-bit gather takes it.
+/// The greatest index from which [`Lanes::gather`] may read `span` words, as a 32-bit gather takes
+/// it.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 pub fn last_row_start(words: &[u32], offset: usize, span: usize) -> u32 {

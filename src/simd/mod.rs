@@ -5,8 +5,8 @@
 //! operation gives the same bits in every implementation, but for [`Float::mul_add`], which
 //! rounds twice where the instruction set cannot fuse it.
 //!
-//! The body of a kernel is wrapped in [`kernel!`], and all that it calls is `#[inline(always)]` or a
-//! kernel itself: any other function is compiled without the instruction set. Large shared pieces
+//! The body of a kernel is wrapped in [`kernel!`], and all that it calls is `#[inline(always)]` or
+//! a kernel itself: any other function is compiled without the instruction set. Large shared pieces
 //! are kernels, since compile time grows much faster than the size of one.
 
 #[cfg(target_arch = "x86_64")]

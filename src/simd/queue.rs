@@ -73,7 +73,8 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
         (here, R::read(inlined!(|word| block[word].permute(wanted))))
     }
 
-    /// Replaces a list's records from entry `first` on by the lanes that `change` chooses and makes.
+    /// Replaces a list's records from entry `first` on by the lanes that `change` chooses and
+    /// makes.
     #[inline(always)]
     pub fn filter_map(
         &mut self,

@@ -6,8 +6,8 @@ use frazil::{Film, Limit, Look, Options, Part, Photons, Sampling, Scene, Session
 /// Three tiles by two, some of which stop at 96 samples and some at the cap.
 const NOISY: &str = "render ball.toml --size 40x24 --photons 2000 --noise 0.006";
 
-/// A floor that fills the view. Its only light has to be found by chance, through a pane: one path in
-/// 400 does, and the floor's radiance is then close to 0.1.
+/// A floor that fills the view. Its only light has to be found by chance, through a pane: one path
+/// in 400 does, and the floor's radiance is then close to 0.1.
 const RARE_PATHS: &str = r#"
     render.size = [32, 16]
     camera = { position = [0, 0.5, 0], look_at = [0, 0, 0], up = [0, 0, 1], orthographic = 0.01 }

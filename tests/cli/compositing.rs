@@ -1,4 +1,5 @@
-//! Backgrounds, alpha, hidden objects, catchers, depth, masks and spot lights, against closed forms.
+//! Backgrounds, alpha, hidden objects, catchers, depth, masks and spot lights, against closed
+//! forms.
 
 use crate::desk::Desk;
 use exr::prelude::{ReadChannels, ReadLayers};

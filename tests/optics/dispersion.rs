@@ -14,8 +14,9 @@ fn centres(pixels: &[[f32; 3]]) -> [f64; 2] {
     })
 }
 
-/// How much further aside a slab one unit thick moves blue light than red, which come in at 60 degrees.
-/// The two are taken at 467 and 613 nm, where they are 1.01 of the way from the F to the C line apart.
+/// How much further aside a slab one unit thick moves blue light than red, which come in at 60
+/// degrees. The two are taken at 467 and 613 nm, where they are 1.01 of the way from the F to the C
+/// line apart.
 fn parting(abbe: f64) -> f64 {
     let aside = |ior: f64| (0.75f64.sqrt() / ior).asin().tan();
     let spread = (GLASS - 1.0) / abbe;

@@ -42,7 +42,8 @@ fn a_lamp_under_water_is_dimmed_by_the_square_of_the_index() {
 
 #[test]
 fn a_floor_under_water_is_lit_again_by_what_the_surface_reflects() {
-    // The share of the sky that gets in, weighted by the cosine, and by reciprocity that which gets out.
+    // The share of the sky that gets in, weighted by the cosine, and by reciprocity that which gets
+    // out.
     let sines = (0..1000).map(|k| ((f64::from(k) + 0.5) / 1000.0).sqrt());
     let inward = sines.map(|sine| 1.0 - reflectance(1.0, WATER, sine)).sum::<f64>() / 1000.0;
     let radiance = 0.5 * inward / (1.0 - 0.5 * (1.0 - inward / WATER.powi(2)));

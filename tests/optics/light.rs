@@ -1,4 +1,5 @@
-//! Default light on scenes that nobody chose: it is all there, and far, hidden or tiny things leave it be.
+//! Default light on scenes that nobody chose: it is all there, and far, hidden or tiny things leave
+//! it be.
 
 use crate::scenes::*;
 use frazil::{Options, Photons};
@@ -62,7 +63,8 @@ fn room() -> String {
         + &ball("paint", [0.0, 0.5, 0.0], 0.5)
 }
 
-/// Something of every material that is far away, under the floor or tiny, and lamps sealed in boxes.
+/// Something of every material that is far away, under the floor or tiny, and lamps sealed in
+/// boxes.
 fn distractions(dice: &mut Dice) -> String {
     let mut more = String::new();
     for material in MATERIALS {
@@ -89,8 +91,8 @@ fn quarters(text: &str, photons: Photons, spp: u32) -> [f64; 4] {
     })
 }
 
-/// Under a sun that paths can find, photons agree with paths, with or without distractions. Under one
-/// that they cannot, the picture is as bright.
+/// Under a sun that paths can find, photons agree with paths, with or without distractions. Under
+/// one that they cannot, the picture is as bright.
 fn holds(seed: u64, subject: impl Fn(&mut Dice) -> String) {
     let dice = &mut Dice(Xoshiro256PlusPlus::seed_from_u64(seed));
     let [x, z] = dice.direction().map(|along| along * dice.between(0.1, 0.3));

@@ -53,7 +53,8 @@ fn an_environment_map_lights_from_where_it_is_bright() {
         );
         mean(&pixels(&shot.unwrap(), [16, 16], 256))
     };
-    // A wedge of sky between the angles a and b from a normal gives (sin b - sin a) / 2 of its radiance.
+    // A wedge of sky between the angles a and b from a normal gives (sin b - sin a) / 2 of its
+    // radiance.
     assert_near(lit(0.0, 0.0), 2.0, 0.01);
     assert_near(lit(0.0, -45.0), 4.0 * 0.5f64.sqrt(), 0.01);
     assert_near(lit(180.0, -45.0), 2.0 * (1.0 - 0.5f64.sqrt()), 0.02);

@@ -8,7 +8,8 @@ use frazil::Window;
 
 const SIZE: [u32; 2] = [37, 23];
 
-/// A little of everything: bubbles, overlaps, a flush face, roughness, milk, and two kinds of light.
+/// A little of everything: bubbles, overlaps, a flush face, roughness, milk, and two kinds of
+/// light.
 fn still_life() -> Shot {
     let scene = [
         THREE_QUARTER_VIEW,

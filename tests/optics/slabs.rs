@@ -43,7 +43,8 @@ impl Pose {
         text + &object("rectangle", "lamp", at(0.0, 6.0), &facing) + materials + LAMP
     }
 
-    /// Stokes: over a pile of clear boundaries, the ratios of reflected to transmitted light add up.
+    /// Stokes: over a pile of clear boundaries, the ratios of reflected to transmitted light add
+    /// up.
     fn transmittance(self, layers: &[f64]) -> f64 {
         let indices = [&[1.0], layers, &[1.0]].concat();
         let shares = indices.windows(2).map(|pair| reflectance(pair[0], pair[1], self.sine));

@@ -50,7 +50,8 @@ fn steering_does_not_let_the_weights_of_a_long_chain_run_away() {
     assert!(grain(&image) < 0.1, "{}", grain(&image));
 }
 
-/// A floor under a point light that gives it a radiance of 1, with more such lights in a row far off.
+/// A floor under a point light that gives it a radiance of 1, with more such lights in a row far
+/// off.
 fn under_one_of(lights: u32) -> Vec<[f32; 3]> {
     let light = |at: u32| {
         let (x, intensity) = (1000 * at, 2.0 * std::f64::consts::PI);

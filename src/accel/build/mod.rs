@@ -1,8 +1,8 @@
 //! The BVH builder: a binary tree by the surface area heuristic (SAH; MacDonald and Booth 1990),
 //! collapsed to eight children a node and laid out in rows.
 //!
-//! Long, thin triangles are first cut into fragments. Large ranges are split by binning and small ones by an exact sweep. Each stage runs in parallel,
-//! and none depends on the number of threads.
+//! Long, thin triangles are first cut into fragments. Large ranges are split by binning and small
+//! ones by an exact sweep. Each stage runs in parallel, and none depends on the number of threads.
 
 mod binary;
 mod binned;

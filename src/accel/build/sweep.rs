@@ -89,13 +89,14 @@ impl Sweep<'_> {
         BinaryNode::over([self.split(range.start..cut), self.split(cut..range.end)], leaf)
     }
 
-    /// The axis, and the number of primitives on the left. Unless the split is fine, one side gets a
-    /// whole number of leaves.
+    /// The axis, and the number of primitives on the left. Unless the split is fine, one side gets
+    /// a whole number of leaves.
     fn cheapest_split(&mut self, range: Range<usize>) -> (usize, usize) {
         let (count, unit) = (range.len(), if self.splitter.fine { 1 } else { self.splitter.lanes });
         let mut best = (f32::INFINITY, 0, (count / 2).next_multiple_of(unit));
 
-        // The primitives are taken in runs of a leaf each, with the odd run at one end or the other.
+        // The primitives are taken in runs of a leaf each, with the odd run at one end or the
+        // other.
         for odd_first in [0, count % unit].into_iter().take(if count % unit == 0 { 1 } else { 2 }) {
             for axis in 0..3 {
                 let (odd, rest) = self.sorted[axis][range.clone()].split_at(odd_first);

@@ -1,9 +1,9 @@
 //! Beam culling: a conservative bound on many rays, which tests a box for all of them at once.
 //!
 //! A beam is a box whose six faces move linearly with one parameter. For rays with no end it is the
-//! frustum of interval arithmetic (Boulos, Wald and Shirley 2006). For segments it is the shaft from
-//! the box of their starts to the box of their ends (Haines and Wallace 1991), which narrows toward
-//! a light and stays small around short rays. The rays need not share an octant.
+//! frustum of interval arithmetic (Boulos, Wald and Shirley 2006). For segments it is the shaft
+//! from the box of their starts to the box of their ends (Haines and Wallace 1991), which narrows
+//! toward a light and stays small around short rays. The rays need not share an octant.
 
 use crate::accel::boxes::{Boxes, PADDING, Span};
 use crate::accel::traversal_ray::{Interval, TraversalRay};
@@ -47,8 +47,9 @@ pub const NO_RAYS: BoundsRows = [[HUGE.to_bits(); 8]; 2];
 
 record! {
     pub struct Beam<L> {
-        /// The faces that run with the octant that it was made for: they enter a box by the planes that such
-        /// rays meet first, and leave by the others. Then the faces that run against it, if any do.
+        /// The faces that run with the octant that it was made for: they enter a box by the planes
+        /// that such rays meet first, and leave by the others. Then the faces that run against it,
+        /// if any do.
         with: Faces<L>,
         against: Faces<L>,
         near: Float<L>,
@@ -70,7 +71,8 @@ record! {
 }
 
 impl BeamKind {
-    /// The kind that suits the valid rays of a packet, and each ray's parameter for a distance of 1.
+    /// The kind that suits the valid rays of a packet, and each ray's parameter for a distance of
+    /// 1.
     #[inline(always)]
     pub fn of<L: Lanes>(ray: &TraversalRay<L>, interval: &Interval<L>) -> (Self, Float<L>) {
         let (invalid, step) = (!interval.is_valid(), ray.direction.abs().largest());
@@ -176,7 +178,8 @@ impl<L: Lanes> Faces<L> {
         }
     }
 
-    /// The entries of `a` and the exits of `b`, but the other way round where the octant runs down an axis.
+    /// The entries of `a` and the exits of `b`, but the other way round where the octant runs down
+    /// an axis.
     #[inline(always)]
     fn crossed([a, b]: [Self; 2], octant: u32) -> Self {
         let [enter_inverse, _] = facing([a.enter_inverse, b.enter_inverse], octant);
@@ -226,8 +229,9 @@ fn face<L: Lanes>(
 }
 
 impl<L: Lanes> Beam<L> {
-    /// The parameters up to `far` at which the beam overlaps each box, given as the planes that face its
-    /// octant and then the others. A NaN box is missed. Unless it [turns](Self::turns), half the test will do.
+    /// The parameters up to `far` at which the beam overlaps each box, given as the planes that
+    /// face its octant and then the others. A NaN box is missed. Unless it [turns](Self::turns),
+    /// half the test will do.
     #[inline(always)]
     pub fn through(&self, [first, last]: [Vector<L>; 2], far: Float<L>, turns: bool) -> Span<L> {
         let mut span = Span { enter: self.near, leave: far };

@@ -3,31 +3,29 @@
 //!
 //! A box is culled in up to three steps, each dearer and tighter than the last:
 //!
-//! 1. One [`Beam`] around the bundle tests the eight children of a node.
-//! 2. The packets' beams, a lane each, test a child as it is popped.
+//! 1. One beam around the bundle tests the eight children of a node.
+//! 2. The packets' beams, a lane each, test each child that it meets.
 //! 3. Where a packet's beam is wider than the box, its rays test the box one by one. If only a few
 //!    enter an inner node, they put it off, and the stream traverses it for them afterward.
 //!
 //! So the choice between packets and the stream is made for each packet at each node.
 
-use super::beam::{Beam, BeamKind, Beams, BoundsRows, NO_RAYS, RayBounds, facing};
+use super::beam::NO_RAYS;
+use super::culling::{BundleStack, Culling, PACKETS};
 use super::handoff::{Deferred, Handoff};
 use super::packet::Packet;
 use super::triage::{BundleOutcome, Policy, Route, is_too_wide};
-use crate::accel::boxes::{Boxes, Span};
+use crate::accel::boxes::Boxes;
 use crate::accel::leaf::Leaf;
 use crate::accel::primitive::Primitive;
 use crate::accel::ray::Batch;
-use crate::accel::tree::{NODE_ROWS, Node, NodeKind, NodeRef, Row};
+use crate::accel::tree::{NODE_ROWS, NodeKind, NodeRef, Row};
 use crate::accel::work::Tally;
 use crate::accel::{Bvh, Hit, Query, Triangle, Work};
 use crate::geometry::Sphere;
-use crate::simd::{Float, Int, Lanes, Mask, Octet, Record, from_rows, inlined, set_bits};
+use crate::simd::{Int, Lanes, Mask, inlined, set_bits};
 use arrayvec::ArrayVec;
 use std::ops::Range;
-
-/// The most packets in a bundle: one for each of eight lanes.
-pub const PACKETS: usize = 8;
 
 /// Up to `N` packets of consecutive rays. A bundle of one never hands rays off.
 pub struct Bundle<'a, L: Lanes, const N: usize> {
@@ -36,87 +34,13 @@ pub struct Bundle<'a, L: Lanes, const N: usize> {
     packets: ArrayVec<Packet<L>, N>,
     /// The two rows of each packet's bounds.
     bounds: [[Row; PACKETS]; 2],
-    /// For each packet, the rays that enter the present node. It is set only where they were tested.
+    /// For each packet, the rays that enter the present node. It is set only where they were
+    /// tested.
     active: [Mask<L>; N],
     deferred: ArrayVec<Deferred<L>, N>,
     /// Which of those each packet has.
     deferred_by: [Option<u8>; N],
     outcome: BundleOutcome,
-}
-
-/// The beams of a traversal, and how far they still reach.
-struct Culling<E: Lanes> {
-    bundle: Beam<E>,
-    bundle_far: f32,
-    packets: Beams,
-    packet_fars: Float<E>,
-    /// That of the first ray, and whether the bundle's beam and any packet's turn against it.
-    octant: u32,
-    bundle_turns: bool,
-    packets_turn: bool,
-}
-
-/// Children that wait, with the nearest on top.
-pub struct BundleStack(Vec<Waiting>);
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Waiting {
-    /// The bits of the parameter at which each packet's beam enters it.
-    enter: Row,
-    node: u32,
-    /// The row of its parent, plus its lane there.
-    place: u32,
-    /// A bit for each packet whose beam meets it, and for each whose beam is wide beside it.
-    packets: u32,
-    wide: u32,
-}
-
-impl BundleStack {
-    pub fn new(bvh: &Bvh) -> Self {
-        Self(vec![Waiting::default(); bvh.stack_depth + 1])
-    }
-}
-
-impl<E: Octet> Culling<E> {
-    /// Stacks the children of a node that the beams of some `packets` meet. Returns how many.
-    #[inline(always)]
-    fn push_children<const N: usize>(
-        &self,
-        (node, node_ref): (&Node, NodeRef),
-        packets: u32,
-        policy: &Policy,
-        stack: &mut [Waiting],
-    ) -> usize {
-        let planes = node.facing(self.octant, inlined!(|row| Int::load(row)));
-        let span = self.bundle.through(planes, self.bundle_far.into(), self.bundle_turns);
-        let children = Int::<E>::load(&node.children);
-        let entered = span.exists() & !children.eq(NodeRef::NONE.0);
-        let order = Int::<E>::load(&node.order) >> (Node::ORDER_BITS * self.octant) & 7;
-        let entered = entered.select(Int::splat(!0), 0.into()).permute(order).lt(0);
-        let is_inner = (children & NodeRef::KIND_BITS).eq(NodeKind::Inner as u32);
-        let share = is_inner.select(Float::splat(policy.node), policy.leaf.into());
-        let narrow = ((planes[1] - planes[0]).abs().largest() * share).to_array();
-
-        let (beams, mut count) = (self.packets.all::<E>(), 0);
-        let (enter, leave) = (span.enter.to_array(), span.leave.to_array());
-        for rank in entered.lanes() {
-            let lane = node.lane(rank % 8, self.octant);
-            // The beam of a bundle of one is that of its packet.
-            let mut span = Span { enter: enter[lane].into(), leave: leave[lane].into() };
-            if N > 1 {
-                let planes = node.facing(self.octant, inlined!(|row| Int::splat(row[lane])));
-                span = beams.through(planes, self.packet_fars, self.packets_turn);
-            }
-            let child = &mut stack[count];
-            span.enter.bits().store(&mut child.enter);
-            (child.node, child.place) = (node.children[lane], (node_ref.row() + lane) as u32);
-            child.packets = packets & span.exists().bits();
-            child.wide = !beams.width_at(span.leave).le(narrow[lane]).bits();
-            count += usize::from(child.packets != 0);
-        }
-        count
-    }
 }
 
 impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
@@ -187,41 +111,12 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
     }
 
     #[inline(always)]
-    fn culling(&self) -> Culling<L::Eight> {
-        let (kind, mut joined): (BeamKind, BoundsRows) = (self.packets[0].kind, NO_RAYS);
-        for (joined, rows) in joined.iter_mut().zip(&self.bounds) {
-            let mut least = Int::<L::Eight>::load(joined).as_float();
-            for row in &rows[..self.packets.len()] {
-                least = least.min(Int::load(row).as_float());
-            }
-            least.bits().store(joined);
-        }
-        let bundle = RayBounds::<L::Eight>::broadcast(joined.as_flattened());
-        let (octant, used) = (self.packets[0].octant(), Mask::first(self.packets.len()));
-        let beam = bundle.beam(kind, octant);
-        let (mut packets, mut beams) = (bundle, beam);
-        if N > 1 {
-            let columns = [from_rows(&self.bounds[0]), from_rows(&self.bounds[1])];
-            packets = RayBounds::read(inlined!(|word| columns[word / 8][word % 8]));
-            beams = packets.beam(kind, octant);
-        }
-        Culling {
-            bundle: beam,
-            bundle_far: bundle.far().to_array()[0],
-            packets: Beams::new(beams),
-            packet_fars: used.select(packets.far(), f32::MIN.into()),
-            octant,
-            bundle_turns: beam.turns().any(),
-            packets_turn: (used & beams.turns()).any(),
-        }
-    }
-
-    #[inline(always)]
     fn traverse(&mut self, stack: &mut BundleStack, tally: &mut impl Tally) {
-        let mut culling = self.culling();
+        let (kind, octant) = (self.packets[0].kind, self.packets[0].octant());
+        let mut culling = Culling::new::<N>((&self.bounds, self.packets.len()), kind, octant);
         let (mut node_ref, mut packets, mut top) =
             (NodeRef::ROOT, (1 << self.packets.len()) - 1, 0);
-        let policy = Policy::of(self.packets[0].kind, culling.bundle.widens().any());
+        let policy = Policy::of(kind, culling.fans_out());
         let few = L::WIDTH / policy.sparse;
         loop {
             let node = self.bvh.node(node_ref);
@@ -243,8 +138,7 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 };
                 top = below;
                 let child = &stack.0[top];
-                packets = child.packets
-                    & Int::load(&child.enter).as_float().le(culling.packet_fars).bits();
+                packets = culling.reaching(child);
                 if packets == 0 {
                     continue;
                 }
@@ -320,15 +214,16 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
         tally: &mut impl Tally,
     ) {
         let leaf: Leaf<P> = self.bvh.leaf(leaf);
-        let (mut chosen, mut busy, fars) = ([0; N], 0, culling.packet_fars.to_array());
+        let (mut chosen, mut busy) = ([0; N], 0);
         for first in (0..P::LANES).step_by(W::WIDTH) {
-            let Boxes { least, greatest } = P::bounds::<W>(&leaf.shapes(first));
-            let (planes, turns) = (facing([least, greatest], culling.octant), culling.packets_turn);
-            for at in set_bits(packets.into()) {
-                let met = culling.packets.one(at).through(planes, fars[at].into(), turns).exists();
-                chosen[at] |= met.bits() << first;
-                busy |= u64::from(met.any()) << at;
-            }
+            culling.meeting(
+                P::bounds::<W>(&leaf.shapes(first)),
+                packets,
+                inlined!(|at, met| {
+                    chosen[at] |= met << first;
+                    busy |= u64::from(met != 0) << at;
+                }),
+            );
         }
         // Each pass takes all the packets, so that their long chains of arithmetic overlap.
         let (mut candidates, mut with_candidates) = ([Int::splat(0); N], 0);
@@ -350,11 +245,6 @@ impl<'a, L: Lanes, const N: usize> Bundle<'a, L, N> {
                 self.packets[at].intersect_first(&leaf, &mut candidates[at]);
             }
         }
-        for at in set_bits(with_candidates) {
-            let (own, far) =
-                (Int::lane_numbers().eq(at as u32), self.packets[at].shorten(self.query));
-            culling.packet_fars = own.select(far.into(), culling.packet_fars);
-        }
-        culling.bundle_far = culling.packet_fars.greatest();
+        culling.shorten(with_candidates, inlined!(|at| self.packets[at].shorten(self.query)));
     }
 }

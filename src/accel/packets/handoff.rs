@@ -51,7 +51,8 @@ impl<L: Lanes> Deferred<L> {
         self.push(rays, root, (-f32::MAX / 2.0).into());
     }
 
-    /// Lists the rays that enter a subtree by `far`. The packet's first ray is `first` in its batch.
+    /// Lists the rays that enter a subtree by `far`. The packet's first ray is `first` in its
+    /// batch.
     #[inline(always)]
     pub fn hand_off(&self, first: usize, far: Float<L>, handoffs: &mut Vec<Handoff>) {
         let (mut wanted, mut bits) = (Mask::splat(false), [Int::splat(0); SUBTREES]);

@@ -96,7 +96,8 @@ impl<L: Lanes> Packet<L> {
         self.ray.slabs.through(boxes, Span { enter: self.interval.near, leave: self.wanted_far })
     }
 
-    /// For each `active` ray, a bit for each `chosen` primitive of a leaf that passes the rough test.
+    /// For each `active` ray, a bit for each `chosen` primitive of a leaf that passes the rough
+    /// test.
     #[inline(always)]
     pub fn candidates<P: Primitive>(
         &self,

@@ -15,8 +15,8 @@ const WIDEST_BUNDLE: f32 = 0.5;
 /// The first of those as a difference of slopes, with room for the edge of a wide view.
 const WIDEST_FRUSTUM: f32 = 0.15;
 
-/// A handoff costs this many visits of the stream to a node, and a bundle that takes very few steps has not failed. Both were measured on
-/// occlusion and shadow rays in interiors and clouds.
+/// A handoff costs this many visits of the stream to a node, and a bundle that takes very few steps
+/// has not failed. Both were measured on occlusion and shadow rays in interiors and clouds.
 const STEPS_PER_HANDOFF: usize = 3;
 const FREE_STEPS: usize = 16;
 

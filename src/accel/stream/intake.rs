@@ -1,5 +1,5 @@
-//! Preparing rays a packet at a time, testing them against the large primitives, and giving slots to
-//! those that must go on.
+//! Preparing rays a packet at a time, testing them against the large primitives, and giving slots
+//! to those that must go on.
 
 use super::slots::{SLOT_ROWS, SLOTS, Slots, WideSlot};
 use crate::accel::packets::handoff::Handoff;

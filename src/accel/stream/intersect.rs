@@ -63,8 +63,8 @@ impl Traversal<'_> {
     }
 
     /// Removes the nodes between `bottom` and `top` that lie beyond a distance, and returns the new
-    /// top. It always covers `MAX_WIDTH` entries, which few stacks exceed, so that the loop's branch
-    /// is predictable.
+    /// top. It always covers `MAX_WIDTH` entries, which few stacks exceed, so that the loop's
+    /// branch is predictable.
     #[inline(always)]
     fn cull_stack<L: Lanes>(&mut self, bottom: usize, top: usize, distance: f32) -> usize {
         let (mut from, mut kept) = (bottom, bottom);

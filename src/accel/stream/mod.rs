@@ -3,8 +3,9 @@
 //! Boulos 2008), interleaved to hide the latency of memory.
 //!
 //! A step tests one ray against the boxes of a node, roughly against the primitives of a leaf, or
-//! exactly against one candidate. Each round sorts the rays by their kind of step and takes each kind
-//! in one loop. So no branch depends on a ray, and what a ray needs is prefetched while others step.
+//! exactly against one candidate. Each round sorts the rays by their kind of step and takes each
+//! kind in one loop. So no branch depends on a ray, and what a ray needs is prefetched while others
+//! step.
 //!
 //! No state of the stream is visible outside this folder: see `traversal.rs` for why that matters.
 

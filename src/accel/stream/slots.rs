@@ -16,8 +16,9 @@ pub const SLOT_ROWS: usize = size_of::<Slot>() / size_of::<Row>();
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct Slot {
-    /// Bytes 0 to 2 are the offsets in a node of the x, y and z planes that the ray meets first, and
-    /// bytes 4 to 6 of those that it meets last. Loads limit the traversal, so they are one word.
+    /// Bytes 0 to 2 are the offsets in a node of the x, y and z planes that the ray meets first,
+    /// and bytes 4 to 6 of those that it meets last. Loads limit the traversal, so they are one
+    /// word.
     planes: u64,
     ray: [u32; TraversalRay::<One>::WORDS],
     interval: [u32; Interval::<One>::WORDS],

@@ -5,7 +5,8 @@ use wide::f32x4;
 
 /// Cells along each axis of the box around the origins.
 const SIDE: usize = 32;
-/// The rays that are looked at to find that box, and to see whether most already follow a neighbour.
+/// The rays that are looked at to find that box, and to see whether most already follow a
+/// neighbour.
 const SAMPLES: usize = 251;
 /// With fewer rays, sorting costs more than it saves.
 const FEWEST_RAYS: usize = 1 << 14;

@@ -1,7 +1,7 @@
 //! Unchecked access from the steps of the stream to their rays, stacks, nodes and leaves.
 //!
-//! Indices are checked in debug builds only. These invariants make that sound, whatever numbers a ray
-//! holds, and only code in `stream` can break them:
+//! Indices are checked in debug builds only. These invariants make that sound, whatever numbers a
+//! ray holds, and only code in `stream` can break them:
 //!
 //! 1. The work list holds only slot numbers, and lists a slot under the kind of its current node.
 //! 2. Every node reference in a slot or on a stack was read from the tree that the slots were made for.
