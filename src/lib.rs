@@ -56,9 +56,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Session`] does the same in passes, with a time limit, resuming and saving: see the [`guide`].
-//! [`scene::SceneBuilder`] builds a scene from memory, [`bubbles::fill`] fills a solid with bubbles,
-//! and [`obj::read`] reads a mesh.
+//! A [`Session`] does the same in passes, with a time limit, resuming and saving: see the
+//! [`guide`]. [`scene::SceneBuilder`] builds a scene from memory, [`bubbles::fill`] fills a solid
+//! with bubbles, and [`obj::read`] reads a mesh.
 
 #![warn(missing_docs)]
 // The lower layers hold items that only the layers behind a feature use.

@@ -8,12 +8,12 @@ use std::fmt::Display;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// A smaller request is granted without asking the system, so that a check may sit in a loop.
-const TRIFLE: u64 = 32 << 20;
+const UNCHECKED_BYTES: u64 = 32 << 20;
 
 /// Refuses, with the figures, if the process cannot have `bytes` more than it holds now.
 /// `what` is a noun phrase, such as "150,000,000 bubbles".
 pub fn check_room(what: impl Display, bytes: u64) -> Result<()> {
-    if bytes < TRIFLE {
+    if bytes < UNCHECKED_BYTES {
         return Ok(());
     }
     let limit = match free_bytes() {
@@ -69,6 +69,6 @@ mod tests {
     fn a_petabyte_is_refused_with_its_figure_and_a_modest_request_is_granted() {
         let said = check_room("the ocean", 10u64.pow(15)).unwrap_err().to_string();
         assert!(said.starts_with("the ocean would take 1000000.0 GB of memory"), "{said}");
-        check_room("a glass", 2 * TRIFLE).unwrap();
+        check_room("a glass", 2 * UNCHECKED_BYTES).unwrap();
     }
 }

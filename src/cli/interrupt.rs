@@ -1,4 +1,5 @@
-//! Ctrl-C, SIGTERM and SIGHUP. They end the process at once, unless there is something to save first.
+//! Ctrl-C, SIGTERM and SIGHUP. They end the process at once, unless there is something to save
+//! first.
 //!
 //! The process then dies of the signal, and does not merely exit with its number: only that makes a
 //! shell abandon the loop or script that started it.
@@ -34,6 +35,7 @@ pub fn watch(before_exit: impl FnOnce() + Send + 'static) -> io::Result<()> {
         // A limit on the size of files is then a failed write, like a full disk.
         flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
     }
+    // Once this is set, another Ctrl-C ends the process without waiting for the save.
     let impatient = Arc::new(AtomicBool::new(false));
     flag::register_conditional_default(SIGINT, impatient.clone())?;
 

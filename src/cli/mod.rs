@@ -29,7 +29,8 @@ Examples:
   frazil new ice-cube > mine.toml          Start a scene of your own
   frazil help render                       Options and examples for a command
 
-Exit status: 0 done, 1 failed, 2 bad usage or input. An interrupted run saves, then dies of the signal.";
+Exit status: 0 done, 1 failed, 2 bad usage or input. An interrupted run saves, \
+then dies of the signal.";
 
 /// A SIMD ray tracer for overlapping dielectrics and bubble clouds
 #[derive(Parser)]

@@ -33,8 +33,8 @@ impl Tracing {
 /// Adaptive sampling.
 #[derive(Args, Clone, Copy)]
 pub struct Adaptivity {
-    /// Sample each part of the image until its displayed error is under this share of white, such as
-    /// 0.01; --spp is then a cap
+    /// Sample each part of the image until its displayed error is under this share of white, such
+    /// as 0.01; --spp is then a cap
     #[arg(long, value_name = "X", value_parser = values::noise, help_heading = "Scene")]
     pub noise: Option<f32>,
 }
@@ -46,7 +46,8 @@ pub struct Aovs {
     /// Add the EXR channel Z: the distance to the first surface
     #[arg(long)]
     pub depth: bool,
-    /// Add the EXR channel mask.NAME: the share of each pixel that an object covers; may be repeated
+    /// Add the EXR channel mask.NAME: the share of each pixel that an object covers; may be
+    /// repeated
     #[arg(long, value_name = "NAME")]
     pub mask: Vec<String>,
 }

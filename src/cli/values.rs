@@ -56,7 +56,7 @@ pub fn stops(text: &str) -> Parsed<f32> {
     stops.ok_or("write a number of stops from -100 to 100, such as 1.5".into())
 }
 
-/// One radius stands for both.
+/// The bubble radii in the core and at the rim. A single number sets both.
 pub fn radii(text: &str) -> Parsed<[f64; 2]> {
     let radii = numbers(text, ",").or_else(|| numbers(text, ",").map(|[both]| [both; 2]));
     let radii = radii.filter(|radii: &[f64; 2]| radii.iter().all(|r| r.is_finite() && *r > 0.0));

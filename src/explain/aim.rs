@@ -2,15 +2,13 @@
 
 use super::Aim;
 use crate::error::{Error, Result};
+use crate::geometry::MAX_COORDINATE;
 use crate::math::single;
 use crate::render::ThinLens;
 use crate::simd::One;
 use crate::wavefront::RaySegment;
 use crate::world::World;
 use ultraviolet::DVec3;
-
-/// The largest coordinate of a scene.
-const FARTHEST: f64 = 1e12;
 
 pub fn first_ray(world: &World, aim: Aim) -> Result<RaySegment<One>> {
     let fault = match aim {
@@ -21,8 +19,10 @@ pub fn first_ray(world: &World, aim: Aim) -> Result<RaySegment<One>> {
             let middle = pixel.map(|place| (place as f32 + 0.5).into());
             return Ok(ThinLens::new(world, camera, size).through(middle, 0.0.into()));
         }
-        Aim::Line { from, toward } if !from.iter().chain(&toward).all(|x| x.abs() <= FARTHEST) => {
-            format!("a coordinate must be a number from -{FARTHEST:e} to {FARTHEST:e}")
+        Aim::Line { from, toward }
+            if !from.iter().chain(&toward).all(|x| x.abs() <= MAX_COORDINATE) =>
+        {
+            format!("a coordinate must be a number from -{MAX_COORDINATE:e} to {MAX_COORDINATE:e}")
         }
         Aim::Line { from, toward } => {
             let direction = (DVec3::from(toward) - DVec3::from(from)).normalized();

@@ -27,7 +27,7 @@ struct Drawing<'a> {
     cuts: Vec<(u32, Outline)>,
     /// The point of the plane in the middle of the page.
     middle: DVec2,
-    pixels_a_unit: f64,
+    pixels_per_unit: f64,
 }
 
 /// Draws a walk that [`explain`](super::explain) made in this world, as SVG.
@@ -49,11 +49,11 @@ pub fn cross_section(world: &World, walk: &Walk) -> String {
     let least = points.iter().fold(points[0], |least, &point| least.min_by_component(point));
     let most = points.iter().fold(points[0], |most, &point| most.max_by_component(point));
     let fit = (DVec2::new(WIDTH, HEIGHT) - DVec2::broadcast(2.0 * MARGIN)) / (most - least);
-    let pixels_a_unit = Some(fit.component_min()).filter(|fit| fit.is_finite()).unwrap_or(MARGIN);
+    let pixels_per_unit = Some(fit.component_min()).filter(|fit| fit.is_finite()).unwrap_or(MARGIN);
 
     cuts.retain(|(_, outline)| !outline.lines.is_empty() || !outline.circles.is_empty());
     cuts.sort_by_key(|cut| std::cmp::Reverse(cut.0));
-    Drawing { world, walk, plane, cuts, middle: (least + most) * 0.5, pixels_a_unit }.to_string()
+    Drawing { world, walk, plane, cuts, middle: (least + most) * 0.5, pixels_per_unit }.to_string()
 }
 
 fn extremes(outline: &Outline) -> impl Iterator<Item = DVec2> {
@@ -92,7 +92,7 @@ impl Display for Drawing<'_> {
 
 impl Drawing<'_> {
     fn on_page(&self, point: DVec2) -> DVec2 {
-        (point - self.middle) * self.pixels_a_unit + DVec2::new(WIDTH, HEIGHT) * 0.5
+        (point - self.middle) * self.pixels_per_unit + DVec2::new(WIDTH, HEIGHT) * 0.5
     }
 
     /// Where a point in the user's frame falls.
@@ -106,7 +106,7 @@ impl Drawing<'_> {
             .iter()
             .map(|line| polyline(line.iter().map(|&point| self.on_page(point))));
         let circles = outline.circles.iter().map(|&(centre, radius)| {
-            let (DVec2 { x, y }, r) = (self.on_page(centre), radius * self.pixels_a_unit);
+            let (DVec2 { x, y }, r) = (self.on_page(centre), radius * self.pixels_per_unit);
             let half = |end: f64| format!("A{r:.2} {r:.2} 0 0 0 {end:.2} {y:.2}");
             format!("M{:.2} {y:.2}{}{}", x - r, half(x + r), half(x - r))
         });
@@ -139,7 +139,7 @@ impl Drawing<'_> {
         if *ending == Ending::Escaped {
             let (last, heading) =
                 (stops[steps.len()], steps.last().map_or(*direction, |step| step.direction));
-            stops.push(last + DVec3::from(heading) * (2.0 * WIDTH / self.pixels_a_unit));
+            stops.push(last + DVec3::from(heading) * (2.0 * WIDTH / self.pixels_per_unit));
         }
         let data = polyline(stops.iter().map(|&stop| self.place(stop)));
         writeln!(out, r#"<path d="{data}" fill="none" stroke="{RAY}" stroke-width="1.6"/>"#)?;
@@ -185,8 +185,8 @@ impl Drawing<'_> {
             .iter()
             .map(|step| self.plane.height(DVec3::from(step.point) - self.world.origin));
         let is_flat =
-            heights.fold(0.0, |most, height| height.abs().max(most)) * self.pixels_a_unit < 2.0;
-        let width = format!("{:.2e}", WIDTH / self.pixels_a_unit).parse().unwrap_or(f64::NAN);
+            heights.fold(0.0, |most, height| height.abs().max(most)) * self.pixels_per_unit < 2.0;
+        let width = format!("{:.2e}", WIDTH / self.pixels_per_unit).parse().unwrap_or(f64::NAN);
         let width = format!("The drawing is {width} units wide.");
         let caveat = if is_flat { "" } else { "The ray leaves the plane of the cut." };
         for (place, note) in ["true hit", "false hit", &width, caveat].into_iter().enumerate() {

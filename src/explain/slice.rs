@@ -18,7 +18,7 @@ pub struct Plane {
 /// Where a plane cuts an object.
 #[derive(Default)]
 pub struct Outline {
-    /// Those of a solid end where they start, and run the other way round a cavity.
+    /// Polylines. Those of a solid are closed, and wind the other way round a cavity.
     pub lines: Vec<Vec<DVec2>>,
     /// Centres and radii.
     pub circles: Vec<(DVec2, f64)>,
@@ -80,8 +80,8 @@ impl Plane {
         outline
     }
 
-    /// From the edge that rises through the plane to the one that falls. Each edge is cut from its
-    /// low end, so that neighbours find the same bits.
+    /// A triangle's cut, from the edge that rises through the plane to the one that falls. Each
+    /// edge is interpolated from its low end, so that neighbouring triangles find the same bits.
     fn segment(&self, triangle: &Triangle) -> Option<[DVec2; 2]> {
         let [a, b, c] = triangle.map(double);
         let cut = |edges: [[DVec3; 2]; 3]| {

@@ -1,4 +1,4 @@
-//! What is asked, and what is found. Points and distances are in the user's frame.
+//! The ray to explain, and the record of its path. Points and distances are in the user's frame.
 
 use crate::scene::Camera;
 use serde::Serialize;
@@ -51,7 +51,8 @@ pub struct Step {
     pub object: String,
     /// Whether it is met from the outside, or from the front.
     pub entering: bool,
-    /// Whether the hit is true.
+    /// Whether the hit is true, and not a false hit that the priority rule passes over (Schmidt and
+    /// Budge 2002).
     pub shaded: bool,
     /// Flush surfaces share this number, which counts from 1. At most one of them is shaded.
     pub interface: usize,

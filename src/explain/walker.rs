@@ -1,8 +1,8 @@
 //! Following a ray with the renderer's own stages, in a wave of one path.
 //!
-//! The wave decides what is hit, which surfaces are flush and which medium wins, and reports that to
-//! an [`PathObserver`]. The walker only names what happened, and refracts where a render would choose
-//! at random.
+//! The wave decides what is hit, which surfaces are flush and which medium wins, and reports that
+//! to a [`PathObserver`]. The walker only names what happened, and refracts where a render would
+//! choose at random.
 
 use super::aim::first_ray;
 use super::{Aim, Ending, Outcome, Presence, Step, Walk};
@@ -65,11 +65,11 @@ pub fn explain(world: &World, aim: Aim, most_steps: usize) -> Result<Walk> {
             None => {}
         }
     };
-    let (from, direction) = (wide(ray.origin) + world.origin, wide(ray.direction));
+    let (from, direction) = (to_f64(ray.origin) + world.origin, to_f64(ray.direction));
     Ok(Walk { from: from.into(), direction: direction.into(), media, steps: walker.steps, ending })
 }
 
-fn wide(vector: Vector<One>) -> DVec3 {
+fn to_f64(vector: Vector<One>) -> DVec3 {
     double(vector.lane(0))
 }
 
@@ -134,7 +134,7 @@ impl Walker<'_> {
         }
         let bsdf = interaction.smooth_dielectric(self.world);
         let cos = bsdf.geometry.view.dot(bsdf.geometry.shading).max(0.0);
-        // The highest random number refracts whenever any can.
+        // With the highest random number the sample refracts, unless reflection is total.
         let sample = bsdf.sample(1f32.next_down().into(), [0.0.into(); 2]);
         let outcome =
             if sample.transmitted.any() { Outcome::Refracted } else { Outcome::TotallyReflected };
@@ -167,7 +167,7 @@ impl Walker<'_> {
             let ior_after = if place < leading { here } else { after };
             self.steps.push(Step {
                 distance: self.travelled + f64::from(distance),
-                point: (wide(interaction.path.ray.at(distance.into())) + world.origin).into(),
+                point: (to_f64(interaction.path.ray.at(distance.into())) + world.origin).into(),
                 object: world.objects[object].name.clone(),
                 entering: crossing.entering().any(),
                 shaded: leads && is_true_hit,
@@ -177,7 +177,7 @@ impl Walker<'_> {
                 ior_after,
                 ior_beyond: if leads { beyond } else { ior_after },
                 reflectance: if leads { reflectance } else { 0.0 },
-                direction: wide(onward.ray.direction).into(),
+                direction: to_f64(onward.ray.direction).into(),
                 media: self.media(),
                 medium_error,
                 object_index: object,

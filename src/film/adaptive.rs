@@ -16,7 +16,7 @@ pub const TILE: u32 = 16;
 pub struct Adaptive {
     /// Row by row over the window.
     pub tallies: PixelBuffer<PixelTally>,
-    pub standing: Standing,
+    pub state: AdaptiveState,
 }
 
 impl Adaptive {
@@ -27,13 +27,13 @@ impl Adaptive {
 
 /// How far an adaptive render has got.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Standing {
-    /// Of its last pass. There is none where time was spent on the largest errors.
+pub struct AdaptiveState {
+    /// The noise threshold of its last pass, or `None` if that pass shared out time by error.
     pub threshold: Option<Threshold>,
     /// Each pixel has the samples before this one, or is under the threshold. It is [`MAX_SAMPLES`]
     /// once none needs more.
     pub reached: u32,
-    /// The photons of a uniform render's samples before this one have been used.
+    /// The first sample index whose photons no pass has used yet.
     pub photons_used: u32,
 }
 
@@ -67,26 +67,26 @@ pub struct AdaptiveHoldings {
     /// The samples of all pixels together.
     pub paths: u64,
     #[serde(flatten)]
-    pub standing: Standing,
+    pub state: AdaptiveState,
 }
 
 impl Holdings {
-    /// The samples of all pixels together, if there are so many.
+    /// The samples of all pixels together, in a film with this many pixels.
     pub fn paths(&self, pixels: usize) -> u64 {
         self.adaptive.map_or(pixels as u64 * self.samples.len() as u64, |adaptive| adaptive.paths)
     }
 
     /// Each pixel has the samples before this one, or needs no more.
     pub fn reached(&self) -> u32 {
-        self.adaptive.map_or(self.samples.end, |adaptive| adaptive.standing.reached)
+        self.adaptive.map_or(self.samples.end, |adaptive| adaptive.state.reached)
     }
 
     pub fn threshold(&self) -> Option<Threshold> {
-        self.adaptive.map_or(Some(Threshold::zero()), |adaptive| adaptive.standing.threshold)
+        self.adaptive.map_or(Some(Threshold::zero()), |adaptive| adaptive.state.threshold)
     }
 
     pub fn photons_used(&self) -> u32 {
-        self.adaptive.map_or(self.samples.end, |adaptive| adaptive.standing.photons_used)
+        self.adaptive.map_or(self.samples.end, |adaptive| adaptive.state.photons_used)
     }
 
     /// Whether each pixel is known to be under a threshold, or to have the samples before `end`.
@@ -128,7 +128,8 @@ impl Film {
         Some((rows?.iter().sum::<f64>() / tallies.len() as f64).sqrt() as f32)
     }
 
-    /// A pixel with too few samples to tell has an error as large as itself.
+    /// Fills `row` with row `y` of [`Self::errors`]. A pixel with too few samples to tell is given
+    /// its own brightness as its error.
     pub(crate) fn read_errors(&self, y: usize, row: &mut [f32]) {
         let mut colours = vec![[0.0; 3]; row.len()];
         self.read_row(y, &mut colours);
@@ -153,9 +154,9 @@ impl Film {
     }
 
     pub(crate) fn holdings(&self) -> Holdings {
-        let adaptive = self.adaptive.as_ref().map(|Adaptive { tallies, standing }| {
+        let adaptive = self.adaptive.as_ref().map(|Adaptive { tallies, state }| {
             let paths = tallies.par_iter().map(|tally| u64::from(tally.count)).sum();
-            AdaptiveHoldings { paths, standing: *standing }
+            AdaptiveHoldings { paths, state: *state }
         });
         Holdings { samples: self.samples(), adaptive }
     }
@@ -172,7 +173,7 @@ impl Film {
             tallies.fill(PixelTally::of(end - start));
             let reached = if end > start { end } else { 0 };
             let threshold = Some(Threshold::zero());
-            Adaptive { tallies, standing: Standing { threshold, reached, photons_used: end } }
+            Adaptive { tallies, state: AdaptiveState { threshold, reached, photons_used: end } }
         }))
     }
 
@@ -200,22 +201,23 @@ impl Film {
     /// Records that a plan has been rendered.
     pub(crate) fn note_rendered(&mut self, plan: &Plan) {
         let Some(last) = plan.steps.clone().last() else { return };
-        let Some(Adaptive { standing, .. }) = &mut self.adaptive else {
+        let Some(Adaptive { state, .. }) = &mut self.adaptive else {
             return self.samples.end = plan.steps.end;
         };
-        standing.photons_used = standing.photons_used.max(plan.photons_of(last) + 1);
+        state.photons_used = state.photons_used.max(plan.photons_of(last) + 1);
         if plan.ends.is_empty() {
-            (standing.threshold, standing.reached) = (Some(Threshold::zero()), plan.steps.end);
+            (state.threshold, state.reached) = (Some(Threshold::zero()), plan.steps.end);
         }
         self.fit_samples_to_tallies();
     }
 
-    /// Makes `samples` end with the pixel that has the most. A part that comes after all that were
-    /// needed claims one, since it is finished and not empty.
+    /// Makes `samples` end with the pixel that has the most. A part whose pixels all met the
+    /// threshold before its first sample holds none, but claims one, so that it counts as finished
+    /// and not as empty.
     pub(crate) fn fit_samples_to_tallies(&mut self) {
-        let Some(Adaptive { tallies, standing }) = &self.adaptive else { return };
+        let Some(Adaptive { tallies, state }) = &self.adaptive else { return };
         let most = tallies.par_iter().map(|tally| tally.count).max().unwrap_or(0);
-        let is_finished = standing.threshold.is_some() && standing.reached == MAX_SAMPLES;
+        let is_finished = state.threshold.is_some() && state.reached == MAX_SAMPLES;
         self.samples.end = self.samples.start + most.max(is_finished.into());
     }
 }

@@ -20,12 +20,13 @@ pub enum Channel {
     Normal,
     /// How much of the background is hidden. Radiance is premultiplied by it.
     Alpha,
-    /// The distance to the first surface, or 0 if there is none, and then 1 if there is one.
-    /// [`Film::depth`](super::Film::depth) gives their quotient, which is right at edges too.
+    /// Two components: the distance to the first surface, and 1; both are 0 if there is none.
+    /// [`Film::depth`](super::Film::depth) gives the quotient of their means, which is right at
+    /// edges too.
     Depth,
     /// Whether the first surface belongs to the object of this name.
     Mask(String),
-    /// The radiance that comes from shadow catchers, and then how much of them is seen.
+    /// Four components: the radiance that comes from shadow catchers, and their coverage.
     Caught,
     /// The same in a render of the catchers and the lights alone.
     Plate,

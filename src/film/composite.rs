@@ -2,8 +2,8 @@
 //!
 //! Shadow catchers are resolved by differential rendering (Debevec 1998). The light that comes from
 //! a catcher is compared with the *plate*, the same pixel with the other objects taken away. What
-//! they have taken from it becomes alpha, and what they have added stays as light. That is not linear,
-//! so it is done here, on the means, and the film's sums can still be merged and resumed.
+//! they have taken from it becomes alpha, and what they have added stays as light. That is not
+//! linear, so it is done here, on the means, and the film's sums can still be merged and resumed.
 
 use super::channel::Aov;
 use super::{Channel, Film, Rows};
@@ -20,7 +20,8 @@ struct Uncovered {
     alpha: f32,
 }
 
-/// All three are means of one pixel.
+/// Compares a pixel's light from catchers with the plate's. The arguments are its means of
+/// [`Channel::Caught`], [`Channel::Plate`] and [`Channel::Behind`].
 fn uncover(
     [caught @ .., coverage]: [f32; 4],
     [plate @ .., in_plate]: [f32; 4],

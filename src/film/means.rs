@@ -23,7 +23,8 @@ impl Film {
         self.has(channel).then(|| self.gather(channel.components(), read))
     }
 
-    /// What the sums of a uniform film are divided by. It is exact in f32 too, up to the limit on samples.
+    /// What the sums of a uniform film are divided by. It is exact in f32 too, up to the limit on
+    /// samples.
     pub(crate) fn weight(&self) -> f64 {
         self.samples.len().max(1) as f64
     }

@@ -15,10 +15,10 @@ mod tally;
 mod tone;
 mod window;
 
-pub use adaptive::{Holdings, Standing, TILE, Threshold};
+pub use adaptive::{AdaptiveState, Holdings, TILE, Threshold};
 pub use channel::Channel;
 pub use encode::{Rows, to_srgb8};
-pub use plan::{MOST_A_STEP, Pacing, Plan};
+pub use plan::{MAX_SAMPLES_PER_STEP, Pacing, Plan};
 pub use samples::SampleBuffer;
 pub use slots::divide;
 pub use strips::{STRIP_SAMPLES, Strip, Strips};

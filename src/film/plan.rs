@@ -7,9 +7,10 @@ use super::STRIP_SAMPLES;
 use std::ops::Range;
 
 /// The most samples that a pixel takes for each step of a [`Pacing::Spread`] plan.
-pub const MOST_A_STEP: u32 = 32;
+pub const MAX_SAMPLES_PER_STEP: u32 = 32;
 
-/// Under [`Pacing::Thinning`], from this sample on, this many see the photons of one.
+/// Under [`Pacing::Thinning`], from sample `THIN_FROM` on, each `THINNING` steps share the photons
+/// of one sample.
 const THIN_FROM: u32 = 128;
 const THINNING: u32 = 4;
 
@@ -17,8 +18,9 @@ const THINNING: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pacing {
     /// Step n is sample n of each pixel that takes it.
-    Abreast,
-    /// The same, where late samples go to few pixels, and so are not worth a whole image's photons.
+    Uniform,
+    /// The same, but late steps share photons: few pixels take them, so fresh photons for each
+    /// would cost more than the camera paths.
     Thinning,
     /// Step n has the photons of sample n. Each pixel's samples are spread evenly over the steps,
     /// however many they are, so they cost no more photons.
@@ -36,7 +38,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn uniform(steps: Range<u32>) -> Self {
-        Self { steps, pacing: Pacing::Abreast, ends: Vec::new() }
+        Self { steps, pacing: Pacing::Uniform, ends: Vec::new() }
     }
 
     /// The sample of a uniform render whose photons a step sees.
@@ -55,8 +57,8 @@ impl Plan {
             }
             _ => other_photons,
         };
-        let most_a_step = if self.pacing == Pacing::Spread { MOST_A_STEP } else { 1 };
-        step..end.min(self.steps.end).min(step + STRIP_SAMPLES as u32 / most_a_step)
+        let most_per_step = if self.pacing == Pacing::Spread { MAX_SAMPLES_PER_STEP } else { 1 };
+        step..end.min(self.steps.end).min(step + STRIP_SAMPLES as u32 / most_per_step)
     }
 
     /// The samples that a pixel takes in a run, if its next is `next`.

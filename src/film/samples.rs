@@ -79,7 +79,8 @@ impl SampleBuffer {
             .for_each(|alpha| alpha[slots.clone()].fill(1.0));
     }
 
-    /// A finished sample that saw a shadow catcher has all its light from there.
+    /// Copies the radiance of each finished sample that saw a shadow catcher to
+    /// [`Channel::Caught`], since all its light came from there.
     pub(super) fn note_caught_light(&mut self, slots: Range<usize>) {
         let Some(caught) = values_of(&mut self.aovs, &Channel::Caught) else { return };
         let caught = &mut caught.as_chunks_mut::<4>().0[slots.clone()];

@@ -8,8 +8,9 @@ use std::ops::Range;
 pub enum StripSlots {
     /// Every pixel takes the same samples.
     Even { pixels: usize, samples: Range<u32> },
+    /// Each pixel takes samples of its own, as in an adaptive film.
     Listed {
-        /// Of each slot.
+        /// The pixel and the sample index of each slot.
         pixels: Vec<u32>,
         samples: Vec<u32>,
         /// The slots that each pixel adds to its sums. Any others are only measured.
@@ -59,7 +60,7 @@ impl StripSlots {
     }
 }
 
-/// The quotient and remainder of numbers under a million.
+/// The quotient and remainder of numbers under a million, for which f32 arithmetic is exact enough.
 #[inline(always)]
 pub fn divide<L: Lanes>(number: Int<L>, by: u32) -> (Int<L>, Int<L>) {
     let quotient = ((number.to_float() + 0.5) * Float::splat(1.0 / by as f32)).truncate();

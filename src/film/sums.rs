@@ -106,12 +106,13 @@ impl Film {
         if let (Some(ours), Some(theirs)) = (&mut self.adaptive, &other.adaptive) {
             let windows = [self.window, other.window];
             combine_rows(&mut ours.tallies, &theirs.tallies, windows, |old, new| *old = new);
-            ours.standing.photons_used = theirs.standing.photons_used;
+            ours.state.photons_used = theirs.state.photons_used;
         }
         self.fit_samples_to_tallies();
     }
 
-    /// Applies one operation to the radiance and another to the AOVs, in the pixels that two films share.
+    /// Applies one operation to the radiance and another to the AOVs, in the pixels that two films
+    /// share.
     fn combine(
         &mut self,
         other: &Self,

@@ -1,17 +1,19 @@
-//! What adaptive sampling knows of one pixel: how many samples it has, how they vary, and their cost.
+//! What adaptive sampling knows of one pixel: how many samples it has, how they vary, and their
+//! cost.
 //!
 //! The variance is taken between the means of short batches of samples, by Welford's method. That
 //! between single samples would not show what their stratification gains.
 
 use bytemuck::{Pod, Zeroable};
 
-/// The consecutive samples of one batch. Longer ones see more of the stratification, but take longer to
-/// tell a variance, and left no less error on four scenes of ice.
+/// The consecutive samples of one batch. Longer ones see more of the stratification, but take
+/// longer to tell a variance, and left no less error on four scenes of ice.
 pub const BATCH: u32 = 8;
 /// A sample is measured as no brighter than this, so that its square is finite.
 const BRIGHTEST: f32 = 1e12;
 
-/// A file stores it exactly, so a resumed render decides as an unbroken one does.
+/// One pixel's running statistics. A file stores them exactly, so a resumed render decides as an
+/// unbroken one does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct PixelTally {
@@ -20,7 +22,8 @@ pub struct PixelTally {
     /// The samples behind the fields below. They include those before the film's first sample, and
     /// leave out any that were taken before the film became adaptive.
     pub measured: u32,
-    /// The mean brightness of the finished batches, and the sum of their squared deviations from it.
+    /// The mean brightness of the finished batches, and the sum of their squared deviations from
+    /// it.
     mean: f32,
     squares: f32,
     /// The sum of the batch under way.
@@ -66,7 +69,8 @@ impl PixelTally {
         }
     }
 
-    /// Takes in the same pixel of another part. The longer history holds the shorter.
+    /// Adds the same pixel of another part. Every part measures from sample 0, so the statistics of
+    /// the one that has measured more include those of the other.
     pub fn join(&mut self, other: Self) {
         let longer = if other.measured > self.measured { other } else { *self };
         *self = Self { count: self.count + other.count, ..longer };
@@ -88,7 +92,7 @@ impl PixelTally {
         self.variance().map(|variance| (variance / samples.max(1) as f32).sqrt())
     }
 
-    pub fn rays_a_sample(&self) -> f32 {
+    pub fn rays_per_sample(&self) -> f32 {
         self.rays / self.measured.max(1) as f32
     }
 }
@@ -108,7 +112,7 @@ mod tests {
         let flip = |n: u32| (xxhash_rust::xxh3::xxh3_64(&n.to_le_bytes()) & 1) as f32;
         let tally = tally_of((0..400_000).map(flip));
         assert!((tally.variance().unwrap() - 0.25).abs() < 0.01);
-        assert!((tally.brightness() - 0.5).abs() < 0.01 && tally.rays_a_sample() == 2.0);
+        assert!((tally.brightness() - 0.5).abs() < 0.01 && tally.rays_per_sample() == 2.0);
     }
 
     #[test]

@@ -43,7 +43,8 @@ impl Look {
     }
 
     /// The map from a brightness and its error to the error that a PNG shows, as a share of white.
-    /// It spans the error and takes no slope, so it holds for an error as large as the brightness.
+    /// It is a central difference of the curve and not its derivative, so it holds for an error as
+    /// large as the brightness.
     pub(crate) fn displayed_error(self) -> impl Fn(f32, f32) -> f32 + Sync {
         let curve = self.curve();
         move |brightness, error| {

@@ -60,7 +60,8 @@ impl Window {
         self.y..self.y.saturating_add(self.height)
     }
 
-    /// The index of one of its pixels, counted row by row. `x` and `y` count from the image's corner.
+    /// The index of one of its pixels, counted row by row. `x` and `y` count from the image's
+    /// corner.
     pub(crate) fn index(self, x: u32, y: u32) -> usize {
         (y - self.y) as usize * self.width as usize + (x - self.x) as usize
     }

@@ -116,8 +116,8 @@ impl Seek for Draft<'_> {
 
 /// Finds out, before any work is spent, whether [`write_atomically`] could write `path`.
 pub fn check_writable(path: &Path) -> Result<()> {
-    let probe = draft_for(&resolved(path))
-        .and_then(|draft| draft.as_file().write_all(b"a full disk has room for an empty file"));
+    // It writes a few bytes, since even a full disk has room for an empty file.
+    let probe = draft_for(&resolved(path)).and_then(|draft| draft.as_file().write_all(b"probe"));
     probe.map_err(|why| Error::in_file(path, format!("cannot be written: {why}")))
 }
 

@@ -24,8 +24,8 @@ const FILE_NAME: &str = if cfg!(windows) {
 const DEVICE_TYPE_CPU: c_int = 1;
 const FORMAT_FLOAT3: c_int = 3;
 const QUALITY_BALANCED: c_int = 5;
-/// A pixel with this many samples has half of its guides as rendered, and half as prefiltered. It gave the
-/// least error on five scenes of ice and drinks, from 16 to 200 samples.
+/// At this many samples, a pixel's guides are an even blend of the rendered and the prefiltered
+/// ones. It gave the least error on five scenes of ice and drinks, from 16 to 200 samples.
 const HALF_TRUSTED: f32 = 120.0;
 /// The library's scratch memory is held to this by filtering in overlapping tiles.
 const SCRATCH_MEGABYTES: u64 = 512;
@@ -86,19 +86,20 @@ impl Rows for Denoised {
     }
 }
 
-/// The filter leaves ripples on flat areas, which must not make solid things see-through or put a
-/// haze on the background. So a pixel keeps its alpha where all those around it have the same.
-fn settled(noisy: &[f32], clean: &[Colour], width: usize) -> Vec<f32> {
+/// The denoised alpha, but for pixels whose neighbours all have the same alpha, which keep it. The
+/// filter leaves ripples on flat areas, which would make solid things see-through and put a haze on
+/// the background.
+fn denoised_alpha(noisy: &[f32], clean: &[Colour], width: usize) -> Vec<f32> {
     const REACH: usize = 3;
     let around = |at: usize, side: usize| at.saturating_sub(REACH)..side.min(at + REACH + 1);
-    let settle = |(pixel, &alpha): (usize, &f32)| {
+    let choose = |(pixel, &alpha): (usize, &f32)| {
         let is_even = |y: usize| {
             noisy[y * width..][around(pixel % width, width)].iter().all(|&other| other == alpha)
         };
         let is_flat = around(pixel / width, noisy.len() / width).all(is_even);
         if is_flat { alpha } else { clean[pixel][1].clamp(0.0, 1.0) }
     };
-    noisy.par_iter().enumerate().map(settle).collect()
+    noisy.par_iter().enumerate().map(choose).collect()
 }
 
 /// Open Image Denoise, ready to run on as many threads as the current rayon pool has.
@@ -157,7 +158,7 @@ impl Denoiser {
         if let Some(alpha) = &mut alpha {
             let mut grey: Vec<Colour> = alpha.iter().map(|&alpha| [alpha; 3]).collect();
             self.filter((c"color", grey.as_flattened_mut()), &mut guides, film.window, progress)?;
-            *alpha = settled(alpha, &grey, film.window.width as usize);
+            *alpha = denoised_alpha(alpha, &grey, film.window.width as usize);
         }
         let mut picture = film.picture();
         self.filter(
@@ -169,9 +170,9 @@ impl Denoiser {
         Ok(Denoised { picture, alpha })
     }
 
-    /// A guide that the filter can take as clean. Through glass a guide has the picture's own speckle,
-    /// which would be kept as detail, so it is prefiltered. But that takes the smallest bubbles for noise,
-    /// so the more samples a pixel has, the more it keeps of its own.
+    /// A guide that the filter can take as clean. Through glass a guide has the picture's own
+    /// speckle, which would be kept as detail, so it is prefiltered. But that takes the smallest
+    /// bubbles for noise, so the more samples a pixel has, the more it keeps of its own.
     fn guide(
         &self,
         film: &Film,
@@ -196,8 +197,8 @@ impl Denoiser {
         Ok(guide)
     }
 
-    /// Filters one of the library's inputs in place. It and each guide are three values for each pixel
-    /// of the window.
+    /// Filters one of the library's inputs in place. It and each guide are three values for each
+    /// pixel of the window.
     fn filter(
         &self,
         (input, values): (&CStr, &mut [f32]),
@@ -214,7 +215,8 @@ impl Denoiser {
         let (image, is_colour) = (values.as_mut_ptr(), input == c"color");
         let guides = guides.iter_mut().map(|(name, values)| (*name, values.as_mut_ptr()));
         // SAFETY: each image is `width * height` packed triples of f32, and filtering in place is
-        // allowed. The images and `progress` outlive the filter, which runs before the call returns.
+        // allowed. The images and `progress` outlive the filter, which runs before the call
+        // returns.
         unsafe {
             let filter = (api.new_filter)(self.device, c"RT".as_ptr());
             for (name, pixels) in guides.chain([(input, image), (c"output", image)]) {

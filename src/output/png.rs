@@ -17,8 +17,8 @@ const THOROUGH_PIXELS: usize = 1 << 20;
 const KEYWORD: &str = "frazil";
 const VERSION: u32 = 1;
 
-/// What a PNG says of the render that it shows, so that a resumed sequence can tell a finished frame
-/// from one that was saved on the way.
+/// What a PNG says of the render that it shows, so that a resumed sequence can tell a finished
+/// frame from one that was saved on the way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PngLabel {
     version: u32,

@@ -22,8 +22,8 @@ impl Region {
         Self::new(part.window, part.samples.clone())
     }
 
-    /// What a part accounts for, of a render that ends at sample `end`. That takes in the samples
-    /// that adaptive sampling found it not to need.
+    /// The region that a part accounts for, in a render that ends at sample `end`: the samples that
+    /// it holds, and those that adaptive sampling found it not to need.
     pub fn settled_by(part: &Part, end: u32) -> Self {
         let start = part.samples.start;
         Self::new(part.window, start..part.holdings.reached().clamp(start, end))

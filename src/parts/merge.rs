@@ -2,7 +2,7 @@
 
 use super::coverage::Region;
 use crate::error::{Error, Result};
-use crate::film::{Channel, Film, Holdings, MAX_SAMPLES, Standing, Threshold, Window};
+use crate::film::{AdaptiveState, Channel, Film, Holdings, MAX_SAMPLES, Threshold, Window};
 use crate::output::{Identity, Part};
 use crate::progress::Progress;
 use std::collections::BTreeSet;
@@ -73,8 +73,8 @@ impl Merge {
         self.whole.window()
     }
 
-    /// The identity of the result. It has none if a pixel may lack samples before its last: if there
-    /// are gaps, or ranges of samples that were not all stopped by one threshold.
+    /// The identity of the result. It has none if a pixel may lack samples before its last: if
+    /// there are gaps, or ranges of samples that were not all stopped by one threshold.
     pub fn identity(&self) -> Option<&Identity> {
         let first = &self.parts[0];
         let only_crops = self.parts.iter().all(|part| part.samples.start == first.samples.start);
@@ -87,12 +87,12 @@ impl Merge {
         first.filter(|_| self.parts.iter().all(|part| part.holdings.threshold() == first))
     }
 
-    /// That of the result, if any part is adaptive.
-    fn standing(&self) -> Option<Standing> {
+    /// The adaptive state of the result, if any part is adaptive.
+    fn state(&self) -> Option<AdaptiveState> {
         let holdings = || self.parts.iter().map(|part| &part.holdings);
         holdings().find_map(|held| held.adaptive)?;
         let is_finished = holdings().all(|held| held.reached() == MAX_SAMPLES);
-        Some(Standing {
+        Some(AdaptiveState {
             threshold: self.common_threshold(),
             reached: if is_finished { MAX_SAMPLES } else { self.whole.samples.end },
             photons_used: holdings().map(Holdings::photons_used).max()?,
@@ -123,8 +123,8 @@ impl Merge {
         Film::check_room(window, channels.get(1..).unwrap_or_default(), 0)?;
         let mut film =
             Film::new(identity.size, window, self.whole.samples.start)?.with_channels(channels);
-        if let Some(standing) = self.standing() {
-            film.make_adaptive()?.standing = standing;
+        if let Some(state) = self.state() {
+            film.make_adaptive()?.state = state;
         }
         film.samples.end = self.whole.samples.end;
         for (done, part) in self.parts.iter().enumerate() {
@@ -143,10 +143,7 @@ impl Merge {
     fn make_up_for_gaps(&self, film: &mut Film) {
         let mut counts = vec![0; film.window.area()];
         for Part { window, samples, .. } in &self.parts {
-            for y in window.rows() {
-                let row = &mut counts[film.window.index(window.x, y)..][..window.width as usize];
-                row.iter_mut().for_each(|count| *count += samples.len() as u32);
-            }
+            film.window.indices_of(*window).for_each(|pixel| counts[pixel] += samples.len() as u32);
         }
         for (pixel, count) in counts.into_iter().enumerate() {
             film.scale(pixel, film.weight() / f64::from(count.max(1)));

@@ -1,4 +1,5 @@
-//! The shell scripts of a Slurm job: an array of parts and their merge, or an array of runs of frames.
+//! The shell scripts of a Slurm job: an array of parts and their merge, or an array of runs of
+//! frames.
 //!
 //! The user's text reaches a script only through [`quoted`], and never in a comment or an
 //! `#SBATCH` line, where the shell's quoting does not hold.
@@ -8,7 +9,7 @@ use crate::error::{Error, Result};
 
 /// Slurm's default limit on the tasks of an array.
 const MAX_ARRAY_SIZE: u32 = 1001;
-/// The memory that a job asks for beyond a quarter more than its estimate, for threads and buffers.
+/// A job asks for a quarter more memory than its estimate, plus this for threads and buffers.
 const SPARE_MEGABYTES: u64 = 256;
 /// Where Slurm does not confine a job to its processors, the job must.
 const THREADS: &str = r#"${SLURM_CPUS_ON_NODE:+--threads "$SLURM_CPUS_ON_NODE"}"#;

@@ -24,7 +24,8 @@ pub(super) enum Earlier {
 }
 
 impl Earlier {
-    /// To be called before `new` is written to `path`, which must not go ahead after an error.
+    /// Gives the EXR at `path` a second name, if `new` would lose its samples. Call it before
+    /// writing `new`, and do not write after an error.
     pub fn keep(&mut self, path: &Path, new: Exr, observer: &dyn Observer) -> Result<()> {
         if !matches!(self, Self::Unexamined) {
             return Ok(());
@@ -42,14 +43,15 @@ impl Earlier {
         let hint =
             if new.identity == Some(&old.identity) { "; --resume adds to a render" } else { "" };
         observer.note(&format!(
-            "{shown} held {spp} samples a pixel, which are kept as {} unless this render catches up{hint}",
+            "{shown} held {spp} samples a pixel, which are kept as {} \
+             unless this render catches up{hint}",
             copy.display()
         ));
         *self = Self::Kept(Box::new(old));
         Ok(())
     }
 
-    /// To be called once `new` is safely written.
+    /// Removes the second name if `new`, which must be safely written, has caught up.
     pub fn release(&mut self, new: Exr) {
         if let Self::Kept(old) = self
             && !would_be_missed(old, new)

@@ -8,8 +8,9 @@ use crate::parts::check_resumable;
 use std::ops::Range;
 
 impl Outputs {
-    /// The samples of the files, if each holds the image of `session`, up to the limit or beyond and
-    /// finished as these outputs would finish it. A sequence that is resumed skips such a frame.
+    /// The samples of the files, if each holds the image of `session`, up to the limit or beyond
+    /// and finished as these outputs would finish it. A sequence that is resumed skips such a
+    /// frame.
     pub fn finished_samples(&self, session: &Session, limit: Limit) -> Option<Range<u32>> {
         let (film, identity, denoise) =
             (session.film(), session.identity(), self.denoiser.is_some());

@@ -24,6 +24,11 @@ impl ImageFormat {
             _ => Err(Error::in_file(path, "the name of an image must end in .png or .exr")),
         }
     }
+
+    /// Whether a file's extension asks for this format.
+    pub fn is_named_by(self, path: &Path) -> bool {
+        Self::of(path).is_ok_and(|format| format == self)
+    }
 }
 
 pub(super) struct ImageFile {

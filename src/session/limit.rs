@@ -52,7 +52,8 @@ impl Limit {
         Self { end, deadline: None, sampling: Sampling::Noise(noise) }
     }
 
-    /// What a scene's settings come to, given the `--spp`, `--noise` and `--time` of a command.
+    /// The limit that a scene's settings give, once a command's `--spp`, `--noise` and `--time`
+    /// have overridden them.
     pub fn choose(
         settings: &Settings,
         spp: Option<u32>,

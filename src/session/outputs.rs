@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// A render that took less is quicker to repeat than its companion EXR is to clear away.
+/// A render that takes less than this is quick to repeat, so it leaves no companion EXR behind.
 const WORTH_RESUMING: Duration = Duration::from_secs(5);
 
 /// Whether saving a film takes longer than an interrupt may wait. Such a film is saved after every
@@ -193,7 +193,8 @@ impl Outputs {
             if is_intact && file.samples == Some(samples.clone()) && exr.denoised.is_none() {
                 return None;
             }
-            // Where an earlier save failed or is gone, this one is all that there will be.
+            // An interrupt may abandon a slow save, but not if an earlier save failed or its file
+            // is gone, since nothing would be left.
             let on_cancel = if is_slow_to_save(exr.film) && (is_intact || file.samples.is_none()) {
                 OnCancel::Abandon(observer)
             } else {

@@ -18,13 +18,14 @@ const WORK_PER_SAVE: f64 = 20.0;
 pub struct Pace {
     /// The time spent in passes.
     pub worked: f64,
-    /// The steps, the mean samples a pixel, and the rays, of those passes.
+    /// The totals of those passes: steps, mean samples a pixel, and rays.
     samples: u32,
     pub work: f64,
     pub rays: u64,
-    /// For a film that is slow to save. Passes then grow as long as the gaps between saves would be.
+    /// For a film that is slow to save. Passes then grow as long as the gaps between saves would
+    /// be.
     pub saves_every_pass: bool,
-    /// The share of the pixels that passes now leave out.
+    /// The share of the pixels that the current passes leave out.
     left_out: f64,
     /// The time of the first pass, which includes the work that is done only once.
     first_pass: f64,
@@ -45,8 +46,9 @@ impl Pace {
         self.last_pass = Some((samples, took));
     }
 
-    /// Says what share of the pixels the next passes will sample. More take longer, but fewer may
-    /// not take less, since they may be the costly ones.
+    /// Says what share of the pixels the next passes will sample. A larger share scales the
+    /// expected time up. A smaller one does not scale it down, since the pixels that are left may
+    /// be the costly ones.
     pub fn set_share(&mut self, share: f64) {
         if let Some((_, took)) = &mut self.last_pass {
             *took *= (share / (1.0 - self.left_out)).max(1.0);

@@ -1,6 +1,6 @@
 //! Progressive rendering: passes of growing length, until the samples or the time run out.
 
-use super::adaptive::Outlook;
+use super::adaptive::PlannedPass;
 use super::outputs::is_slow_to_save;
 use super::{Limit, Observer, Outputs, Sampling, Session, Status};
 use crate::error::{Error, Result};
@@ -23,7 +23,7 @@ impl Session<'_> {
         if self.has_reached(limit) {
             return Ok(false);
         }
-        let Some(Outlook { plan, work, work_left }) = self.outlook(limit)? else {
+        let Some(PlannedPass { plan, work, work_left }) = self.plan_pass(limit)? else {
             return Ok(false);
         };
         let (started, rays_before) = (Instant::now(), self.counters().rays);
@@ -40,7 +40,7 @@ impl Session<'_> {
             started,
         };
         watch.show(RENDERING, 0.0);
-        let outcome = self.carry_out(&plan, limit, &watch);
+        let outcome = self.render_planned(&plan, limit, &watch);
         let (took, rays) = (started.elapsed().as_secs_f64(), self.counters().rays - rays_before);
         self.pace.rays += rays;
         match outcome {
@@ -124,7 +124,7 @@ impl Session<'_> {
 struct PassProgress<'a> {
     observer: &'a dyn Observer,
     limit: Limit,
-    /// In samples a pixel: that of earlier passes, of this one, and of this and all later ones.
+    /// Work in samples a pixel: of the earlier passes, of this one, and of this and all later ones.
     earlier_work: f64,
     work: f64,
     work_left: f64,

@@ -22,7 +22,8 @@ pub struct Session<'w> {
     pub(super) renderer: Renderer<'w>,
     pub(super) identity: Identity,
     pub(super) film: Film,
-    /// What is really rendered, while a crop that cuts through tiles is sampled down to a threshold.
+    /// The film that is rendered in place of `film` when a crop is sampled down to a noise
+    /// threshold: the crop, grown to whole tiles.
     pub(super) padded: Option<Film>,
     /// How errors are displayed.
     pub(super) look: Look,
@@ -38,8 +39,8 @@ impl<'w> Session<'w> {
         Self::for_part(world, options, Window::whole(options.size), 0)
     }
 
-    /// A render of one crop, with samples that count from `first_sample`. [`Merge`](crate::parts::Merge)
-    /// joins such parts.
+    /// A render of one crop, with samples that count from `first_sample`.
+    /// [`Merge`](crate::parts::Merge) joins such parts.
     pub fn for_part(
         world: &'w World,
         options: Options,
@@ -95,7 +96,8 @@ impl<'w> Session<'w> {
         self.look = look;
     }
 
-    /// The image so far, with the denoiser's guides, and with alpha if the background is transparent.
+    /// The image so far, with the denoiser's guides, and with alpha if the background is
+    /// transparent.
     pub fn film(&self) -> &Film {
         &self.film
     }

@@ -39,7 +39,8 @@ impl<'w> Session<'w> {
         if let Some(lacking) = channels.iter().find(|channel| !saved.channels.contains(channel)) {
             let name = lacking.names().remove(0);
             let fault = format!(
-                "cannot be resumed, as it has no `{name}`: repeat the --depth and --mask that made it"
+                "cannot be resumed, as it has no `{name}`: \
+                 repeat the --depth and --mask that made it"
             );
             return Err(Error::in_file(&saved.path, fault));
         }

@@ -15,7 +15,8 @@ impl Session<'_> {
         warnings(self.counters()).into_iter().chain(self.darkness()).collect()
     }
 
-    /// Says so if the cap on samples has stopped part of the image short of a limit's level of noise.
+    /// Says so if the cap on samples has stopped part of the image short of a limit's level of
+    /// noise.
     pub fn shortfall(&self, limit: Limit) -> Option<String> {
         let noise = limit.sampling.noise()?;
         if !(limit.end..MAX_SAMPLES).contains(&self.film.holdings().reached()) {
@@ -41,8 +42,8 @@ impl Session<'_> {
     }
 }
 
-/// The counters count events, of which one path may have several, so none is given as a share of
-/// the paths.
+/// A warning for each kind of fault that is more common than a sound scene explains. One path may
+/// have several faults, so they are given as counts and not as shares of the paths.
 pub fn warnings(counters: Counters) -> Vec<String> {
     let faults = [
         (
@@ -55,8 +56,8 @@ pub fn warnings(counters: Counters) -> Vec<String> {
             counters.medium_errors,
             STRAY_FAULTS,
             "the medium was lost track of (medium_errors)",
-            "look for a mesh that is not closed, or for many solids of one material that overlap at \
-             a point",
+            "look for a mesh that is not closed, or for many solids of one material that overlap \
+             at a point",
         ),
         (
             counters.invalid_samples,

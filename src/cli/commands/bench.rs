@@ -84,7 +84,8 @@ struct Workload {
     #[arg(long, value_name = "N", default_value_t = 1 << 14)]
     #[arg(value_parser = value_parser!(u32).range(256..=1 << 26))]
     paths: u32,
-    /// Time the rays of this file, as `trace` takes them, in place of recorded ones; may be repeated
+    /// Time the rays of this file, as `trace` takes them, in place of recorded ones; may be
+    /// repeated
     #[arg(long, value_name = "RAYS.npy", conflicts_with_all = ["rays", "paths"])]
     ray_file: Vec<PathBuf>,
     /// Time a cube of ice with each of these numbers of bubbles

@@ -115,7 +115,8 @@ impl Report for Comparison {
                 findings += &diverged(parting, reference, contender);
             } else if let Some([x, y]) = agreement.first_pixel {
                 findings += &format!(
-                    "{reference} and {contender} cast the same rays, but first differ in pixel {x},{y}.\n"
+                    "{reference} and {contender} cast the same rays, \
+                     but first differ in pixel {x},{y}.\n"
                 );
             }
         }
@@ -129,11 +130,14 @@ impl Report for Comparison {
             findings.extend(parting.iter().map(|parting| diverged(parting, tracer, "scalar")));
         }
         let statistical = self.statistical.as_ref().map_or(String::new(), |test| {
-            let ([best, portable], [a, b]) = (test.between.map(|one| one.isa), test.means.map(units::measure));
-            let verdict = if test.holds() { "statistically equal" } else { "NOT statistically equal" };
+            let [best, portable] = test.between.map(|one| one.isa);
+            let [a, b] = test.means.map(units::measure);
+            let verdict =
+                if test.holds() { "statistically equal" } else { "NOT statistically equal" };
             format!(
                 "{best} and {portable} round differently, and are {verdict}: means {a} and {b}.\n\
-                 The worst region is off by {:.1} standard errors; chance passes {:.1} at most once in {} runs.\n\n",
+                 The worst region is off by {:.1} standard errors; \
+                 chance passes {:.1} at most once in {} runs.\n\n",
                 test.score,
                 test.limit,
                 Count(test.false_alarm_rate.recip().round() as u64),
@@ -152,7 +156,8 @@ fn counted<const N: usize>(counts: [u64; N]) -> [String; N] {
 fn diverged(parting: &Divergence, reference: impl Display, contender: impl Display) -> String {
     let Divergence { place, expected, found } = parting;
     format!(
-        "{reference} and {contender} first part at {place}:\n  {reference}: {expected}\n  {contender}: {found}\n"
+        "{reference} and {contender} first part at {place}:\n  \
+         {reference}: {expected}\n  {contender}: {found}\n"
     )
 }
 

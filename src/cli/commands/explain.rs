@@ -18,17 +18,20 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A TOML file, the name of a built-in scene, or an OBJ file to show as ice
+    /// A TOML or glTF file, a built-in scene, or an OBJ, PLY, STL or sphere list to show as ice
     scene: String,
     /// Follow the camera's ray through this pixel, counted from the top left
     #[arg(long, value_name = "X,Y", value_parser = pixel)]
-    #[arg(required_unless_present_any = ["from", "toward"], conflicts_with_all = ["from", "toward"])]
+    #[arg(required_unless_present_any = ["from", "toward"])]
+    #[arg(conflicts_with_all = ["from", "toward"])]
     pixel: Option<[u32; 2]>,
     /// Follow a ray from this point
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "toward")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    #[arg(requires = "toward")]
     from: Option<[f64; 3]>,
     /// A point to aim it at
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, requires = "from")]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true)]
+    #[arg(requires = "from")]
     toward: Option<[f64; 3]>,
     /// The width and height of the image that --pixel is in
     #[arg(long, value_name = "WxH", value_parser = values::size)]

@@ -60,7 +60,8 @@ impl Args {
         let gaps = merge.gaps();
         if !gaps.is_empty() && !self.allow_gaps {
             return Err(Error::Invalid(format!(
-                "the parts leave gaps:\n  {}\nRender or resume what is missing, or add --allow-gaps",
+                "the parts leave gaps:\n  {}\n\
+                 Render or resume what is missing, or add --allow-gaps",
                 gaps.join("\n  ")
             )));
         }

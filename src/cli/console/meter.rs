@@ -23,7 +23,7 @@ pub struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// A task that still runs is never at 100%, nor has it no time left.
+    /// The text beside the task. It never says 100% or 0 s left, since the task is still running.
     fn words(&self) -> String {
         let percent = self.share.map(|share| format!("{:.0}%", (100.0 * share).floor().min(99.0)));
         let left = self.seconds_left.filter(|&left| left >= 1.0);

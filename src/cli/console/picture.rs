@@ -34,7 +34,8 @@ impl Protocol {
         }
     }
 
-    /// What draws a PNG and leaves the cursor below it. It goes over the last one if `replaces`.
+    /// The escape sequences that draw a PNG, over the last one if `replaces`, and leave the cursor
+    /// below it.
     pub fn draw(self, png: &[u8], replaces: bool) -> String {
         let rows = system::terminal_rows().unwrap_or(24).saturating_sub(MESSAGE_ROWS).max(4);
         let room = if replaces { String::new() } else { "\n".repeat(rows.into()) };
@@ -47,7 +48,7 @@ impl Protocol {
             let (size, data) = (png.len(), STANDARD.encode(png));
             return format!("\x1b]1337;File=inline=1;size={size};height={rows}:{data}\x07");
         }
-        // One id for every picture frees the last, and `q=2` stops replies arriving as keystrokes.
+        // Reusing one id frees the last picture, and `q=2` stops replies arriving as keystrokes.
         let keys = format!("a=T,f=100,i={},C=1,r={rows},", std::process::id());
         let chunks = png.chunks(KITTY_CHUNK / 4 * 3);
         let last = chunks.len().saturating_sub(1);

@@ -35,7 +35,7 @@ pub(super) fn checksum(film: &Film, label: &Label, progress: &dyn Progress) -> R
     Ok(Fingerprint(hash.digest()))
 }
 
-/// Of the means at the precision in which they are stored.
+/// The hash of one row of means, at the precision in which they are stored.
 fn hash_of_row(film: &Film, channel: &Channel, y: usize) -> u64 {
     let mut means = vec![0.0; film.window.width as usize * channel.components()];
     film.read_means(channel, y, &mut means);

@@ -16,7 +16,8 @@ use crate::film::{Channel, Holdings};
 use serde::{Deserialize, Serialize};
 
 const ATTRIBUTE: &str = "frazil";
-/// The format's version for a uniform film, and for an adaptive one, whose pixels have weights.
+/// The format's version for a uniform film, and for an adaptive one, whose pixels each have their
+/// own sample count.
 const VERSIONS: [u32; 2] = [1, 2];
 /// The channel of an adaptive film that has each pixel's standard error.
 const ERROR: &str = "error";

@@ -60,7 +60,7 @@ impl Part {
         let (mut film, held) = (film.with_channels(&self.channels), channels_in(header));
         film.samples.end = self.samples.end;
         if let Some(adaptive) = self.holdings.adaptive {
-            film.make_adaptive()?.standing = adaptive.standing;
+            film.make_adaptive()?.state = adaptive.state;
         }
         let tallied = PixelTally::NAMES.map(|name| index_of(header, name));
 

@@ -16,8 +16,8 @@ use half::slice::HalfFloatSliceExt;
 use rayon::prelude::*;
 use std::io::{self, Seek, Write};
 
-/// Past this many pixels even run-length encoding adds seconds to each save. Deflate takes many times as
-/// long again, and gains little on noisy floats.
+/// Past this many pixels even run-length encoding adds seconds to each save. Deflate takes many
+/// times as long again, and gains little on noisy floats.
 const COMPRESSED_PIXELS: usize = 1 << 22;
 
 /// The primaries and white point of Rec. 709, which sRGB shares.

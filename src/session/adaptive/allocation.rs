@@ -1,19 +1,21 @@
-//! Spending time where the error is, by Neyman allocation: the squared error of the whole image is
-//! least when each pixel's samples go as their standard deviation over the root of their cost.
+//! Spending time where the error is, by Neyman allocation (Neyman 1934): the squared error of the
+//! whole image is least when each pixel's sample count is proportional to its standard deviation
+//! over the square root of its cost.
 //!
-//! A count that follows a pixel's own luck darkens it, since a bright sample calls for more to dilute it.
-//! So its deviation is taken from its neighbours, and from itself only as far as those have converged. That
-//! finds the single pixels that hold a glint, for a bias that falls as one over the samples.
+//! Choosing a pixel's count from its own samples biases it dark, since a bright sample calls for
+//! more samples, which dilute it. So its deviation is estimated from its neighbours, and its own
+//! samples count only as far as the neighbours have converged. That still finds a single pixel that
+//! holds a glint, and the bias falls as one over the number of samples.
 
-use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MOST_A_STEP, Pacing, PixelTally, Plan};
+use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MAX_SAMPLES_PER_STEP, Pacing, PixelTally, Plan};
 use rayon::prelude::*;
 use std::ops::Range;
 use ultraviolet::Vec4;
 
 /// Until each pixel has measured this many samples, all are sampled alike.
 const WARM_UP: u32 = 2 * BATCH;
-/// What starting and developing a sample costs, in rays.
-const START: f32 = 1.0;
+/// The cost of generating a sample and adding it to the film, in rays.
+const SAMPLE_OVERHEAD: f32 = 1.0;
 /// However clean it looks, a pixel gets this share of the mean number of samples.
 const LEAST_SHARE: f32 = 0.08;
 /// The weights of a neighbour by its distance along each axis.
@@ -21,12 +23,13 @@ const KERNEL: [f32; 4] = [1.0, 0.5, 0.1, 0.02];
 /// The weight of the pixel itself, and the relative error around it at which that is halved.
 const OWN_WEIGHT: f32 = 3.0;
 const DOUBTFUL_ERROR: f32 = 0.25;
-/// Under Neyman's 1/2, since the variances are estimates. All of these were tuned on five scenes of ice.
+/// The power of variance over cost. It is under Neyman's 1/2, since the variances are only
+/// estimates. All these constants were tuned on five scenes of ice.
 const EXPONENT: f32 = 0.45;
 
 /// The most steps that can be planned at once from what the film knows.
 pub fn most_steps(film: &Film) -> u32 {
-    let step = film.adaptive.as_ref().map_or(0, |adaptive| adaptive.standing.photons_used);
+    let step = film.adaptive.as_ref().map_or(0, |adaptive| adaptive.state.photons_used);
     match steps_to_warm_up(film) {
         0 => (step / 2).max(1),
         steps => steps,
@@ -38,9 +41,9 @@ fn steps_to_warm_up(film: &Film) -> u32 {
     WARM_UP.saturating_sub(measured.unwrap_or(0))
 }
 
-/// Shares out samples that cost as much as `steps` of a uniform render. Counts are whole batches; rounding them
-/// to higher powers of two, for the Sobol points' sake, gained nothing. An `unbiased` plan never
-/// looks at a pixel's own samples.
+/// Shares out samples that cost as much as `steps` of a uniform render. Counts are whole batches;
+/// rounding them to higher powers of two, for the Sobol points' sake, gained nothing. An `unbiased`
+/// plan never looks at a pixel's own samples.
 pub fn plan(film: &Film, look: Look, steps: Range<u32>, unbiased: bool) -> Plan {
     let (tallies, length) = (film.tallies().unwrap_or_default(), steps.len() as u32);
     let ends = match steps_to_warm_up(film) {
@@ -51,12 +54,13 @@ pub fn plan(film: &Film, look: Look, steps: Range<u32>, unbiased: bool) -> Plan 
 }
 
 fn cost(tally: &PixelTally) -> f32 {
-    START + tally.rays_a_sample()
+    SAMPLE_OVERHEAD + tally.rays_per_sample()
 }
 
 /// What each pixel's number of samples should be in proportion to. Their mean is about 1.
 fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     let (tallies, displayed) = (film.tallies().unwrap_or_default(), look.displayed_error());
+    // Displayed variance, cost, squared error in units of `DOUBTFUL_ERROR`, and brightness.
     let measures = |tally: &PixelTally| {
         let (error, brightness) =
             (tally.standard_error(tally.count).unwrap_or(0.0), tally.brightness());
@@ -78,7 +82,8 @@ fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     weights
 }
 
-/// The mean of an image around a pixel under [`KERNEL`], without the pixel itself, and its whole weight.
+/// The mean of an image around a pixel under [`KERNEL`], without the pixel itself, and its whole
+/// weight.
 fn mean_around(image: &[Vec4], pixel: usize, width: usize) -> (Vec4, f32) {
     let (x, y, reach) = (pixel % width, pixel / width, KERNEL.len() - 1);
     let around = |at: usize, side: usize| at.saturating_sub(reach)..side.min(at + reach + 1);
@@ -92,11 +97,11 @@ fn mean_around(image: &[Vec4], pixel: usize, width: usize) -> (Vec4, f32) {
     (sum / total, total)
 }
 
-/// Each pixel's new count. Counts rise toward one multiple of the weights, which is found by
-/// bisection, so a pixel that is ahead waits for the others.
+/// Each pixel's new count: its weight times a common factor, but never less than it has. Bisection
+/// finds the factor that spends the cost of `steps` uniform samples.
 fn allot(tallies: &[PixelTally], weights: &[f32], steps: u32) -> Vec<u32> {
     let more = |tally: &PixelTally, share: f32| {
-        let most = (tally.count + MOST_A_STEP * steps).min(MAX_SAMPLES);
+        let most = (tally.count + MAX_SAMPLES_PER_STEP * steps).min(MAX_SAMPLES);
         (share as u32 / BATCH * BATCH).clamp(tally.count, most) - tally.count
     };
     let costs: Vec<f32> = tallies.par_iter().map(cost).collect();

@@ -8,17 +8,18 @@ use crate::render::Photons;
 use crate::session::{Limit, Sampling, Session};
 
 /// A pass, and where it lies in the render. Work is counted in samples for each pixel of the film.
-pub struct Outlook {
+pub struct PlannedPass {
     pub plan: Plan,
-    /// Of this pass.
+    /// The work of this pass.
     pub work: f64,
-    /// Of this pass and all that are expected after it.
+    /// The work of this pass and of all that are expected after it.
     pub work_left: f64,
 }
 
 impl Session<'_> {
-    /// The next pass toward a limit that is not yet reached, unless it turns out that none is needed.
-    pub(in crate::session) fn outlook(&mut self, limit: Limit) -> Result<Option<Outlook>> {
+    /// The next pass toward a limit that is not yet reached, unless it turns out that none is
+    /// needed.
+    pub(in crate::session) fn plan_pass(&mut self, limit: Limit) -> Result<Option<PlannedPass>> {
         let sampling = self.sampling(limit);
         if let Sampling::Noise(noise) = sampling {
             return self.toward_threshold(noise, limit);
@@ -30,7 +31,7 @@ impl Session<'_> {
             let end = self.pace.next_end(start, limit.seconds_left());
             Plan::uniform(start..end.min(limit.end))
         } else {
-            let start = self.film.make_adaptive()?.standing.photons_used;
+            let start = self.film.make_adaptive()?.state.photons_used;
             let end = self.pace.next_end(start, limit.seconds_left());
             let end = end.min(start + allocation::most_steps(&self.film)).min(limit.end);
             allocation::plan(
@@ -42,11 +43,11 @@ impl Session<'_> {
         };
         let (work, work_left) =
             (plan.steps.len() as f64, f64::from(limit.end.saturating_sub(plan.steps.start)));
-        Ok((work > 0.0).then_some(Outlook { plan, work, work_left }))
+        Ok((work > 0.0).then_some(PlannedPass { plan, work, work_left }))
     }
 
-    /// Renders a pass that [`Self::outlook`] has planned.
-    pub(in crate::session) fn carry_out(
+    /// Renders a pass that [`Self::plan_pass`] has planned.
+    pub(in crate::session) fn render_planned(
         &mut self,
         plan: &Plan,
         limit: Limit,
@@ -62,12 +63,14 @@ impl Session<'_> {
         }
         match self.sampling(limit) {
             Sampling::Uniform => Ok(()),
-            Sampling::Adaptive => self.stand_at(None, MAX_SAMPLES),
+            Sampling::Adaptive => self.set_adaptive_state(None, MAX_SAMPLES),
             Sampling::Noise(noise) => self.survey(noise).map(drop),
         }
     }
 
-    /// A part that starts at a later sample is one of several, whose pixels must stay abreast.
+    /// The limit's sampling, except that a part which starts after sample 0 is not sampled
+    /// adaptively for a time: its samples must follow on from those of the other parts in every
+    /// pixel.
     pub(in crate::session) fn sampling(&self, limit: Limit) -> Sampling {
         match limit.sampling {
             Sampling::Adaptive if self.film.samples.start > 0 => Sampling::Uniform,
@@ -75,7 +78,7 @@ impl Session<'_> {
         }
     }
 
-    fn toward_threshold(&mut self, noise: f32, limit: Limit) -> Result<Option<Outlook>> {
+    fn toward_threshold(&mut self, noise: f32, limit: Limit) -> Result<Option<PlannedPass>> {
         let unfinished = self.survey(noise)?;
         let start = unfinished.iter().map(|tile| tile.wanted.start).min();
         let Some(start) = start.filter(|&start| start < limit.end) else { return Ok(None) };
@@ -87,7 +90,7 @@ impl Session<'_> {
         let plan = tiles::plan(film, &unfinished, start..end);
         let work = film.paths_of(&plan) as f64 / area;
         let paths_left: f64 = unfinished.iter().map(|tile| tile.paths_left(limit.end)).sum();
-        Ok(Some(Outlook { plan, work, work_left: work.max(paths_left / area) }))
+        Ok(Some(PlannedPass { plan, work, work_left: work.max(paths_left / area) }))
     }
 
     /// Finds the tiles that are not under a threshold, and notes on the film how far they have got.
@@ -106,13 +109,13 @@ impl Session<'_> {
         let unfinished =
             tiles::unfinished(self.padded.as_ref().unwrap_or(&self.film), crop, threshold);
         let reached = unfinished.iter().map(|tile| tile.level).min();
-        self.stand_at(Some(threshold), reached.unwrap_or(MAX_SAMPLES))?;
+        self.set_adaptive_state(Some(threshold), reached.unwrap_or(MAX_SAMPLES))?;
         Ok(unfinished)
     }
 
-    fn stand_at(&mut self, threshold: Option<Threshold>, reached: u32) -> Result<()> {
-        let standing = &mut self.film.make_adaptive()?.standing;
-        (standing.threshold, standing.reached) = (threshold, reached);
+    fn set_adaptive_state(&mut self, threshold: Option<Threshold>, reached: u32) -> Result<()> {
+        let state = &mut self.film.make_adaptive()?.state;
+        (state.threshold, state.reached) = (threshold, reached);
         self.film.fit_samples_to_tallies();
         Ok(())
     }

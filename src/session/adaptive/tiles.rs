@@ -1,9 +1,9 @@
 //! Sampling down to a threshold of error, a tile at a time.
 //!
-//! The pixels of a tile stop together, so that one which has not yet met a rare, bright path goes on
-//! for as long as its neighbours say that it should. Tiles are fixed in the image, are judged at fixed
-//! numbers of samples, and depend on nothing outside them. So no crop, pass or resumption changes where
-//! one stops.
+//! The pixels of a tile stop together, so that one which has not yet met a rare, bright path goes
+//! on for as long as its neighbours say that it should. Tiles are fixed in the image, are judged at
+//! fixed numbers of samples, and depend on nothing outside them. So no crop, pass or resumption
+//! changes where one stops.
 
 use crate::film::{Film, MAX_SAMPLES, Pacing, PixelTally, Plan, TILE, Threshold, Window};
 use rayon::prelude::*;
@@ -36,7 +36,7 @@ pub struct Unfinished {
     window: Window,
     /// The first sample that any of its pixels in the crop lacks.
     pub level: u32,
-    /// From the first sample that any of its pixels lacks.
+    /// The samples that it is to take, from the first that any of its pixels lacks.
     pub wanted: Range<u32>,
     /// The samples a pixel that it is likely to end with.
     forecast: f32,
@@ -60,7 +60,7 @@ pub fn unfinished(film: &Film, crop: Window, threshold: Threshold) -> Vec<Unfini
     tiles.into_par_iter().filter_map(|tile| judge(film, tile, crop, threshold)).collect()
 }
 
-/// Gives the tiles what they want of these samples.
+/// The plan in which each unfinished tile takes those of `steps` that it wants.
 pub fn plan(film: &Film, tiles: &[Unfinished], steps: Range<u32>) -> Plan {
     let mut ends = vec![0; film.window.area()];
     for tile in tiles {
@@ -82,10 +82,12 @@ fn judge(film: &Film, tile: Window, crop: Window, threshold: Threshold) -> Optio
             forecast: level as f32,
         });
     }
-    // A white path that a pixel has not met in n samples may yet be about 1/n of its light.
+    // A path as bright as white that n samples have all missed may still add about 1/n to the
+    // pixel, so a lower threshold needs more samples before any tile stops.
     let fewest = FEWEST_SAMPLES.max((0.5 / threshold.noise) as u32);
     let is_measured = tallies(film, tile).all(|tally| tally.measured >= fewest);
-    // Uneven counts are left by a render for a time, and will not meet at a checkpoint.
+    // A tile is judged at a checkpoint, or at once if its counts are uneven: a render with a time
+    // limit leaves them so, and they would never meet at a checkpoint.
     let is_due = next_checkpoint(level.saturating_sub(1)) == level
         || levels(tile).any(|other| other != level);
     let excess = error(film, tile, threshold) / threshold.noise;
@@ -99,7 +101,8 @@ fn judge(film: &Film, tile: Window, crop: Window, threshold: Threshold) -> Optio
     })
 }
 
-/// The displayed error of a tile's worst block, or that which rare paths may yet bring to any pixel.
+/// A tile's displayed error: that of its worst block or, if larger, that of its rare paths pooled
+/// over all its pixels.
 fn error(film: &Film, tile: Window, threshold: Threshold) -> f32 {
     let displayed = threshold.look.displayed_error();
     let pixels = |part| {

@@ -21,7 +21,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// To be called before the files are read.
+    /// Starts watching. Call it before the files are read, so that no save is missed.
     pub fn to(files: impl IntoIterator<Item = PathBuf>) -> Self {
         let since = SystemTime::now();
         let stamps = files.into_iter().map(|path| (path.clone(), stamp(&path))).collect();

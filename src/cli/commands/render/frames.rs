@@ -101,7 +101,8 @@ struct Run<'a> {
     pilot: Option<SharedPilot>,
     outputs: Outputs,
     summary: RenderSummary,
-    /// Held from a frame's first ray until the next frame, or until the summary is printed.
+    /// Defers signals, so that an interrupted frame is saved. It is held from a frame's first ray
+    /// until the next frame, or until the summary is printed.
     unsaved: Option<interrupt::Deferral>,
 }
 
@@ -116,7 +117,8 @@ impl Run<'_> {
             self.shot.inputs.clone_from(&scene.inputs);
         }
         self.name_outputs(frame)?;
-        // Most frames of a sequence have not been started, which needs no note and no companion EXR.
+        // A frame with no saved film just starts: `find_saved` would print a note and add a
+        // companion EXR for each one.
         let may_resume = args.extent.resume && (frame.is_none() || self.outputs.have_saved_film());
         let saved = if may_resume { self.outputs.find_saved(console)? } else { None };
 
@@ -185,8 +187,9 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Renders the pilot of a sequence, once. Numbered files may hold anything, so their frames have
-    /// their own. Rising bubbles are taken at frame 0, whichever frames this run has.
+    /// Renders the one pilot that all frames share, unless the scene names numbered files: those
+    /// may differ in any way, so each frame then renders its own. Rising bubbles are taken at frame
+    /// 0, so that runs with different `--only-frames` get the same pilot.
     fn share_pilot(&mut self) -> Result<()> {
         let is_due = self.pilot.is_none() && !self.scenes.loader.names_frame();
         let has_photons = self.shot.options.photons != Photons::Off;

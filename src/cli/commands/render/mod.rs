@@ -92,7 +92,7 @@ impl Args {
         self.photon_map
             .iter()
             .try_for_each(|path| photons::check_map(path, self.staging.photons))?;
-        let is_exr = |path: &PathBuf| matches!(ImageFormat::of(path), Ok(ImageFormat::Exr));
+        let is_exr = |path: &PathBuf| ImageFormat::Exr.is_named_by(path);
         if !self.aovs.channels().is_empty() && !self.output.iter().any(is_exr) {
             return Err(Error::Invalid(
                 "--depth and --mask are channels of an EXR: add -o NAME.exr".into(),
@@ -105,7 +105,8 @@ impl Args {
         }
     }
 
-    /// The paths that the first frame goes to, once it is clear that no frame would replace another.
+    /// The paths that the first frame goes to, once it is clear that no frame would replace
+    /// another.
     fn first_outputs(&self) -> Result<Vec<PathBuf>> {
         let Some(all) = &self.animation.frames else { return Ok(self.output.clone()) };
         let frames = self.only_frames.as_ref().unwrap_or(all);

@@ -19,7 +19,7 @@ pub struct RenderSummary {
     pub scene: String,
     pub size: [u32; 2],
     pub crop: Window,
-    /// With `spp`, what the last image holds, earlier runs included.
+    /// The sample indices in the last image, those of earlier runs included. `spp` counts them.
     pub samples: Range<u32>,
     pub spp: usize,
     #[serde(flatten)]
@@ -95,10 +95,10 @@ impl Frames {
         Self { all, fps, rendered: 0, skipped: 0, ffmpeg: None }
     }
 
-    /// `patterns` are the outputs, with their runs of `#`.
+    /// Sets the `ffmpeg` command from the first PNG among the outputs, whose names still have their
+    /// runs of `#`.
     pub fn name_video(&mut self, patterns: &[PathBuf]) {
-        let png =
-            patterns.iter().find(|path| matches!(ImageFormat::of(path), Ok(ImageFormat::Png)));
+        let png = patterns.iter().find(|path| ImageFormat::Png.is_named_by(path));
         self.ffmpeg = png.and_then(|pattern| self.ffmpeg_line(pattern));
     }
 

@@ -92,7 +92,7 @@ fn saving<T>(save: impl FnOnce() -> T) -> T {
 /// Shows the PNG that was just saved, which may be denoised, or else the film.
 fn show(film: &Film, outputs: &Outputs, console: &Console) {
     console.picture(|| {
-        let is_png = |path: &PathBuf| matches!(ImageFormat::of(path), Ok(ImageFormat::Png));
+        let is_png = |path: &PathBuf| ImageFormat::Png.is_named_by(path);
         if let Some(path) = outputs.saved_paths().into_iter().find(is_png) {
             return std::fs::read(path);
         }

@@ -16,7 +16,7 @@ pub struct Flattened {
 impl Flattened {
     pub fn of(shapes: Vec<Shape>) -> Self {
         let origin = match &shapes[..] {
-            // It is rounded already, and another origin would round it again.
+            // A sphere list is in f32 already, and another origin would round it again.
             [Shape::Spheres(list)] => list.origin,
             _ => shapes
                 .iter()
@@ -34,7 +34,8 @@ impl Flattened {
         Self { origin, primitives, firsts }
     }
 
-    /// The tree numbers all triangles before all spheres; the input runs shape by shape.
+    /// A primitive's id in the input, which runs shape by shape, from its id in the tree, which
+    /// numbers all triangles before all spheres.
     pub fn in_input(&self, in_tree: u32) -> u32 {
         let shape = self.firsts.partition_point(|&(first, _)| first <= in_tree) - 1;
         let (first, first_in_input) = self.firsts[shape];
