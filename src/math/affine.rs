@@ -1,3 +1,5 @@
+//! Affine transforms in f64.
+
 use ultraviolet::{DMat3, DVec3};
 
 /// A linear map followed by a translation.

@@ -1,3 +1,5 @@
+//! Axis-aligned boxes in f64.
+
 use rayon::prelude::*;
 use ultraviolet::DVec3;
 

@@ -1,4 +1,4 @@
-//! Points in f64, one or eight at a time. They have the bits that [`DVec3`] would.
+//! Points in f64, one or eight at a time. Their arithmetic rounds exactly as [`DVec3`]'s does.
 
 use crate::simd::Doubles;
 use std::ops::{Add, Sub};

@@ -1,3 +1,5 @@
+//! Orthonormal frames over lanes.
+
 use super::Vector;
 use crate::simd::{Float, Lanes, record};
 

@@ -1,4 +1,4 @@
-//! Points in f64.
+//! Single points: converting between f32 and f64, and the nearest point of a triangle.
 
 use super::doubles::Points;
 use ultraviolet::DVec3;

@@ -53,8 +53,8 @@ pub fn through_bubble<L: Lanes>(
     }
 }
 
-/// Where a sphere's rays in one direction come from. Each part is the share of all the rays that meet
-/// the sphere which leave into a unit solid angle, and together they are its phase function.
+/// Where a sphere's rays in one direction come from. Each part is the share of all the rays that
+/// meet the sphere which leave into a unit solid angle, and together they are its phase function.
 pub struct Glints<L: Lanes> {
     /// The reflection off the outside and the passage straight through, each with its distance from
     /// the sphere's axis, in radii toward the side to which the rays turn.
@@ -63,8 +63,9 @@ pub struct Glints<L: Lanes> {
     pub rest: Rgb<L>,
 }
 
-/// The glints of a smooth sphere in geometric optics (van de Hulst 1957, chapter 12), for rays that are
-/// turned to `cos` from straight on. `absorbed` gives what is left after a way of so many radii.
+/// The glints of a smooth sphere in geometric optics (van de Hulst 1957, chapter 12), for rays that
+/// are turned to `cos` from straight on. `absorbed` gives what is left after a way of so many
+/// radii.
 #[inline(always)]
 pub fn sphere_glints<L: Lanes>(
     cos: Float<L>,
@@ -100,8 +101,8 @@ fn reflected_inside<L: Lanes>(cos: Float<L>, eta: Float<L>, number: Float<L>) ->
     let Fresnel { reflectance, cos_refracted, .. } = Fresnel::new(number, eta.max(1.0 / eta));
     let (outside, inside) =
         (eta.gt(1.0).select(number, cos_refracted), eta.gt(1.0).select(cos_refracted, number));
-    // Angles add as complex numbers multiply. Entering and leaving turn a ray by twice the angle outside,
-    // less a half turn, and each chord by a half turn less twice the angle inside.
+    // Angles add as complex numbers multiply. Entering and leaving turn a ray by twice the angle
+    // outside, less a half turn, and each chord by a half turn less twice the angle inside.
     let ([x, y], [u, v]) = (twice(outside), twice(inside));
     let mut turn = times([-x, -y], [-u, v]);
     let (mut left, mut sum) = ((1.0 - reflectance) * reflectance, Float::splat(0.0));

@@ -1,4 +1,5 @@
-//! Bump mapping (Blinn 1978) by height fields in space, which have no seams and ignore tessellation.
+//! Bump mapping (Blinn 1978) by height fields in space, which have no seams and ignore
+//! tessellation.
 
 use crate::math::{Frame, Vector};
 use crate::sampling::hash;

@@ -3,7 +3,7 @@
 //!
 //! The skin scatters exactly as its visible normals are drawn. Textbook GGX goes on to drop the
 //! light that other facets would block; here that light stays in its lobe, so none is lost.
-//! Only the coat over a Lambertian base is the textbook's, since it stands for other renderers'.
+//! Only the coat over a Lambertian base is textbook GGX, so that it matches other renderers.
 
 use super::microfacet::VisibleNormals;
 use super::{Bsdf, BsdfEval, BsdfSample, Fresnel, ShadingGeometry};
@@ -80,7 +80,8 @@ impl<L: Lanes> FresnelBlend<L> {
     /// scaling* is how Blender's Principled BSDF and OpenPBR layer them.
     pub fn with_lambertian_base(self, lanes: Mask<L>, colour: Rgb<L>) -> Self {
         kernel!(L, {
-            // Roughness flattens Fresnel's rise. This fits GGX's albedo at index 1.5 to within 0.03.
+            // Roughness flattens Fresnel's rise. This fits GGX's albedo at index 1.5 to within
+            // 0.03.
             let VisibleNormals { alpha, view } = self.facets;
             let rise = (self.skin.x - head_on(self.eta)) * view.z;
             let albedo = head_on(self.eta) + rise / (alpha * alpha.sqrt()).mul_add(2.6, view.z);
@@ -102,8 +103,8 @@ impl<L: Lanes> FresnelBlend<L> {
         Self { skin: (Rgb::from(1.0) - colour).mul_add(rise, colour), ..coat }
     }
 
-    /// What the frost does not reflect is the skin's. The frost is charged at the angle on the
-    /// denser side, so light passes equally well both ways.
+    /// A rough or frosted boundary. The skin gets all that the frost does not reflect. Transmission
+    /// is dimmed by the frost at the angle on the denser side, so that it is equal both ways.
     #[inline(always)]
     pub fn dielectric(
         geometry: ShadingGeometry<L>,
@@ -193,13 +194,14 @@ impl<L: Lanes> Bsdf<L> for FresnelBlend<L> {
             let halfway = out.mul_add(stretch, view);
             let facet = halfway.normalized().times_sign(halfway.z);
             let ((fresnel, passing), onto_facet) = (self.at_facet(facet), out.dot(facet));
-            // The facet's solid angle per unit of the direction's, for reflection and refraction alike.
-            let crowding = stretch.squared() * onto_facet.abs() / halfway.length_squared();
+            // The facet's solid angle per unit of the direction's, for reflection and refraction
+            // alike.
+            let jacobian = stretch.squared() * onto_facet.abs() / halfway.length_squared();
             let straight = transmitted & self.eta.eq(1.0);
             let possible =
                 self.facets.alpha.gt(0.0) & !straight & !(onto_facet.lt(0.0) ^ transmitted);
             let specular =
-                self.facets.pdf(facet) * crowding * transmitted.select(passing, 1.0 - passing);
+                self.facets.pdf(facet) * jacobian * transmitted.select(passing, 1.0 - passing);
             let specular = possible.select(specular.max(0.0), 0.0.into());
 
             let (cosine, chance) =

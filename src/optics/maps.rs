@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// The least mean that a map of roughness or frost is given, so that it selects the rough model.
 const LEAST_MEAN: f32 = 1e-4;
 
-/// Those of single numbers are grey, from 0 to 1.
+/// A material's optional maps. Those that stand for a single number are grey, from 0 to 1.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Maps {
     pub opacity: Option<Arc<Picture>>,

@@ -1,5 +1,5 @@
-//! Dispersion in an RGB renderer. A path is white until it meets a dispersive surface. There it takes
-//! one wavelength, whose colour then tints all the light that it carries.
+//! Dispersion in an RGB renderer. A path is white until it meets a dispersive surface. There it
+//! takes one wavelength, whose colour then tints all the light that it carries.
 
 use crate::math::Rgb;
 use crate::simd::{Float, Lanes, Mask, record};

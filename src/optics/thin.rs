@@ -11,7 +11,7 @@ pub fn sheet_reflectance<L: Lanes>(cos: Float<L>, eta: Float<L>) -> Float<L> {
     one_face * 2.0 / (one_face + 1.0)
 }
 
-/// It transmits into the mirror image of its reflection lobe.
+/// A thin sheet, which transmits into the mirror image of its reflection lobe.
 #[derive(Clone, Copy)]
 pub struct ThinSheet<L: Lanes> {
     pub lobe: FresnelBlend<L>,

@@ -1,9 +1,9 @@
 //! Scattering inside a homogeneous medium: free flights, and the phase function of Henyey and
 //! Greenstein (1941).
 //!
-//! A flight is drawn for one colour, which is chosen by the path's throughput, and weighed against all
-//! three (Kutz et al. 2017). So the sum of the channels never grows, however many steps a path takes.
-//! Absorption plays no part in it, and is applied along the way.
+//! A flight is drawn for one colour, which is chosen by the path's throughput, and weighed against
+//! all three (Kutz et al. 2017). So the sum of the channels never grows, however many steps a path
+//! takes. Absorption plays no part in it, and is applied along the way.
 
 use crate::math::{Frame, Rgb, Vector};
 use crate::sampling::warp;
@@ -43,7 +43,8 @@ impl<L: Lanes> Turbidity<L> {
         (weighed * (throughput.mean() / weighed.mean())).max(0.0.into())
     }
 
-    /// The phase function, which is its own pdf, for a ray that turns from one direction to another.
+    /// The phase function, which is its own pdf, for a ray that turns from one direction to
+    /// another.
     #[inline(always)]
     pub fn phase(&self, from: Vector<L>, to: Vector<L>) -> Float<L> {
         let g = self.anisotropy;

@@ -1,10 +1,11 @@
-//! Photon beams (Jarosz et al. 2011): how light that has come through a surface reaches into a cloudy
-//! medium.
+//! Photon beams (Jarosz et al. 2011): how light that has come through a surface reaches into a
+//! cloudy medium.
 //!
-//! Photons never collide. Each stretch of one through a cloudy medium is a beam, which a camera path
-//! merges with at a collision. A beam is kept as one random point of its line, so the tree of surface
-//! photons serves for beams too. It is blurred sideways only, along the surface through which it came
-//! in, and is dimmed exactly from there. So the blur may be much wider than a mean free path.
+//! Photons never collide. Each stretch of one through a cloudy medium is a beam, which a camera
+//! path merges with at a collision. A beam is kept as one random point of its line, so the tree of
+//! surface photons serves for beams too. It is blurred sideways only, along the surface through
+//! which it came in, and is dimmed exactly from there. So the blur may be much wider than a mean
+//! free path.
 
 use super::PixelFootprint;
 use super::tree::{Photon, PhotonTree};
@@ -22,8 +23,9 @@ const WIDEST: f32 = 1.0 / 32.0;
 
 record! {
     pub struct PhotonBeam<L> {
-        /// Its `power` is over the pdf of its point, whose `distance` is from the start and may lie past
-        /// either end. A step's dot product with `normal` is how much further along the beam it leads.
+        /// Its `power` is over the pdf of its point, whose `distance` is from the start and may lie
+        /// past either end. A step's dot product with `normal` is how much further along the beam
+        /// it leads.
         pub photon: Photon<L>,
         pub length: Float<L>,
         pub medium: Int<L>,
@@ -48,7 +50,8 @@ fn spread<L: Lanes>(world: &World, medium: Int<L>) -> Float<L> {
 }
 
 impl MergeRadius {
-    /// The radius at a point of a medium. It is wider where the beams' points are spread more thinly.
+    /// The radius at a point of a medium. It is wider where the beams' points are spread more
+    /// thinly.
     #[inline(always)]
     pub fn in_medium<L: Lanes>(&self, world: &World, point: Vector<L>, medium: Int<L>) -> Float<L> {
         let footprint = self.pixel.at(point);
@@ -71,8 +74,8 @@ impl MergeRadius {
 }
 
 impl<L: Lanes> PhotonBeam<L> {
-    /// The beam of a photon that is about to go some length, and the lanes in which its point lies near
-    /// enough to be found. `photon` has the power and the weights.
+    /// The beam of a photon that is about to go some length, and the lanes in which its point lies
+    /// near enough to be found. `photon` has the power and the weights.
     #[inline(always)]
     pub fn along<P>(
         world: &World,

@@ -20,8 +20,9 @@ pub struct Split {
     pub first: usize,
 }
 
-/// Every node of a tree with at most `leaves` leaves, the root first. A cluster is cut in the middle
-/// of its longest side, which soon sets outliers apart. One whose `urgency` is 0 is left whole.
+/// Every node of a tree with at most `leaves` leaves, the root first. A cluster is cut in the
+/// middle of its longest side, which soon sets outliers apart. One whose `urgency` is 0 is left
+/// whole.
 pub fn clusters<T>(
     items: &mut [T],
     leaves: usize,

@@ -41,7 +41,7 @@ record! {
 pub struct Emitted<L: Lanes> {
     pub light_ray: LightRay<L>,
     pub ray: RaySegment<L>,
-    /// Were it the only one.
+    /// Its power if it were the only photon.
     pub power: Rgb<L>,
     /// As [`EmissionGuide::density`] gives it.
     pub density: Float<L>,
@@ -75,7 +75,8 @@ impl EmissionGuide {
         Self { cdf, learned: vec![Aim::default(); lights], defensive }
     }
 
-    /// The guide with the photons of each spot sent down its cone, which other targets could all miss.
+    /// The guide with the photons of each spot sent down its cone, which other targets could all
+    /// miss.
     #[must_use]
     pub fn along_spots(mut self, world: &World) -> Self {
         let Some(&Target { centre, radius, .. }) = self.defensive.targets().first() else {

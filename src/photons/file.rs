@@ -1,9 +1,10 @@
 //! A saved photon map: what a pilot render learned, from which the photons are traced anew.
 //!
 //! The file is little-endian: the 16 bytes of [`MAGIC`], a `u32` version, then sections that are
-//! each a `u64` length in bytes and as many bytes, then the XXH3 hash of all the sections. The first
-//! section starts with the `u64` fingerprint of the world, and in version 2 goes on with that of the
-//! view. The second is the [`Strategy`] as JSON. Version 1 held photons, which are passed over.
+//! each a `u64` length in bytes and as many bytes, then the XXH3 hash of all the sections. The
+//! first section starts with the `u64` fingerprint of the world, and in version 2 goes on with that
+//! of the view. The second is the [`Strategy`] as JSON. Version 1 held photons, which are passed
+//! over.
 
 use super::Strategy;
 use crate::error::{Error, Result};
@@ -49,7 +50,8 @@ impl PhotonMap {
         let version = u32::from_le_bytes(*version);
         if version > VERSION {
             return Err(refuse(&format!(
-                "the photon map is of version {version}, and this frazil reads up to {VERSION}. Upgrade frazil"
+                "the photon map is of version {version}, and this frazil reads up to {VERSION}. \
+                 Upgrade frazil"
             )));
         }
         let (sections, hash) = rest.split_last_chunk().ok_or_else(damaged)?;

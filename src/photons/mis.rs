@@ -2,8 +2,8 @@
 //!
 //! A way from a light to the camera can be found by a camera path that runs into the light, by
 //! next-event estimation, by merging a photon at any of its rough vertices, or through the radiance
-//! cache. The weights sum to 1 for each way, so a poor estimate of any density costs noise and never
-//! light.
+//! cache. The weights sum to 1 for each way, so a poor estimate of any density costs noise and
+//! never light.
 //!
 //! Everything is compared as an étendue: area times projected solid angle times the squared index,
 //! which smooth surfaces conserve. The *spacing* of a photon is the étendue that holds one photon
@@ -15,8 +15,8 @@
 //!   vertex, which next-event estimation lights. One goes on from a rough vertex with the chance
 //!   [`Lobe::survival`], so merges compete only along a *chain* of narrow lobes. A chain is weighed
 //!   with the disc of its vertex that is nearest the camera.
-//! - **No photon collides** in a cloudy medium, so a way is weighed from its collision that is nearest
-//!   the light, where it can merge with a beam.
+//! - **No photon collides** in a cloudy medium, so a way is weighed from its collision that is
+//!   nearest the light, where it can merge with a beam.
 //! - **The cache** takes [`cache_weight`] of the light that leaves the sphere where it is read. The
 //!   path goes on for the rest, and merges no more. Caustic photons end as they leave a sphere at
 //!   which a path would read it, so no way is open to both.
@@ -32,11 +32,11 @@ use std::f32::consts::PI;
 const WIDE_LOBE: f32 = 1.0;
 /// At most this share of the caustic photons go on from a rough vertex, which bounds their number.
 const MOST_SURVIVAL: f32 = 0.9;
-/// The cache takes half of the light whose photons are this many times as dense as paths. It is more
-/// than 1 because many paths share the error of one bin.
+/// The cache takes half of the light whose photons are this many times as dense as paths. It is
+/// more than 1 because many paths share the error of one bin.
 pub const EVEN_DENSITY: f32 = 2.0;
-/// Photons are about this many times as dense where a light fills much of the sky, and where it fills a
-/// hundredth of a steradian.
+/// Photons are about this many times as dense where a light fills much of the sky, and where it
+/// fills a hundredth of a steradian.
 const BROAD_LIGHT: f32 = 4.0;
 const TINY_LIGHT: f32 = 2e4;
 /// The share of the cache's photons that are steered toward the clouds after a diffuse bounce.
@@ -47,8 +47,8 @@ pub const STEERED: f32 = 0.75;
 pub struct Lobe<L: Lanes>(pub Float<L>);
 
 impl<L: Lanes> Lobe<L> {
-    /// `pdf` is that with which a camera path leaves toward the light, `cos` that direction's cosine
-    /// and `ior` the index there.
+    /// `pdf` is that with which a camera path leaves toward the light, `cos` that direction's
+    /// cosine and `ior` the index there.
     #[inline(always)]
     pub fn new(pdf: Float<L>, cos: Float<L>, ior: Float<L>) -> Self {
         Self((cos.abs() * ior.squared() / pdf).clamp(1e-12, 1e3))
@@ -145,9 +145,9 @@ impl<L: Lanes> PhotonWeights<L> {
 
 /// The share of some light that the cache takes.
 ///
-/// With full `trust` it is the power heuristic between a bin's photons and `even_density` paths, so the
-/// cache is read as far as its own error is the smaller. With none, it takes only the light of tiny
-/// emitters, which paths would hardly ever find.
+/// With full `trust` it is the power heuristic between a bin's photons and `even_density` paths, so
+/// the cache is read as far as its own error is the smaller. With none, it takes only the light of
+/// tiny emitters, which paths would hardly ever find.
 #[inline(always)]
 pub fn cache_weight<L: Lanes>(
     bin: Float<L>,
@@ -161,15 +161,15 @@ pub fn cache_weight<L: Lanes>(
     (trusted - tiny).mul_add(trust, tiny).max(0.0)
 }
 
-/// The trust in the cache for each light, as bits. Paths cannot do without it for a light of under a few
-/// thousandths of a steradian, however little it is trusted with the rest.
+/// The trust in the cache for each light, as bits. Paths cannot do without it for a light of under
+/// a few thousandths of a steradian, however little it is trusted with the rest.
 pub fn trust_by_light(world: &World, trust: f32) -> Vec<u32> {
     let of = |solid_angle: f64| trust.max((1.0 / (1.0 + (solid_angle / 3e-3).powi(2))) as f32);
     world.lights.estimates.iter().map(|light| of(light.solid_angle).to_bits()).collect()
 }
 
-/// The even density for the glints of a sphere that is so many pixels in radius. The cache draws a glint
-/// without its shape, so it takes those of lights that are small enough to show none.
+/// The even density for the glints of a sphere that is so many pixels in radius. The cache draws a
+/// glint without its shape, so it takes those of lights that are small enough to show none.
 #[inline(always)]
 pub fn glint_density<L: Lanes>(pixels: Float<L>) -> Float<L> {
     (pixels.squared() * (100.0 * BROAD_LIGHT)).clamp(BROAD_LIGHT, TINY_LIGHT)

@@ -5,7 +5,8 @@
 //! weighed against path tracing by multiple importance sampling, and a pilot render learns where to
 //! emit them and how many pay for themselves (Grittmann et al. 2018).
 //!
-//! `mis` says who counts which light. `transport` is the photons' side, and `estimator` the camera's.
+//! `mis` says who counts which light. `transport` is the photons' side, and `estimator` the
+//! camera's.
 
 mod beams;
 mod cache;

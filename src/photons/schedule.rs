@@ -1,8 +1,8 @@
 //! Which photons each sample sees, and how many they are.
 //!
-//! All that follows from the sample's index, the image's size and the strategy, so crops, merges and
-//! resumed renders are exact. Caustics get fresh photons and a smaller radius at each pass (Knaus and
-//! Zwicker 2011), and the clouds a fresh and finer cache at each level.
+//! All that follows from the sample's index, the image's size and the strategy, so crops, merges
+//! and resumed renders are exact. Caustics get fresh photons and a smaller radius at each pass
+//! (Knaus and Zwicker 2011), and the clouds a fresh and finer cache at each level.
 
 use super::{PhotonPopulation, PhotonSequence};
 use std::ops::Range;
@@ -21,8 +21,9 @@ const PHOTONS_A_PASS: f64 = (1 << 18) as f64;
 const MOST_KEPT: f64 = 2e6;
 /// The most rays for the photons of the first sample, which bounds the wait for it.
 const MOST_RAYS: f64 = 8e6;
-/// Where the pilot asks for few photons, glints hold most of the error. An adaptive render has the least
-/// for its time with this share of them, on five scenes of ice.
+/// Where the pilot asks for few photons, glints hold most of the error, so an adaptive render
+/// traces as little as this share of them. It gave the least error for the time on five scenes of
+/// ice.
 const LEAST_ADAPTIVE_SHARE: f32 = 0.4;
 
 /// One sample of an image of so many pixels.
@@ -86,8 +87,8 @@ impl Schedule {
         PhotonSequence { seed: self.seed, stream, first, count: (each * pass.len() as u64) as u32 }
     }
 
-    /// In footprints. It is wider where photons are few, and falls at the rate that balances blur
-    /// against noise.
+    /// The radius of a merge, in footprints. It is wider where photons are few, and falls at the
+    /// rate that balances blur against noise.
     pub fn radius(self, photons: &PhotonPopulation) -> f32 {
         let per_path =
             (self.caustic_photons_a_sample(photons) / self.pixels).clamp(1.0 / 16.0, 1.0);

@@ -64,7 +64,7 @@ impl<'a> PhotonSource<'a> {
         }
     }
 
-    /// `samples` of each pixel will see the photons and read `cache`.
+    /// Traces a pass of caustic photons, which `samples` of each pixel will see along with `cache`.
     pub fn caustics(
         &self,
         photons: &PhotonPopulation,
@@ -85,7 +85,7 @@ impl<'a> PhotonSource<'a> {
         Ok(Caustics { tree, beams, guide: guide.clone(), weighed_as, radius })
     }
 
-    /// Returns also each deposit, if they are to be logged.
+    /// Fills a cache. Returns each deposit too, if they are to be logged.
     pub fn cache(
         &self,
         strategy: &CacheStrategy,
@@ -118,8 +118,8 @@ impl<'a> PhotonSource<'a> {
     }
 }
 
-/// A disc that hangs over the edges of its surface finds too few photons, so it is kept to a small part
-/// of the object's width.
+/// The largest radius of a merge on an object. A disc that hangs over the edges of its surface
+/// finds too few photons, so it is kept to a small part of the object's width.
 fn widest_merge(object: &WorldObject) -> f32 {
     (object.width() / 12.0) as f32
 }

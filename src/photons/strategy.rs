@@ -4,7 +4,8 @@ use super::EmissionGuide;
 use crate::sampling::Aim;
 use serde::{Deserialize, Serialize};
 
-/// It changes the noise and the speed of a render, and not the image that it converges to.
+/// The photons of each kind that a render traces. The choice changes the noise and the speed of a
+/// render, and not the image that it converges to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Strategy {
     pub caustics: Option<PhotonPopulation>,

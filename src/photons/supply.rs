@@ -26,8 +26,8 @@ impl<'a> PhotonSupply<'a> {
         Self { source, strategy, cache: None, caustics: None, is_adaptive: false }
     }
 
-    /// Traces what a sample needs. Returns that, unless it needs none, and the first sample that needs
-    /// other photons. The old photons go first, to bound the memory.
+    /// Traces what a sample needs. Returns that, unless it needs none, and the first sample that
+    /// needs other photons. The old photons go first, to bound the memory.
     pub fn for_sample(
         &mut self,
         schedule: Schedule,

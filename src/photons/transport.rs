@@ -32,7 +32,7 @@ pub enum Goal<'a> {
 pub struct CacheGoal<'a> {
     pub deposits: Deposits<'a>,
     pub clouds: &'a Aim,
-    /// By light.
+    /// For each light, the bits of the `f32` trust in the cache.
     pub trust: &'a [u32],
     /// Whether to list each deposit, for the pilot to learn from.
     pub is_logged: bool,
@@ -62,8 +62,8 @@ record! {
         pub number: Int<L>,
         pub light: Int<L>,
         pub weights: PhotonWeights<L>,
-        /// Until its first vertex: the spacing against next-event estimation from there, but for the
-        /// squared distance and the BSDF's pdf.
+        /// Until its first vertex: the spacing against next-event estimation from there, but for
+        /// the squared distance and the BSDF's pdf.
         pub light_sampling: Float<L>,
         pub is_from_afar: Mask<L>,
         /// It has left no readable sphere.
@@ -221,10 +221,11 @@ impl PhotonTransport<'_> {
             let (cos_in, cos_out) =
                 (geometry.view.dot(geometry.geometric), direction.dot(geometry.geometric));
             let (ior_in, pdf) = (self.ior(arriving), bsdf.eval(direction).pdf);
-            let crowding =
+            let etendue_ratio =
                 (cos_out * self.ior(&smooth).squared() / (cos_in * ior_in.squared())).abs();
             let is_possible = pdf.gt(0.0) & !(cos_out.lt(0.0) ^ sample.transmitted);
-            let weight = (reverse.value * (crowding / pdf)).max(0.0.into()).min(MOST_GAIN.into());
+            let weight =
+                (reverse.value * (etendue_ratio / pdf)).max(0.0.into()).min(MOST_GAIN.into());
             let mut rough = Path {
                 throughput: is_possible.select(arriving.throughput * weight, 0.0.into()),
                 payload: PhotonState { is_from_afar: Mask::splat(false), ..state },

@@ -99,7 +99,8 @@ impl ThinLens {
         }
     }
 
-    /// Where a ray lands, from 0 to 1 across and down, on a distant picture that just covers the view.
+    /// Where a ray lands, from 0 to 1 across and down, on a distant picture that just covers the
+    /// view.
     #[inline(always)]
     pub fn place_on_backplate<L: Lanes>(
         &self,

@@ -1,7 +1,8 @@
 //! What the camera sees first: hidden objects, depth, masks, shadow catchers and the background.
 //!
-//! A path *sees through* for as long as it has only been transmitted, by anything but bubbles. Such a
-//! path ends on the background, or on a catcher, where any other finds the sky or an ordinary surface.
+//! A path *sees through* for as long as it has only been transmitted, by anything but bubbles. Such
+//! a path ends on the background, or on a catcher, where any other finds the sky or an ordinary
+//! surface.
 
 use super::camera::ThinLens;
 use super::transport::{CameraPath, CameraState, CameraTransport};
@@ -155,7 +156,8 @@ impl<'a> Compositor<'a> {
                 let mut light =
                     self.world.media.tint(weight, path.wavelength) * self.background(&path);
                 if let Backdrop::Transparent = self.world.compositing.backdrop {
-                    // One alpha cannot tint what lies behind, so the sky lends tinted glass its colour.
+                    // One alpha cannot tint what lies behind, so the sky lends tinted glass its
+                    // colour.
                     let clear = weight.smallest();
                     transport.samples.set(
                         &Channel::Alpha,

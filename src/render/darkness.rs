@@ -37,16 +37,18 @@ pub fn why_black(world: &World, options: &Options) -> Option<String> {
     let lamps: Vec<&WorldObject> = world.objects.iter().filter(is_lamp).collect();
     if let Some(wall) = all_around.as_ref().and_then(BTreeSet::first) {
         Some(format!(
-            "the camera is inside `{wall}`, and no light reaches it there. Move the camera out, or put a light in"
+            "the camera is inside `{wall}`, and no light reaches it there. \
+             Move the camera out, or put a light in"
         ))
     } else if world.lights.count() == 0 {
-        Some("nothing gives light. Add `radiance = 1` under [environment], a light or an emissive object".into())
+        let cure = "Add `radiance = 1` under [environment], a light or an emissive object";
+        Some(format!("nothing gives light. {cure}"))
     } else if world.lights.count() <= lamps.len()
         && !lamps.iter().any(|lamp| faces_any(world, lamp, &seen, eye))
     {
         Some(format!(
-            "an emissive surface shines from its front alone, and `{}` faces away from all that is in view. \
-             Turn it with `look_at` or `rotate`, or flip its normals",
+            "an emissive surface shines from its front alone, and `{}` faces away from all that \
+             is in view. Turn it with `look_at` or `rotate`, or flip its normals",
             lamps[0].name
         ))
     } else {

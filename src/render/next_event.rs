@@ -1,5 +1,5 @@
-//! Next-event estimation (NEE): sampling a light from a vertex, weighed by MIS against the BSDF and the
-//! photons.
+//! Next-event estimation (NEE): sampling a light from a vertex, weighed by MIS against the BSDF and
+//! the photons.
 
 use super::terminator::eval_past_terminator;
 use super::transport::{CameraPath, CameraTransport, CameraVertex};
@@ -31,7 +31,7 @@ impl<L: Lanes> CameraTransport<'_, L> {
         &mut self,
         vertex: &CameraVertex<L, B>,
         throughput: Vector<L>,
-        tracked: Option<&MisState<L>>,
+        mis: Option<&MisState<L>>,
     ) {
         if self.world.lights.count() == 0 {
             return;
@@ -56,9 +56,8 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 counts = counts & !(is_sky & sees_through);
             }
             let path = interaction.spawn(light.direction, below & lift.length_squared().eq(0.0));
-            if let Some((photons, tracked)) = self.photons.as_ref().zip(tracked) {
-                let weights =
-                    photons.scattered(tracked, vertex, (light.direction, eval.pdf)).weights;
+            if let Some((photons, mis)) = self.photons.as_ref().zip(mis) {
+                let weights = photons.scattered(mis, vertex, (light.direction, eval.pdf)).weights;
                 let point = light
                     .distance
                     .is_finite()

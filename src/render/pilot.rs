@@ -1,8 +1,9 @@
 //! The pilot render, which learns the photons' strategy.
 //!
-//! It renders an even grid of the image's pixels a few times over, as if each were as wide as the gap
-//! between them, so that it sees as many photons for each pixel as the render will. It depends on the
-//! scene, the size and the seed alone, and so is the same for every crop and range of samples.
+//! It renders an even grid of the image's pixels a few times over, as if each were as wide as the
+//! gap between them, so that it sees as many photons for each pixel as the render will. It depends
+//! on the scene, the size and the seed alone, and so is the same for every crop and range of
+//! samples.
 
 use super::pilot_grid::{PilotGrid, Trial};
 use super::{Counters, Photons};
@@ -10,25 +11,27 @@ use crate::error::Result;
 use crate::optics::MaterialKind;
 use crate::photons::learning::{self, Deposit};
 use crate::photons::{
-    Cache, CacheStrategy, Caustics, Cells, EmissionGuide, MergeRadius, PhotonPopulation,
-    PhotonSequence, PhotonSource, Strategy, TraceRequest,
+    Cache, CacheStrategy, Caustics, Cells, DEPOSITS_A_BIN, EmissionGuide, FIRST_LEVEL, MergeRadius,
+    PhotonPopulation, PhotonSequence, PhotonSource, RADIUS, Strategy, TraceRequest,
 };
-use crate::photons::{DEPOSITS_A_BIN, FIRST_LEVEL, RADIUS};
+use crate::world::WorldObject;
 use std::sync::Arc;
 
 /// The times that the guides are refitted. Each finds a target about ten times as closely.
 const ROUNDS: u32 = 3;
 /// The photons of each kind for each camera path of the pilot.
 const PILOT_PHOTONS: f32 = 2.0;
-/// The photons for each camera path that a render may have: of the cache, and of both kinds.
+/// The most photons for each camera path: those of the cache alone, and of both kinds together.
 const MOST_PHOTONS: [f32; 2] = [1.0, 3.5];
-/// A light that no path can hit keeps this many, for whatever the pilot has missed.
+/// The fewest photons for each camera path, if there are any. A scene with a delta light always
+/// keeps these, for whatever the pilot has missed.
 const FEWEST_PHOTONS: f32 = 1.0 / 64.0;
 /// The cache is filled with this many deposits for each time that it is read.
 const DEPOSITS_A_READ: f32 = 1.0;
 /// What the cache's blur counts as, in variance for each read: an error of 1% at 64 samples.
 const BLUR: f64 = 64e-4;
-/// The cache must gain this factor, since both halves of a trial share its own noise, and so hide that.
+/// The cache must gain this factor, since both halves of a trial share its own noise, and so hide
+/// that.
 const CACHE_MARGIN: f64 = 1.2;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
@@ -52,8 +55,8 @@ struct Round {
     cache: Option<(Cache, PhotonSequence, Vec<Deposit>)>,
 }
 
-/// Learns how photons should serve the view of `grid`. A count of photons overrides what is learned of
-/// their number.
+/// Learns how photons should serve the view of `grid`. A count of photons overrides what is learned
+/// of their number.
 pub fn learn<'a>(
     mut grid: PilotGrid<'a>,
     source: &'a PhotonSource<'a>,
@@ -61,7 +64,7 @@ pub fn learn<'a>(
     counters: &'a mut Counters,
 ) -> Result<Strategy> {
     let world = source.settings.world;
-    let bends_light = |object: &crate::world::WorldObject| {
+    let bends_light = |object: &WorldObject| {
         !matches!(
             world.materials[object.material].kind,
             MaterialKind::Diffuse { .. } | MaterialKind::Emissive { .. }
@@ -183,7 +186,7 @@ impl Pilot<'_> {
                     + searches
                     + f64::from(count) * photon_cost(population)
             };
-            let badness =
+            let inefficiency =
                 |count: f32| variance(count).max(variance(PILOT_PHOTONS) / 2.0) * cost(count);
             let counts =
                 std::iter::successors(Some(FEWEST_PHOTONS), |count| Some(count * 2f32.sqrt()));
@@ -192,7 +195,7 @@ impl Pilot<'_> {
                 .then_some(0.0)
                 .into_iter()
                 .chain(counts)
-                .min_by(|&a, &b| badness(a).total_cmp(&badness(b)));
+                .min_by(|&a, &b| inefficiency(a).total_cmp(&inefficiency(b)));
             population.per_path = best.unwrap_or(FEWEST_PHOTONS);
         }
         self.strategy.caustics.take_if(|population| population.per_path == 0.0);
@@ -206,8 +209,8 @@ impl Pilot<'_> {
         Ok(())
     }
 
-    /// Tries the cache with ever fewer paths going on, and then with no trust. Returns the best trial,
-    /// and what the cache's photons cost for each path.
+    /// Tries the cache with ever fewer paths going on, and then with no trust. Returns the best
+    /// trial, and what the cache's photons cost for each path.
     fn choose_cache(&mut self, must_have: bool) -> Result<(Trial, f64)> {
         let round = ROUNDS + 1;
         let mut photons = self.trace(round)?;
@@ -223,14 +226,14 @@ impl Pilot<'_> {
             .clamp(FEWEST_PHOTONS, MOST_PHOTONS[0]);
         strategy.photons.per_path = per_path;
         let cost = f64::from(per_path) * (f64::from(strategy.photons.rays_each) + START);
-        let badness = |trial: &Trial, blur: f64, cost: f64| {
+        let inefficiency = |trial: &Trial, blur: f64, cost: f64| {
             (trial.variance + blur) * (trial.rays + START + cost)
         };
         let blur = BLUR * f64::from(reads.min(1.0));
         for survival in [0.5, 0.25, 0.125] {
             photons.cache.iter_mut().for_each(|(cache, ..)| cache.survival = survival);
             let trial = self.render(&photons, round)?;
-            if badness(&trial, blur, cost) > badness(&best, blur, cost) {
+            if inefficiency(&trial, blur, cost) > inefficiency(&best, blur, cost) {
                 break;
             }
             (best, strategy.survival) = (trial, survival);
@@ -245,7 +248,7 @@ impl Pilot<'_> {
             self.render(&photons, round)?,
             if is_needed { cost * f64::from(fewer / per_path) } else { 0.0 },
         );
-        if badness(&plain, 0.0, plain_cost) < CACHE_MARGIN * badness(&best, blur, cost) {
+        if inefficiency(&plain, 0.0, plain_cost) < CACHE_MARGIN * inefficiency(&best, blur, cost) {
             self.strategy.cache.iter_mut().for_each(|cache| cache.photons.per_path = fewer);
             return Ok((plain, plain_cost));
         }

@@ -1,5 +1,5 @@
-//! A sparse grid of an image's pixels, rendered to measure the variance and cost of a way to sample.
-//! Several views may share the grid, each in a band of its rows.
+//! A sparse grid of an image's pixels, rendered to measure the variance and cost of a way to
+//! sample. Several views may share the grid, each in a band of its rows.
 
 use super::Counters;
 use super::camera::ThinLens;
@@ -17,10 +17,11 @@ const MOST_PIXELS: f64 = 4096.0;
 const FEWEST_PATHS: u32 = 1024;
 /// Brightness is judged over squares of this many of the grid's pixels a side.
 const BLOCK: u32 = 8;
-/// A sample this many times as bright as its surroundings counts for half its square. A display compresses
-/// glints, and a few of them would otherwise decide every comparison.
+/// A sample this many times as bright as its surroundings counts for half its square. A display
+/// compresses glints, and a few of them would otherwise decide every comparison.
 const GLARE: f64 = 100.0;
-/// The same for the noise of paths that a caustic's is set against, which glints elsewhere do not hide.
+/// The same for [`Trial::grain`], against which a caustic's noise is judged. It is lower, because
+/// glints elsewhere in the image do not hide that noise.
 const GRAIN_GLARE: f64 = 12.0;
 /// This many steps of a random walk take about as long as a ray.
 const COLLISIONS_A_RAY: u64 = 16;
@@ -85,8 +86,8 @@ impl<'a> PilotGrid<'a> {
         self.samples() * self.window.area() as u32
     }
 
-    /// That of one of the grid's pixels, with the gap around it. A trial's photons are for the pixels of
-    /// all the views together, so the gap is that of one view with them all.
+    /// That of one of the grid's pixels, with the gap around it. A trial's photons are for the
+    /// pixels of all the views together, so the gap is that of one view with them all.
     pub fn footprint(&self) -> PixelFootprint {
         let ([across, down], pixel) = (self.grid.stride, self.lenses[0].pixel_footprint());
         let gap = (across * down / self.lenses.len() as f32).sqrt();
@@ -97,8 +98,8 @@ impl<'a> PilotGrid<'a> {
         f64::from(self.image[0]) * f64::from(self.image[1])
     }
 
-    /// Renders the grid twice, and takes the variance from the difference. Trials of one `round` have
-    /// the same random numbers, so they can be compared closely.
+    /// Renders the grid twice, and takes the variance from the difference. Trials of one `round`
+    /// have the same random numbers, so they can be compared closely.
     pub fn trial(&self, lighting: Lighting, round: u32, counters: &mut Counters) -> Result<Trial> {
         self.progress.report("learning where photons go", 0, 0);
         let (mut log, mut rays, mut halves) = (CameraLog::default(), 0, [Vec::new(), Vec::new()]);

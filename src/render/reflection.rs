@@ -1,8 +1,8 @@
 //! Choosing between reflection and refraction at smooth dielectrics.
 //!
-//! One number decides a whole chain of them, and is stretched back to the unit interval after each. So
-//! the samples of a pixel are spread evenly over all the ways through the chain. And while a path still
-//! shows detail, it is reflected more often where that seems to lead to a light.
+//! One number decides a whole chain of them, and is stretched back to the unit interval after each.
+//! So the samples of a pixel are spread evenly over all the ways through the chain. And while a
+//! path still shows detail, it is reflected more often where that seems to lead to a light.
 
 use super::transport::CameraState;
 use crate::math::Vector;
@@ -14,8 +14,8 @@ use crate::world::World;
 
 /// The choice of a path that is about to begin a chain.
 pub const UNDRAWN: f32 = -1.0;
-/// Only the first bounces are steered, and only while the throughput is between these. Otherwise the
-/// weights of a long chain would spread without bound.
+/// Only the first bounces are steered, and only while the throughput is between these. Otherwise
+/// the weights of a long chain would spread without bound.
 const STEERED_BOUNCES: u32 = 16;
 const STEERED_THROUGHPUT: [f32; 2] = [0.15, 3.0];
 

@@ -16,8 +16,8 @@ use crate::wavefront::TraceSettings;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
-/// What one pilot render has learned for all the frames of a sequence. It changes their noise, and not
-/// the images that they converge to.
+/// What one pilot render has learned for all the frames of a sequence. It changes their noise, and
+/// not the images that they converge to.
 #[derive(Clone, Debug)]
 pub struct SharedPilot(Strategy);
 
@@ -101,7 +101,8 @@ impl<'w> Renderer<'w> {
         xxhash_rust::xxh3::xxh3_64(format!("{view:?}").as_bytes())
     }
 
-    /// Readies the photons, if they are wanted, by the strategy that is `known` or by a pilot render.
+    /// Readies the photons, if they are wanted, by the strategy that is `known` or by a pilot
+    /// render.
     fn prepare_photons(&mut self, known: Option<Strategy>, progress: &dyn Progress) -> Result<()> {
         if self.photons.is_none() {
             let learn = || self.learn(&[self.options.camera], progress).map(|pilot| pilot.0);
@@ -128,7 +129,8 @@ impl<'w> Renderer<'w> {
         pilot::learn(grid, &source, (photons, seed), &mut self.counters).map(SharedPilot)
     }
 
-    /// Traces photons as a pilot has learned to, if they are wanted and it knows the world's lights.
+    /// Traces photons as a pilot has learned to, if they are wanted and it knows the world's
+    /// lights.
     pub(crate) fn follow(&mut self, SharedPilot(strategy): &SharedPilot) {
         if self.options.photons != Photons::Off
             && strategy.suits(self.settings.world.lights.count())

@@ -1,4 +1,5 @@
-//! The camera's direction of transport: what a camera path carries, and what it does at each vertex.
+//! The camera's direction of transport: what a camera path carries, and what it does at each
+//! vertex.
 
 use super::reflection::{self, UNDRAWN};
 use crate::film::SampleBuffer;
@@ -47,7 +48,7 @@ impl<L: Lanes> CameraState<L> {
         Self { delivery: Delivery { slot, scale }, ..Self::zeroed() }
     }
 
-    /// As the [compositor](super::compositor) defines it.
+    /// Whether it still shows what lies behind its pixel: see the [compositor](super::compositor).
     #[inline(always)]
     pub fn sees_through(&self) -> Mask<L> {
         !self.flags.has(TURNED)
@@ -143,7 +144,7 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
             on_sphere & interaction.from_front,
             on_sphere & (interaction.from_front ^ sample.transmitted),
         );
-        let (mut tracked, factor) = self.arrive(
+        let (mut mis, factor) = self.arrive(
             &interaction.path,
             (at.point, at.primitive),
             [live, enters],
@@ -152,9 +153,9 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         onward.throughput = onward.throughput * factor;
         if B::HAS_NON_DELTA {
             let vertex = Vertex { interaction, bsdf, shading, live: lit };
-            tracked = self.light_with_photons(&vertex, (tracked, factor), &onward);
+            mis = self.light_with_photons(&vertex, (mis, factor), &onward);
         }
-        self.depart(tracked, path.payload.delivery.slot, at.primitive, [live, leaves]);
+        self.depart(mis, path.payload.delivery.slot, at.primitive, [live, leaves]);
         Path { throughput: onward.throughput, ..path }
     }
 
@@ -180,9 +181,9 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         (state.flags, state.choice) = (state.flags | MET_SPHERE, UNDRAWN.into());
         if self.photons.is_some() {
             let point = entry.path.ray.at(entry.distance);
-            let (tracked, factor) = self.arrive(&{ entry.path }, (point, sphere), [live; 2], true);
+            let (mis, factor) = self.arrive(&{ entry.path }, (point, sphere), [live; 2], true);
             onward.throughput = onward.throughput * factor;
-            self.depart(tracked, onward.payload.delivery.slot, sphere, [live; 2]);
+            self.depart(mis, onward.payload.delivery.slot, sphere, [live; 2]);
         }
     }
 }

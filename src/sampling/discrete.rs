@@ -10,7 +10,7 @@ pub struct Distributions {
 }
 
 record! {
-    /// One of the lists.
+    /// Where one distribution lies in [`Distributions`].
     pub struct DistributionId<L> {
         pub first: Int<L>,
         pub count: Int<L>,

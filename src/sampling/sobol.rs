@@ -56,7 +56,8 @@ record! {
 }
 
 record! {
-    /// Independent numbers, for the many steps of a random walk, where stratification gains nothing.
+    /// Independent numbers, for the many steps of a random walk, where stratification gains
+    /// nothing.
     pub struct WhiteNoise<L> {
         state: Int<L>,
     }

@@ -1,7 +1,7 @@
 //! Free flights: the rays of paths in a cloudy medium, which end at a surface or in a collision.
 //!
-//! A flight is drawn before its ray is cast, and is the ray's `far`. After a false hit the rest of the
-//! way is drawn anew, which is exact because the exponential distribution has no memory.
+//! A flight is drawn before its ray is cast, and is the ray's `far`. After a false hit the rest of
+//! the way is drawn anew, which is exact because the exponential distribution has no memory.
 
 use super::{Path, RaySegment, Wave};
 use crate::optics::ENDLESS_FLIGHT;
@@ -52,8 +52,8 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
         self.paths = paths;
     }
 
-    /// Takes paths some length through a medium, but for its absorption. Those that collide on the way
-    /// begin a random walk. Returns the rest.
+    /// Takes paths some length through a medium, but for its absorption. Those that collide on the
+    /// way begin a random walk. Returns the rest.
     pub(super) fn end_flights(
         &mut self,
         path: &mut Path<L, P>,

@@ -84,8 +84,8 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
         (self, is_clear)
     }
 
-    /// Takes one more crossing into the media beyond. Returns the precedence of its surface, and the
-    /// lanes where that is not opaque.
+    /// Takes one more crossing into the media beyond. Returns the precedence of its surface, and
+    /// the lanes where that is not opaque.
     #[inline(always)]
     fn count(
         &mut self,
@@ -103,7 +103,8 @@ impl<L: Lanes, P: Record<L>> Interface<L, P> {
             let (crossed, wrapped) = media.cross(&world.media, medium, entering);
             *media = is_dielectric.select(crossed, *media);
             if (is_dielectric & wrapped).any() {
-                // A mesh that crosses itself has lobes of winding number -1, which hold its medium too.
+                // A mesh that crosses itself has lobes of winding number -1, which hold its medium
+                // too.
                 let (wrapped, on_mesh) =
                     (is_dielectric & wrapped, world.primitives.is_triangle(at.primitive));
                 let tipped = entering.select(self.imbalance - 1, self.imbalance + 1);

@@ -120,7 +120,8 @@ impl<'a, L: Lanes, P: Record<L>> Wave<'a, L, P> {
     }
 
     /// Takes each path to the hit that [`Self::intersect`] found. After a false hit it waits for
-    /// its next ray. Otherwise it is listed as escaped, collided, at a bubble, or at a surface to shade.
+    /// its next ray. Otherwise it is listed as escaped, collided, at a bubble, or at a surface to
+    /// shade.
     pub fn resolve_media(&mut self, observer: &mut impl PathObserver<L, P>) {
         self.interactions.clear();
         self.classify(Cast::Path, observer);

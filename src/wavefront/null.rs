@@ -12,8 +12,8 @@ use crate::sampling::Dimension;
 use crate::simd::{Float, Lanes, Mask, kernel};
 use crate::world::{Shading, SurfacePoint, World};
 
-/// The lanes that go straight through, and the factor on their throughput. `always` makes paths pass
-/// wherever they can.
+/// The lanes that go straight through, and the factor on their throughput. `always` makes paths
+/// pass wherever they can.
 pub fn null_scattering<L: Lanes, P>(
     world: &World,
     path: &Path<L, P>,

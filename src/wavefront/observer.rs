@@ -18,8 +18,8 @@ pub struct Resolution<'a, L: Lanes, P> {
 }
 
 pub trait PathObserver<L: Lanes, P> {
-    /// Whether lone spheres are crossed a surface at a time, and not in closed form, and thin sheets
-    /// are always passed.
+    /// Whether lone spheres are crossed a surface at a time, and not in closed form, and thin
+    /// sheets are always passed.
     const SEES_EVERY_SURFACE: bool = false;
 
     /// A new path has crossed a surface on the way from outside the scene to its origin.

@@ -103,8 +103,8 @@ impl<L: Lanes, P: Record<L>> Path<L, P> {
         }
     }
 
-    /// Ends at random the paths whose throughput is `below` some level, and brightens those that live.
-    /// Returns the living.
+    /// Ends at random the paths whose throughput is `below` some level, and brightens those that
+    /// live. Returns the living.
     #[inline(always)]
     pub fn roulette(&mut self, live: Mask<L>, below: Float<L>) -> Mask<L> {
         let survival = self.throughput.largest() / below;

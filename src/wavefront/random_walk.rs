@@ -1,9 +1,9 @@
 //! The volume stage: random walks from collision to collision in a cloudy medium.
 //!
 //! A path in milk takes hundreds of steps, and few of them come near a surface. Those that stay
-//! within the [room](crate::world::ClearanceCache) around them are taken in registers, with no ray. A
-//! walk pauses where its next flight needs a ray, and where it is to be lit. That is decided by
-//! roulette, on the most light that can cross the room unscattered.
+//! within the [room](crate::world::ClearanceCache) around them are taken in registers, with no ray.
+//! A walk pauses where its next flight needs a ray, and where it is to be lit. It is lit at random,
+//! with the chance that light crosses the clearance around it unscattered.
 
 use super::{Path, ROULETTE_BELOW, RaySegment, Transport, Wave};
 use crate::math::Vector;
@@ -68,7 +68,7 @@ impl<L: Lanes, P> Default for RandomWalks<L, P> {
 impl<L: Lanes, P: Record<L>> RandomWalks<L, P> {
     #[inline(always)]
     pub(super) fn start(&mut self, lanes: Mask<L>, mut path: Path<L, P>) {
-        // Only camera rays have no bounces.
+        // A count of 0 marks a camera ray, which a path that has collided is not.
         path.bounces = path.bounces.eq(0).select(1.into(), path.bounces);
         let (collision, noise) =
             (Collision { path, ..Collision::zeroed() }, path.sampler.white_noise(path.bounces));
@@ -96,8 +96,8 @@ impl<L: Lanes, P: Record<L>> RandomWalks<L, P> {
 }
 
 impl<L: Lanes, P: Record<L>> Walk<L, P> {
-    /// Draws the next direction and flight, and moves the lanes that need not pause. The others stay
-    /// as they are, so they draw the same again.
+    /// Draws the next direction and flight, and moves the lanes that need not pause. The others
+    /// stay as they are, so they draw the same again.
     #[inline(always)]
     fn step(
         &mut self,
@@ -137,7 +137,8 @@ impl<L: Lanes, P: Record<L>> Walk<L, P> {
 }
 
 impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
-    /// Walks the paths that have collided, lights them where they pause, and queues their next flights.
+    /// Walks the paths that have collided, lights them where they pause, and queues their next
+    /// flights.
     pub fn scatter_in_media(&mut self, transport: &mut impl VolumeTransport<L, Payload = P>) {
         let world = self.world;
         self.walks.walk(world, transport.merges_in_media());
@@ -160,7 +161,8 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let ray = RaySegment::new(path.ray.origin, direction).flying(flight);
                 let mut onward = Path { ray, payload: transport.collide(&collision, live), ..path };
                 let alive = onward.roulette(live, ROULETTE_BELOW.into());
-                // The next surface has the same count of bounces, and must not draw the same numbers.
+                // The next surface has the same count of bounces, and must not draw the same
+                // numbers.
                 self.paths.push(alive, Path { sampler: path.sampler.after(fate), ..onward });
             }
         });

@@ -24,8 +24,8 @@ impl<L: Lanes, P, B: Bsdf<L>> Vertex<'_, L, P, B> {
         self.roughness(world).gt(0.0) | self.bsdf.diffuse_albedo().largest().gt(0.0)
     }
 
-    /// A normal that is the same for all the rays which can light one another here: toward the ray on
-    /// an opaque surface, and out of the front of any other.
+    /// A normal that is the same for all the rays which can light one another here: toward the ray
+    /// on an opaque surface, and out of the front of any other.
     #[inline(always)]
     pub fn face_normal(&self) -> Vector<L> {
         if self.shading.is_opaque() {
@@ -51,8 +51,8 @@ impl<L: Lanes, P, B: Bsdf<L>> Vertex<'_, L, P, B> {
 pub trait Transport<L: Lanes> {
     type Payload: Record<L>;
 
-    /// Whether a path is reflected at a smooth dielectric, given a fresh random number. If that is by
-    /// another chance than Fresnel's, the path is reweighed.
+    /// Whether a path is reflected at a smooth dielectric, given a fresh random number. If that is
+    /// by another chance than Fresnel's, the path is reweighed.
     #[inline(always)]
     fn reflects(
         &self,

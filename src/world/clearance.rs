@@ -1,8 +1,8 @@
 //! The room around a point in which there is no surface, so that a random walk needs no ray there.
 //!
-//! Space is cut into cubic cells. Within a ball around each, all surfaces lie in one slab, which is thin
-//! where they are smooth. A slab depends on its cell alone, so it is worked out when it is first needed,
-//! and forgetting it changes nothing.
+//! Space is cut into cubic cells. Within a ball around each, all surfaces lie in one slab, which is
+//! thin where they are smooth. A slab depends on its cell alone, so it is worked out when it is
+//! first needed, and forgetting it changes nothing.
 
 use super::lighting::EmitterKind;
 use super::{Primitive, World};
@@ -25,7 +25,7 @@ const CACHE_BITS: u32 = 14;
 record! {
     /// The surfaces in a ball lie from `low` to `high` along `normal`, measured from the centre.
     struct Slab<L> {
-        /// No two cells have the same, even of different widths, and none has zero.
+        /// The cell's key: unique even across widths, and never zero, which marks an empty slot.
         centre: Vector<L>,
         normal: Vector<L>,
         low: Float<L>,
@@ -60,7 +60,8 @@ impl<L: Lanes> Room<L> {
 }
 
 impl ClearanceCache {
-    /// The room around each `live` point, in cells whose width is the power of two just over `width`.
+    /// The room around each `live` point, in cells whose width is the power of two just over
+    /// `width`.
     #[inline(always)]
     pub fn around<L: Lanes>(
         &mut self,
@@ -99,7 +100,8 @@ impl ClearanceCache {
     }
 }
 
-/// The words of a ball's [`Slab`]. Point lights count as surfaces, as a walk near one is brightly lit.
+/// The words of a ball's [`Slab`]. Point lights count as surfaces, as a walk near one is brightly
+/// lit.
 #[cold]
 fn slab_around(world: &World, centre: [f32; 3], radius: f32) -> [u32; SLAB_WORDS] {
     let (middle, radius) = (double(centre), f64::from(radius));
@@ -147,7 +149,8 @@ fn normal_near(primitive: Primitive, point: DVec3) -> Option<DVec3> {
     normal.mag().is_normal().then(|| normal.normalized())
 }
 
-/// Bounds on how far along `axis` from the centre of a ball the part of a primitive lies that is in it.
+/// Bounds on how far along `axis` from the centre of a ball the part of a primitive lies that is in
+/// it.
 fn extent(primitive: Primitive, (centre, radius): (DVec3, f64), axis: DVec3) -> [f64; 2] {
     let (whole, layer) = match primitive {
         Primitive::Triangle(corners) => {
@@ -179,8 +182,9 @@ mod tests {
 
     #[test]
     fn the_clearance_is_never_more_than_the_distance_to_a_surface_and_often_near_it() {
-        let text = "[[objects]]\nshape = 'box'\nsize = 2\nrounding = 0.5\nrotate = [10, 20, 30]\nmaterial = 'ice'\n\
-                    bubbles = { count = 30 }\n[[objects]]\nshape = 'sphere'\nradius = 1\nmaterial = 'water'\n";
+        let text = "[[objects]]\nshape = 'box'\nsize = 2\nrounding = 0.5\n\
+                    rotate = [10, 20, 30]\nmaterial = 'ice'\nbubbles = { count = 30 }\n\
+                    [[objects]]\nshape = 'sphere'\nradius = 1\nmaterial = 'water'\n";
         let world = World::build(Scene::from_toml(text, "".as_ref(), &()).unwrap(), &()).unwrap();
         let (mut cache, mut close, mut tight) = (ClearanceCache::default(), 0, 0);
         for [x, y, z] in numbers().take(20_000) {

@@ -69,8 +69,8 @@ impl Backdrop {
         }
     }
 
-    /// Its radiance in a direction, unless it is the sky. `in_view` gives the place of that direction
-    /// on a picture of some size that fills the view.
+    /// Its radiance in a direction, unless it is the sky. `in_view` gives the place of that
+    /// direction on a picture of some size that fills the view.
     #[inline(always)]
     pub fn toward<L: Lanes>(
         &self,

@@ -1,4 +1,5 @@
-//! Textures for a material's numbers: opacity, roughness, frost, radiance, and tangent-space normal maps.
+//! Textures for a material's numbers: opacity, roughness, frost, radiance, and tangent-space normal
+//! maps.
 //!
 //! They have a table of their own, which is empty in a scene that uses none.
 
@@ -47,7 +48,8 @@ impl MaterialMaps<One> {
     }
 }
 
-/// The [`Tangents`] of a triangle, of unit length, or zeros if its texture coordinates have no area.
+/// The [`Tangents`] of a triangle, of unit length, or zeros if its texture coordinates have no
+/// area.
 pub fn tangents(mesh: &Mesh, triangle: usize) -> [[f32; 3]; 2] {
     let corners @ [a, b, c] = mesh.corners(triangle);
     let [p, q, r] = mesh.uvs.as_ref().map_or([Vec2::zero(); 3], |uvs| uvs.of(triangle));

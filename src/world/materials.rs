@@ -3,8 +3,7 @@
 
 use super::maps::{self, MaterialMaps, Tangents};
 use super::textures::{TextureId, TexturePool};
-use crate::accel::PrimitiveId;
-use crate::accel::WideTriangle;
+use crate::accel::{PrimitiveId, WideTriangle};
 use crate::math::{Frame, Rgb, Vector, single};
 use crate::optics::{BumpField, BumpKind, Material, MaterialKind, Texture};
 use crate::scene::{Object, Shape};
@@ -284,7 +283,8 @@ impl MaterialTable {
     }
 
     /// The step from a point of a flat triangle out to the smooth surface that its vertex normals
-    /// describe, on the side of `normal` (Hanika 2021). It is zero where that surface is not convex.
+    /// describe, on the side of `normal` (Hanika 2021). It is zero where that surface is not
+    /// convex.
     pub fn bulge<L: Lanes>(
         &self,
         at: &SurfacePoint<L>,

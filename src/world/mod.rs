@@ -29,8 +29,7 @@ pub use summary::{MediumSummary, Summary};
 pub use surfaces::{Shading, Surface};
 pub use volumes::Volume;
 
-use crate::accel::Query;
-use crate::accel::{Bvh, Splits};
+use crate::accel::{Bvh, Query, Splits};
 use crate::error::Result;
 use crate::geometry::Sphere;
 use crate::math::Bounds;
@@ -74,8 +73,8 @@ impl World {
         Self::rebuild(None, scene, progress)
     }
 
-    /// As [`Self::build`], with the same result. From an earlier world it takes over the contacts among
-    /// the objects that have not moved, and the tree if none has.
+    /// As [`Self::build`], with the same result. From an earlier world it takes over the contacts
+    /// among the objects that have not moved, and the tree if none has.
     pub fn rebuild(earlier: Option<Self>, scene: Scene, progress: &dyn Progress) -> Result<Self> {
         let earlier = earlier.map(|it| (it.objects, it.primitives, it.bvh, it.still_contacts));
         let mut compositing = Compositing::new(&scene, progress)?;

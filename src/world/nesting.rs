@@ -3,8 +3,7 @@
 //! Short lines just under the surface of each solid, spread over it and wherever it touches
 //! another, are followed through the tree to see what else they are in.
 
-use super::contacts::FLUSH;
-use super::contacts::Samples;
+use super::contacts::{FLUSH, Samples};
 use super::object_tree::ObjectTree;
 use super::objects::Layout;
 use super::primitives::Primitive;

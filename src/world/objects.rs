@@ -47,12 +47,13 @@ pub(super) struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    /// Holds before contacts are found as well as after.
+    /// The object of a primitive. It does not depend on the contacts.
     pub fn object_of(&self, number: u32) -> usize {
         (self.primitives.tags[number as usize] & OBJECT_BITS) as usize
     }
 
-    /// Which shell or sphere of its object a primitive belongs to.
+    /// Which shell or sphere of its object a primitive belongs to. Each triangle of a mesh that is
+    /// no dielectric counts as one of its own.
     pub fn solid_of(&self, number: u32) -> u32 {
         let object = &self.objects[self.object_of(number)];
         let index = number - object.numbers.start;

@@ -12,8 +12,8 @@ pub struct Primitives {
     pub spheres: HugePages<Sphere>,
     /// The bits of a [`Tag`] for each primitive.
     pub(super) tags: HugePages<u32>,
-    /// For each triangle, a bit for each of its [slabs](slab_of) that another solid comes near. A wall is
-    /// mostly touched along a line, and the rest of it is spared the look ahead.
+    /// For each triangle, a bit for each of its [slabs](slab_of) that another solid comes near. A
+    /// wall is mostly touched along a line, and the rest of it is spared the look ahead.
     pub(super) slabs: Vec<u32>,
 }
 
@@ -46,8 +46,8 @@ impl<L: Lanes> Tag<L> {
     }
 }
 
-/// A bit for the slab that holds a point or is nearest to it, of 31 across the longest side of a
-/// triangle's box.
+/// A triangle's box is cut into 31 slabs across its longest side. Returns the bit of the slab that
+/// holds a point, or is nearest to it.
 #[inline(always)]
 pub(super) fn slab_of<L: Lanes>(
     &WideTriangle { a, b, c }: &WideTriangle<L>,
@@ -58,6 +58,7 @@ pub(super) fn slab_of<L: Lanes>(
     let longest = size.largest();
     let along = size.x.eq(longest).select(offset.x, size.y.eq(longest).select(offset.y, offset.z));
     let slab = (along * 31.0 / longest).clamp(0.0, 30.0).truncate();
+    // `1 << slab`, by way of a float's exponent.
     ((slab << 23) + 1f32.to_bits()).as_float().truncate()
 }
 

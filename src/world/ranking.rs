@@ -19,13 +19,13 @@ pub struct Ranking {
     pub warnings: Vec<String>,
 }
 
-/// What holds a place in the order, and brings its bubbles along.
+/// What is ranked as one. Its bubbles rank just above it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Owner {
     /// Every solid of a material with a priority.
     Material(usize),
-    /// An object with none.
-    WorldObject(usize),
+    /// An object with no priority.
+    Object(usize),
 }
 
 /// An owner's solids, or its bubbles of one material.
@@ -65,7 +65,7 @@ impl Ranker<'_> {
         if self.optics(material).priority > 0 {
             Owner::Material(material)
         } else {
-            Owner::WorldObject(object)
+            Owner::Object(object)
         }
     }
 
@@ -77,9 +77,7 @@ impl Ranker<'_> {
     fn name_and_material(&self, owner: Owner) -> (&str, usize) {
         match owner {
             Owner::Material(material) => (&self.materials[material].name, material),
-            Owner::WorldObject(object) => {
-                (&self.objects[object].name, self.objects[object].material)
-            }
+            Owner::Object(object) => (&self.objects[object].name, self.objects[object].material),
         }
     }
 
@@ -96,7 +94,7 @@ impl Ranker<'_> {
             let (name, material) = self.name_and_material(*owner);
             (self.optics(material).priority, volumes[owner].to_bits(), name)
         });
-        let is_free = |owner: &Owner| matches!(owner, Owner::WorldObject(_));
+        let is_free = |owner: &Owner| matches!(owner, Owner::Object(_));
         let (free, prioritised): (Vec<Owner>, Vec<Owner>) = owners.into_iter().partition(is_free);
 
         let mut contents: BTreeMap<Owner, BTreeSet<Owner>> = BTreeMap::new();
@@ -105,8 +103,8 @@ impl Ranker<'_> {
         {
             contents.entry(self.owner(outer)).or_default().insert(self.owner(inner));
         }
-        // An owner with no priority goes into the first gap between those with one that is below all
-        // that it holds, after the smaller ones there. Gap i is just above `prioritised[i]`.
+        // An owner with no priority goes into the first gap between those with one that is below
+        // all that it holds, after the smaller ones there. Gap i is just above `prioritised[i]`.
         let mut gaps = vec![Vec::new(); prioritised.len() + 1];
         let mut gap_below: BTreeMap<Owner, usize> = prioritised.iter().copied().zip(1..).collect();
         for owner in free {
@@ -135,7 +133,7 @@ impl Ranker<'_> {
                 above[a.max(b)].extend((a != b).then_some(a.min(b)));
             }
         }
-        // While the ranks last, no medium need rely on having been found apart from another.
+        // With ranks enough for all, assume that all overlap, so that a missed overlap is harmless.
         if media.len() <= RANKS as usize {
             above = (0..media.len()).map(|medium| (0..medium).collect()).collect();
         }
@@ -163,8 +161,9 @@ impl Ranker<'_> {
             };
             let rank = (best..RANKS).find(is_open).ok_or_else(|| {
                 Error::Invalid(format!(
-                    "more than {RANKS} media overlap one another, bubbles included, and `{name}` is one too many. \
-                     Objects that share a material with a `priority` count as one medium: give their material one"
+                    "more than {RANKS} media overlap one another, bubbles included, and `{name}` \
+                     is one too many. Objects that share a material with a `priority` count as \
+                     one medium: give their material one"
                 ))
             })?;
             let number = table.push(rank, self.optics(material));
@@ -189,7 +188,7 @@ impl Ranker<'_> {
 
     fn warnings(&self, places: &BTreeMap<Owner, usize>) -> Vec<String> {
         let Nesting { inside, straddling, .. } = self.nesting;
-        let is_free = |object: usize| matches!(self.owner(object), Owner::WorldObject(_));
+        let is_free = |object: usize| matches!(self.owner(object), Owner::Object(_));
         let matters = |pair: &&[usize; 2]| {
             pair.iter().any(|&object| is_free(object))
                 && pair
@@ -202,8 +201,10 @@ impl Ranker<'_> {
             straddling.iter().filter(matters).filter(|&&[a, b]| !inside.contains(&[b, a]));
         let partial: BTreeSet<_> = partial.map(|&[a, b]| [a.min(b), a.max(b)]).collect();
         let partial = partial.into_iter().map(names).map(|[a, b]| {
-            format!("`{a}` and `{b}` partly overlap, and without priorities the surfaces of both count there. \
-                     Give each material a `priority`: the lower number wins")
+            format!(
+                "`{a}` and `{b}` partly overlap, and without priorities the surfaces of both \
+                 count there. Give each material a `priority`: the lower number wins"
+            )
         });
         let hidden = inside
             .iter()
@@ -212,7 +213,7 @@ impl Ranker<'_> {
         let hidden = hidden.copied().map(names).map(|[inner, outer]| {
             format!(
                 "`{inner}` lies inside `{outer}`, but no ranking lets it win there. \
-                     Give each material a `priority`: the lower number wins"
+                 Give each material a `priority`: the lower number wins"
             )
         });
         let mut warnings: Vec<String> = partial.chain(hidden).collect();

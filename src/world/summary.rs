@@ -46,8 +46,8 @@ impl World {
         }
     }
 
-    /// A hash of all that shapes an image: the geometry, materials and lights, the background and this
-    /// camera.
+    /// A hash of all that shapes an image: the geometry, materials and lights, the background and
+    /// this camera.
     pub fn fingerprint_with(&self, camera: Camera) -> u64 {
         // Stored files hold this hash, so a camera with no shift is written without that field.
         let camera = format!("{:?}", self.recentred(camera)).replace(" shift: [0.0, 0.0],", "");

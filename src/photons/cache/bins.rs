@@ -17,8 +17,8 @@ const MOST_POWER: f32 = (1u64 << 48) as f32;
 pub struct Deposits<'a> {
     pub cells: &'a Cells,
     unit: f32,
-    /// By bin: all the light that leaves the spheres, the direct light that arrives at them, and the
-    /// directions that this comes from. Direct light has left no readable sphere before.
+    /// By bin: all the light that leaves the spheres, the direct light that arrives at them, and
+    /// the directions that this comes from. Direct light has left no readable sphere before.
     outgoing: PowerSums,
     incident: PowerSums,
     directions: PowerSums,
@@ -199,7 +199,8 @@ impl RadianceCache {
     }
 }
 
-/// The light at a point over its mean in the cell. Both ends are cut off alike, which keeps the mean.
+/// The light at a point over its mean in the cell. Both ends are cut off alike, which keeps the
+/// mean.
 #[inline(always)]
 fn relative_light<L: Lanes>(gradients: &[[f32; 3]], cell: &Cell<L>, point: Vector<L>) -> Float<L> {
     let gradient: Vector<L> = cell.number.row_of(bytemuck::cast_slice(gradients));

@@ -37,8 +37,8 @@ record! {
         pub width: Float<L>,
         /// The mean of its spheres' centres, weighted by area.
         pub centre: Vector<L>,
-        /// Whether its mean may stand for all the light that leaves one of its spheres. If not, paths
-        /// and caustic photons go through it exactly.
+        /// Whether its mean may stand for all the light that leaves one of its spheres. If not,
+        /// paths and caustic photons go through it exactly.
         pub is_readable: Mask<L>,
     }
 }
@@ -72,7 +72,7 @@ pub(super) struct CellContents {
     bounds: Bounds,
     /// The sums of their centres and of the squares of those, each times its area.
     moments: [DVec3; 2],
-    /// That of the weakest of their surfaces.
+    /// The precedence of the worst ranked of their surfaces.
     precedence: u32,
     /// The area of those that touch something, and their numbers.
     pub touching_area: f64,
@@ -204,8 +204,8 @@ impl Cells {
         (0..count).into_par_iter().map(sum).collect()
     }
 
-    /// Whether a surface that can hide spheres or block light may pass through a cell. The spheres on
-    /// its two sides would be lit quite differently, and no mean would do for both.
+    /// Whether a surface that can hide spheres or block light may pass through a cell. The spheres
+    /// on its two sides would be lit quite differently, and no mean would do for both.
     fn is_cut(&self, world: &World, contents: &CellContents, radius: f64) -> bool {
         let (bounds, mut cut) = (contents.bounds.grown(1.01 * radius), false);
         world.bvh.near([single(bounds.min), single(bounds.max)], |number| {

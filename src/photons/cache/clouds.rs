@@ -70,8 +70,9 @@ impl Clouds {
     }
 }
 
-/// It is 0 for an object with few spheres. It is negative if those are rough, as the cache has no glints
-/// for them and would only cut their caustics short, and for an object that is no dielectric.
+/// The largest radius that counts as part of an object's cloud, or 0 if it has few spheres. A
+/// negative value bars even small spheres: those of no dielectric, and a few rough ones, for which
+/// the cache has no glints and would only cut their caustics short.
 fn largest_in_cloud(world: &World, object: &WorldObject) -> f32 {
     let spheres = world.spheres_of(object);
     if !object.is_dielectric || spheres.len() < FEWEST_SPHERES {

@@ -11,8 +11,8 @@ use crate::wavefront::Path;
 use std::f32::consts::PI;
 
 impl Estimator<'_> {
-    /// Merges a path that has collided with the beams around it. Returns a shadow ray with the light.
-    /// `scale` is as in [`Delivery`](crate::wavefront::Delivery).
+    /// Merges a path that has collided with the beams around it. Returns a shadow ray with the
+    /// light. `scale` is as in [`Delivery`](crate::wavefront::Delivery).
     pub fn merge_beam<L: Lanes, P: Record<L>>(
         &mut self,
         path: &Path<L, P>,
@@ -57,8 +57,8 @@ impl Estimator<'_> {
         })
     }
 
-    /// Begins the MIS state of a path anew as it leaves a collision, in a direction that has this pdf.
-    /// No photon collides, so whatever light it goes on to find, none brought that to an earlier vertex.
+    /// Begins the MIS state of a path anew as it leaves a collision, in a direction that has this
+    /// pdf. No photon collides, so none competes with it at any earlier vertex.
     pub fn collided<L: Lanes, P>(
         &mut self,
         path: &Path<L, P>,

@@ -11,25 +11,26 @@ use crate::wavefront::{Path, RaySegment, Vertex};
 use std::f32::consts::PI;
 
 impl Estimator<'_> {
-    /// Merges a vertex with the photons around it. Returns a shadow ray whose throughput is the factor
-    /// on the path's. It ends just up the photon's own way, so no light leaks through an opaque wall.
+    /// Merges a vertex with the photons around it. Returns a shadow ray whose throughput is the
+    /// factor on the path's. It ends just up the photon's own way, so no light leaks through an
+    /// opaque wall.
     ///
-    /// `importance` is the path's throughput to its pixel, and `is_primary` says that the samples of
-    /// that pixel all come here.
+    /// `importance` is the path's throughput to its pixel, and `is_primary` says that the samples
+    /// of that pixel all come here.
     pub fn merge<L: Lanes, P: Record<L>, B: Bsdf<L>>(
         &mut self,
-        tracked: &MisState<L>,
+        mis: &MisState<L>,
         vertex: &Vertex<L, P, B>,
         (importance, is_primary): (Rgb<L>, Mask<L>),
     ) -> Option<(Mask<L>, Path<L, P>)> {
         let tree = &self.lighting.caustics?.tree;
         kernel!(L, {
             let Vertex { interaction, bsdf, live, .. } = *vertex;
-            let lanes = live & vertex.is_rough(self.world) & tracked.weights.bin.eq(0.0);
+            let lanes = live & vertex.is_rough(self.world) & mis.weights.bin.eq(0.0);
             if tree.is_empty() || !lanes.any() {
                 return None;
             }
-            let (point, radius) = (interaction.at.point, self.radius(tracked, vertex));
+            let (point, radius) = (interaction.at.point, self.radius(mis, vertex));
             let numbers = interaction.path.sampler.pair(interaction.path.bounces, Dimension::Merge);
             let discs = Discs {
                 centre: point,
@@ -42,12 +43,10 @@ impl Estimator<'_> {
 
             let (direction, geometry) = (photon.toward_light, bsdf.geometry());
             let (eval, area) = (bsdf.eval(direction), radius.squared() * PI);
-            let weight = tracked.weights.of_merge(
-                self.lobe(vertex, direction, eval.pdf),
-                area,
-                photon.weights,
-            );
-            // Photons carry the cosine at the true surface already. Epanechnikov's kernel has mean 1/2.
+            let weight =
+                mis.weights.of_merge(self.lobe(vertex, direction, eval.pdf), area, photon.weights);
+            // Photons carry the cosine at the true surface already. Epanechnikov's kernel has mean
+            // 1/2.
             let cos = direction.dot(geometry.geometric);
             let slant = cos.abs().max(direction.dot(geometry.shading).abs() * 0.25);
             let unweighted = eval.value * photon.power * (factor * 2.0 / (area * slant));
@@ -64,8 +63,8 @@ impl Estimator<'_> {
         })
     }
 
-    /// In a pilot render, notes the light that merges would bring with no MIS weight, that weight, and
-    /// each photon's share of those that it stands for.
+    /// In a pilot render, notes the light that merges would bring with no MIS weight, that weight,
+    /// and each photon's share of those that it stands for.
     #[inline(always)]
     pub(super) fn log_merges<L: Lanes>(
         &mut self,
@@ -87,7 +86,8 @@ impl Estimator<'_> {
     }
 }
 
-/// A path as a shadow ray from its origin to a point, and those of some lanes that have any way to go.
+/// A path as a shadow ray from its origin to a point, and those of some lanes that have any way to
+/// go.
 #[inline(always)]
 pub(super) fn toward<L: Lanes, P>(
     end: Vector<L>,

@@ -1,4 +1,5 @@
-//! What camera paths take from photons: merges at rough vertices and collisions, and reads of the radiance cache.
+//! What camera paths take from photons: merges at rough vertices and collisions, and reads of the
+//! radiance cache.
 
 mod collision;
 mod merge;
@@ -27,6 +28,7 @@ pub struct Caustics {
     pub tree: PhotonTree,
     pub beams: BeamTree,
     pub guide: EmissionGuide,
+    /// The number of photons that MIS reckons with.
     pub weighed_as: f32,
     pub radius: MergeRadius,
 }
@@ -44,7 +46,7 @@ pub struct Cache {
     pub guide: EmissionGuide,
     pub clouds: Aim,
     pub weighed_as: f32,
-    /// By light.
+    /// For each light, the bits of the `f32` trust in the cache.
     pub trust: Vec<u32>,
     /// The chance that a path goes on for the light that the cache leaves to it.
     pub survival: f32,
@@ -80,8 +82,8 @@ record! {
 
 const STATE_WORDS: usize = <MisState<One> as Record<One>>::WORDS;
 
-/// One thread's use of the photons. MIS states lie here, by slot, and not in the queues, so that a render
-/// without photons does not carry them.
+/// One thread's use of the photons. MIS states lie here, by slot, and not in the queues, so that a
+/// render without photons does not carry them.
 pub struct Estimator<'a> {
     world: &'a World,
     pub lighting: Lighting<'a>,
@@ -118,9 +120,9 @@ impl<'a> Estimator<'a> {
     pub fn start(&mut self, slots: std::ops::Range<usize>) {
         let (PixelFootprint { width, spread, .. }, mut words) =
             (self.lighting.pixel, [0; STATE_WORDS]);
-        let tracked =
+        let mis =
             MisState::<One> { width: width.into(), spread: spread.into(), ..MisState::zeroed() };
-        tracked.write(|at, word| words[at] = word.get());
+        mis.write(|at, word| words[at] = word.get());
         self.states.resize(self.states.len().max(slots.end), words);
         self.states[slots].fill(words);
     }
@@ -128,14 +130,14 @@ impl<'a> Estimator<'a> {
     /// The MIS state of a path that has come some distance from its last vertex.
     #[inline(always)]
     pub fn state<L: Lanes>(&self, slot: Int<L>, distance: Float<L>) -> MisState<L> {
-        let tracked: MisState<L> = slot.row_of(self.states.as_flattened());
-        MisState { width: tracked.spread.mul_add(distance, tracked.width), ..tracked }
+        let mis: MisState<L> = slot.row_of(self.states.as_flattened());
+        MisState { width: mis.spread.mul_add(distance, mis.width), ..mis }
     }
 
     #[inline(always)]
-    pub fn store<L: Lanes>(&mut self, lanes: Mask<L>, slot: Int<L>, tracked: MisState<L>) {
+    pub fn store<L: Lanes>(&mut self, lanes: Mask<L>, slot: Int<L>, mis: MisState<L>) {
         let (slots, mut columns) = (slot.to_array(), [[0; MAX_WIDTH]; STATE_WORDS]);
-        tracked.write(inlined!(|word, lanes| columns[word] = lanes.to_array()));
+        mis.write(inlined!(|word, lanes| columns[word] = lanes.to_array()));
         for lane in lanes.lanes() {
             self.states[slots[lane] as usize] = std::array::from_fn(|word| columns[word][lane]);
         }
@@ -143,8 +145,8 @@ impl<'a> Estimator<'a> {
 
     /// The share of a light that photons leave to a path.
     ///
-    /// `extent` is as in [`LightRay::extent`], and `ior` the index around the light. `bsdf_pdf` is that
-    /// of the path's last direction, or 0 after a delta lobe, and `from` its last vertex.
+    /// `extent` is as in [`LightRay::extent`], and `ior` the index around the light. `bsdf_pdf` is
+    /// that of the path's last direction, or 0 after a delta lobe, and `from` its last vertex.
     pub fn left_to_paths<L: Lanes>(
         &self,
         weights: &Weights<L>,
@@ -185,7 +187,7 @@ impl<'a> Estimator<'a> {
     #[inline(always)]
     fn radius<L: Lanes, P, B: Bsdf<L>>(
         &self,
-        tracked: &MisState<L>,
+        mis: &MisState<L>,
         vertex: &Vertex<L, P, B>,
     ) -> Float<L> {
         let (at, geometry) = (&vertex.interaction.at, vertex.bsdf.geometry());
@@ -196,7 +198,7 @@ impl<'a> Estimator<'a> {
                 on_triangle.select(widest, self.world.primitives.sphere(at.primitive).radius * 0.5);
         }
         let scale = self.lighting.caustics.map_or(1.0, |caustics| caustics.radius.scale);
-        (tracked.width * scale / geometry.view.dot(geometry.geometric).max(0.3).sqrt().sqrt())
+        (mis.width * scale / geometry.view.dot(geometry.geometric).max(0.3).sqrt().sqrt())
             .min(widest * scale.min(1.0))
     }
 
@@ -204,13 +206,13 @@ impl<'a> Estimator<'a> {
     #[inline(always)]
     pub fn scattered<L: Lanes, P: Record<L>, B: Bsdf<L>>(
         &self,
-        tracked: &MisState<L>,
+        mis: &MisState<L>,
         vertex: &Vertex<L, P, B>,
         (direction, pdf): (Vector<L>, Float<L>),
     ) -> MisState<L> {
-        let (lobe, mut weights) = (self.lobe(vertex, direction, pdf), tracked.weights);
+        let (lobe, mut weights) = (self.lobe(vertex, direction, pdf), mis.weights);
         if self.lighting.caustics.is_some() {
-            weights = weights.after(lobe, self.radius(tracked, vertex).squared() * PI);
+            weights = weights.after(lobe, self.radius(mis, vertex).squared() * PI);
         }
         if let Some(cache) = self.lighting.cache
             && vertex.shading.has_opaque_base()
@@ -220,7 +222,7 @@ impl<'a> Estimator<'a> {
             let gain = steering_gain(&cache.clouds, [point, geometry.view], geometry.geometric);
             weights.bin = weights.bin.gt(0.0).select(weights.bin * gain, weights.bin);
         }
-        MisState { weights, ..*tracked }.widened(lobe.0.sqrt() * WIDEST_SPREAD)
+        MisState { weights, ..*mis }.widened(lobe.0.sqrt() * WIDEST_SPREAD)
     }
 
     #[inline(always)]

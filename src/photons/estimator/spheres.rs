@@ -12,8 +12,8 @@ use crate::wavefront::Path;
 
 /// A glint is drawn at least this share of its sphere wide, however close the view.
 const SMALLEST_GLINT: f32 = 0.06;
-/// The beams of a cell that one read takes, as a stratified sample. The phase function is sharp, and a beam
-/// costs little beside the path that came to it.
+/// The beams of a cell that one read takes, as a stratified sample. The phase function is sharp,
+/// and a beam costs little beside the path that came to it.
 const BEAMS: u32 = 3;
 const STRATUM: f32 = 1.0 / BEAMS as f32;
 
@@ -21,20 +21,20 @@ impl Estimator<'_> {
     /// Reads the cache for the paths in `lanes`, which enter a sphere. Returns the light for
     /// their pixels, and the factor on their throughput. `scale` is as in [`Delivery`].
     ///
-    /// At its first sphere a path reads only the glints and goes on, so single spheres stay sharp. At
-    /// the next readable one it reads all the light.
+    /// At its first sphere a path reads only the glints and goes on, so single spheres stay sharp.
+    /// At the next readable one it reads all the light.
     ///
     /// [`Delivery`]: crate::wavefront::Delivery
     pub fn enter_sphere<L: Lanes, P>(
         &mut self,
-        tracked: &mut MisState<L>,
+        mis: &mut MisState<L>,
         (path, scale): (&Path<L, P>, Float<L>),
         (primitive, lanes): (PrimitiveId<L>, Mask<L>),
         is_polished: bool,
     ) -> Option<(Rgb<L>, Float<L>)> {
         let cache = self.lighting.cache?;
         kernel!(L, {
-            let (weights, cells) = (tracked.weights, &*cache.cells);
+            let (weights, cells) = (mis.weights, &*cache.cells);
             let (served, cell) = cells.of(self.world, primitive, lanes & !weights.has_read_all);
             if !served.any() {
                 return None;
@@ -56,7 +56,8 @@ impl Estimator<'_> {
                     ),
                     light,
                 );
-                // The cache lacks the light that has collided, which is most of it in a cloudy medium.
+                // The cache lacks the light that has collided, which is most of it in a cloudy
+                // medium.
                 let is_clear = !self.world.media.turbidity(path.media.winner).is_cloudy();
                 let survives =
                     path.sampler.number(path.bounces, Dimension::Survival).lt(cache.survival);
@@ -64,10 +65,8 @@ impl Estimator<'_> {
                     .select(survives.select((1.0 / cache.survival).into(), 0.0.into()), factor);
             }
             if reads_glints.any() {
-                light = reads_glints.select(
-                    self.glints(cache, path, primitive, [cell.width, tracked.width]),
-                    light,
-                );
+                light = reads_glints
+                    .select(self.glints(cache, path, primitive, [cell.width, mis.width]), light);
             }
             let even_density =
                 reads_all.select(EVEN_DENSITY.into(), glint_density(cells.in_pixels(&sphere)));
@@ -77,7 +76,7 @@ impl Estimator<'_> {
                 has_read_all: reads_all,
                 ..Weights::zeroed()
             };
-            tracked.weights = (reads_all | reads_glints)
+            mis.weights = (reads_all | reads_glints)
                 .select(read, readable.select(weights.without_merges(), weights));
 
             let to_pixel = self.world.media.tint(path.throughput * scale, path.wavelength);
@@ -91,8 +90,8 @@ impl Estimator<'_> {
         })
     }
 
-    /// The direct light that a sphere turns toward a path. Each glint is spread over a disc as wide as
-    /// the path's footprint, which is the whole sphere if that is smaller.
+    /// The direct light that a sphere turns toward a path. Each glint is spread over a disc as wide
+    /// as the path's footprint, which is the whole sphere if that is smaller.
     fn glints<L: Lanes, P>(
         &self,
         cache: &Cache,

@@ -19,9 +19,9 @@ pub fn caustic_credits(merges: &[Merge]) -> Vec<Credit> {
     sorted(merges).chunk_by(|a, b| a.photon == b.photon).map(sum).collect()
 }
 
-/// What the light of the merges would add to the summed variance of the pilot's samples, beyond what
-/// paths show of it now, with `ratio` times as many photons. It is infinite at 0 if only photons find
-/// that light.
+/// What the light of the merges would add to the summed variance of the pilot's samples, beyond
+/// what paths show of it now, with `ratio` times as many photons. It is infinite at 0 if only
+/// photons find that light.
 pub fn caustic_variance(merges: &[Merge]) -> impl Fn(f64) -> f64 {
     let merges = sorted(merges);
     move |ratio| {

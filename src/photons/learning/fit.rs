@@ -16,12 +16,12 @@ use ultraviolet::DVec3;
 /// The photons that a fit looks at, at most.
 const MOST_SAMPLES: f64 = 1500.0;
 const CLUSTERS: usize = 24;
-/// No target is fitted to fewer photons, and four times as many must share the credit. Otherwise a few
-/// lucky ones would draw all the rest.
+/// No target is fitted to fewer photons, and four times as many must share the credit. Otherwise a
+/// few lucky ones would draw all the rest.
 const FEWEST_SAMPLES: usize = 12;
 const MOST_TARGETS: usize = 10;
-/// Each target has a halo this many times as wide, with this share of its photons, so that the density
-/// falls off gently where the pilot saw nothing.
+/// Each target has a halo this many times as wide, with this share of its photons, so that the
+/// density falls off gently where the pilot saw nothing.
 const HALO: (f32, f32) = (2.2, 0.12);
 /// The share of the photons that all lights divide equally, whatever they did for the pilot.
 const EQUAL_SHARE: f64 = 0.06;

@@ -3,7 +3,8 @@
 //!
 //! The first guess aims at what the camera's paths meet (`survey`). Each round then credits the
 //! photons with the variance that they bring to the image (`credit`), and fits the emission to that
-//! (`fit`). All sums are taken in a fixed order, so the result is the same on any number of threads.
+//! (`fit`). All sums are taken in a fixed order, so the result is the same on any number of
+//! threads.
 
 mod credit;
 mod fit;

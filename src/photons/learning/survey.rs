@@ -72,7 +72,8 @@ fn on_objects(
         .collect()
 }
 
-/// Spheres about the median of the visits, a little wider than those that hold these shares of them.
+/// Spheres about the median of the visits, a little wider than those that hold these shares of
+/// them.
 fn shells<const N: usize>(visits: &[Visit], shares: [f32; N], weight: f32) -> [Target; N] {
     let centre = DVec3::from([0, 1, 2].map(|axis| quantile(visits, |point| point[axis], 0.5)));
     shares.map(|share| Target {

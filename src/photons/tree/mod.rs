@@ -12,14 +12,16 @@ use rayon::prelude::*;
 record! {
     pub struct Photon<L> {
         pub point: Vector<L>,
-        /// The true normal: on the lit side of an opaque surface, and out of the front of any other.
+        /// The true normal: on the lit side of an opaque surface, and out of the front of any
+        /// other.
         pub normal: Vector<L>,
         /// Back toward its previous vertex, and how far that is.
         pub toward_light: Vector<L>,
         pub distance: Float<L>,
         pub power: Rgb<L>,
         pub weights: PhotonWeights<L>,
-        /// Its place in the pass and the bounces before it, which with `distance` tell it from every other.
+        /// Its place in the pass and the bounces before it, which with `distance` tell it from
+        /// every other.
         pub number: Int<L>,
         pub bounces: Int<L>,
     }
@@ -47,7 +49,7 @@ record! {
 /// Eight records, a word of each in every row.
 type Rows<const N: usize> = [[u32; 8]; N];
 
-/// It holds records of so many words, each of which starts with a [`Photon`].
+/// A tree of records of `WORDS` words, each of which starts with a [`Photon`].
 pub struct PhotonTree<const WORDS: usize = PHOTON_WORDS> {
     /// The root's level first. Child `i` of node `n` is node or leaf `8 n + i` of the next level.
     levels: Vec<Vec<Rows<6>>>,

@@ -1,8 +1,8 @@
-//! Picking one photon in a disc by resampled importance sampling (Talbot et al. 2005), so that a merge
-//! costs one evaluation of the BSDF and one shadow ray, as next-event estimation does.
+//! Picking one photon in a disc by resampled importance sampling (Talbot et al. 2005), so that a
+//! merge costs one evaluation of the BSDF and one shadow ray, as next-event estimation does.
 //!
-//! The discs of all the lanes go down the tree together, a level at a time, so that no branch depends
-//! on one of them. Each step runs on eight lanes, so its sums round alike on every backend.
+//! The discs of all the lanes go down the tree together, a level at a time, so that no branch
+//! depends on one of them. Each step runs on eight lanes, so its sums round alike on every backend.
 
 use super::{Aabb, Candidate, PhotonTree, Rows};
 use crate::math::Vector;
@@ -35,7 +35,8 @@ record! {
 /// For each disc, one photon that stands for all that are in it.
 pub struct Found<L: Lanes, R> {
     pub photon: R,
-    /// The factor on its power that makes it the kernel-weighted sum of them all, or 0 if there is none.
+    /// The factor on its power that makes it the kernel-weighted sum of them all, or 0 if there is
+    /// none.
     pub factor: Float<L>,
     /// Its own share of that sum.
     pub share: Float<L>,
@@ -47,7 +48,8 @@ pub struct PhotonSearch {
     discs: [[u32; MAX_WIDTH]; 8],
     /// The visits of this level and of the next, in order of lane.
     visits: [Vec<u32>; 2],
-    /// For each disc, the number that thins its nodes, the most that it keeps, and how many each stands for.
+    /// For each disc: the random number that thins its nodes, the most nodes that it keeps, and how
+    /// many nodes each kept one stands for.
     numbers: [f32; MAX_WIDTH],
     most: [u32; MAX_WIDTH],
     thinned: [f32; MAX_WIDTH],
@@ -70,8 +72,8 @@ impl Default for PhotonSearch {
 }
 
 impl PhotonSearch {
-    /// Picks photons in proportion to their power, Epanechnikov's kernel, and the MIS weight that they
-    /// would have on a matt surface. `None` if no disc has any.
+    /// Picks photons in proportion to their power, Epanechnikov's kernel, and the MIS weight that
+    /// they would have on a matt surface. `None` if no disc has any. The tree must not be empty.
     pub fn pick<L: Lanes, R: Record<L>, const WORDS: usize>(
         &mut self,
         tree: &PhotonTree<WORDS>,
@@ -83,6 +85,8 @@ impl PhotonSearch {
             (self.numbers, self.thinned) = (thinning.to_array(), [1.0; _]);
             let [few, many] = [MOST_OPENED_IF_COARSE as u32, MOST_OPENED as u32];
             self.most = discs.is_coarse.select(Int::splat(few), many.into()).to_array();
+            // A NaN centre would meet every box, even those of the children that a node lacks.
+            let lanes = lanes & discs.centre.is_finite();
             Int::lane_numbers().compress(lanes).store(&mut self.visits[0]);
             let mut count = lanes.count();
             for level in &tree.levels {
@@ -119,7 +123,8 @@ impl PhotonSearch {
         Record::read(inlined!(|word| Int::splat(self.discs[word][lane_of(visit)])))
     }
 
-    /// Replaces `count` visits by those to the children that meet each disc's ball. Returns how many.
+    /// Replaces `count` visits by those to the children that meet each disc's ball. Returns how
+    /// many.
     #[inline(always)]
     fn descend<E: Lanes>(&mut self, level: &[Rows<6>], count: usize) -> usize {
         let (mut met, mut counts) = (0, [0; MAX_WIDTH]);
@@ -141,7 +146,8 @@ impl PhotonSearch {
         self.thin(counts)
     }
 
-    /// Takes over the next level's visits, with a systematic sample for each disc that has too many.
+    /// Takes over the next level's visits, with a systematic sample for each disc that has too
+    /// many.
     fn thin(&mut self, counts: [u32; MAX_WIDTH]) -> usize {
         let ([kept, all], mut first, mut count) = (&mut self.visits, 0, 0);
         for (lane, met) in counts.into_iter().enumerate().filter(|&(_, met)| met > 0) {
@@ -163,8 +169,8 @@ impl PhotonSearch {
         count
     }
 
-    /// Weighs the photons of `count` visits to leaves. Returns each disc's sums by place in the leaf, and
-    /// a bit for each disc that has any weight.
+    /// Weighs the photons of `count` visits to leaves. Returns each disc's sums by place in the
+    /// leaf, and a bit for each disc that has any weight.
     #[inline(always)]
     fn weigh<E: Lanes>(
         &mut self,
@@ -214,7 +220,8 @@ fn store<E: Lanes>(values: Float<E>, to: &mut [f32; 8]) {
     values.bits().store(bytemuck::cast_slice_mut(to));
 }
 
-/// The last entry with any weight that starts by `place`, and how far into it that is.
+/// Lays the weights end to end. Returns the entry that holds `place`, and how far into it that is.
+/// It never picks a weight of 0, even where rounding puts `place` past the end.
 #[inline(always)]
 fn pick(weights: impl Iterator<Item = f32>, place: f32) -> (usize, f32) {
     let (mut picked, mut left) = ((0, 0.0), place.max(0.0));
@@ -262,5 +269,15 @@ mod tests {
             let mean = numbers().take(4000).filter_map(estimate).sum::<f32>() / 4000.0;
             assert!((mean / sum - 1.0).abs() < 0.02, "{mean} for {sum} within {radius}");
         }
+    }
+
+    #[test]
+    fn a_disc_whose_centre_is_nan_finds_nothing() {
+        let tree = PhotonTree::new(vec![[0; PHOTON_WORDS]]);
+        let (centre, live) = (f32::NAN.into(), Mask::splat(true));
+        let disc = Discs { centre, normal: 0.0.into(), radius: 1.0.into(), is_coarse: !live };
+        let found: Option<Found<One, Photon<One>>> =
+            PhotonSearch::default().pick(&tree, (&disc, live), [0.5.into(); 2]);
+        assert!(found.is_none());
     }
 }

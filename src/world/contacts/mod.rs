@@ -21,8 +21,8 @@ use search::{Scope, family};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::Continue;
 
-/// For pairs of dielectric objects, some pairs of their primitives that touch. Each is led by a
-/// hash, and the least are kept, so the choice is scattered and free of the order of discovery.
+/// For pairs of dielectric objects, some pairs of their primitives that touch. Those with the least
+/// hashes are kept, so the sample is scattered and does not depend on the order of discovery.
 pub type Samples = BTreeMap<[usize; 2], BTreeSet<(u64, [u32; 2])>>;
 
 #[derive(Clone)]
@@ -49,6 +49,7 @@ impl Contacts {
         Self::none(layout).extended(layout, searches, progress)
     }
 
+    /// The state before any search, in which every polished sphere is lone unless it is a host.
     fn none(Layout { objects, primitives, .. }: Layout) -> Self {
         let tag = |(number, &tag): (usize, &u32)| {
             let is_sphere = number >= primitives.triangles.len();
@@ -68,7 +69,7 @@ impl Contacts {
     }
 }
 
-/// Every contact that matters lies in it.
+/// The box around all dielectrics, in which every contact that matters lies.
 fn around_dielectrics(layout: Layout) -> Bounds {
     let solids = layout.objects.iter().filter(|object| object.is_dielectric);
     solids.map(|object| object.bounds).fold(Bounds::EMPTY, Bounds::join)
@@ -77,7 +78,8 @@ fn around_dielectrics(layout: Layout) -> Bounds {
 /// For each object, the region in which its primitives must search for contacts.
 ///
 /// Either side of a contact can find it, so the largest one-piece mesh and the generated bubbles,
-/// which are most of a scene, search only where they may meet each other. Of two clouds, the smaller does.
+/// which are most of a scene, search only where they may meet each other. Of two clouds, the
+/// smaller does.
 fn regions(layout @ Layout { objects, primitives, .. }: Layout) -> Result<Vec<Bounds>> {
     let is_one_piece = |index: &usize| {
         let object = &objects[*index];

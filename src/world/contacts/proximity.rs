@@ -25,7 +25,7 @@ pub enum Relation {
 #[derive(Clone, Copy)]
 pub struct Scale {
     magnitude: f64,
-    /// Of those that move it along its normal. A floor's width is not among them.
+    /// The size of the coordinates along its normal. A floor's width does not add to it.
     across: f64,
 }
 
@@ -87,7 +87,7 @@ impl Primitive {
     }
 }
 
-/// It may see contact where there is none, but never misses one.
+/// How two primitives lie. It may see contact where there is none, but never misses one.
 pub fn relate(a: Primitive, b: Primitive) -> Relation {
     if let (Primitive::Triangle(corners), Primitive::Sphere(sphere))
     | (Primitive::Sphere(sphere), Primitive::Triangle(corners)) = (a, b)

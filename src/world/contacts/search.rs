@@ -16,8 +16,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 const SAMPLES: usize = 24;
 /// A primitive whose box meets more boxes than this is crowded.
 const CROWD: usize = 256;
-/// Every neighbour of a solid's crowded primitives is tested, if there are at most this many of
-/// those or at most this many tests to make.
+/// A solid's crowded primitives are tested exactly if there are at most `SMALL_CROWD` of them, or
+/// if they need at most `MOST_TESTS` tests.
 const SMALL_CROWD: usize = 512;
 const MOST_TESTS: usize = 1 << 20;
 /// About how many neighbours can be passed over in the time of one test.
@@ -52,7 +52,8 @@ impl Contacts {
         progress.go_on()?;
         let [tags, slabs] = [search.tags, search.slabs]
             .map(|words| words.into_iter().map(AtomicU32::into_inner).collect());
-        let samples = found.join(more).join(Found { samples: self.samples, crowded }).samples;
+        let earlier = Found { samples: self.samples, ..Found::default() };
+        let samples = found.join(more).join(earlier).samples;
         Ok(Self { tags, slabs, samples, is_exact: search.is_exact.into_inner() })
     }
 }
@@ -91,7 +92,8 @@ impl Found {
 }
 
 impl ContactSearch<'_> {
-    /// Marks the contacts of the primitives that have at most so many neighbours.
+    /// Marks the contacts of the primitives that have at most `most` neighbours, and lists the
+    /// others as crowded.
     fn each(&self, numbers: impl ParallelIterator<Item = u32>, most: usize) -> Found {
         let around = |(mut found, mut neighbours): (Found, Vec<u32>), number| {
             let Some(bounds) = self.reach(number) else { return (found, neighbours) };
@@ -230,6 +232,7 @@ impl ContactSearch<'_> {
     }
 }
 
+/// Adds a contact to a pair's samples, if its hash is among the least.
 fn keep(samples: &mut Samples, pair: [usize; 2], contact: (u64, [u32; 2])) {
     let kept = samples.entry(pair).or_default();
     let has_place = kept.len() < SAMPLES || kept.last().is_some_and(|last| contact < *last);

@@ -9,7 +9,8 @@ use crate::world::Primitives;
 use crate::world::objects::{Layout, WorldObject};
 use rayon::prelude::*;
 
-/// A moving primitive tests all its neighbours, so it takes about as long as this many in a fresh search.
+/// A moving primitive must test all its neighbours, so it costs about this many times as much as
+/// the average one in a fresh search.
 const MOVING_COST: usize = 4;
 
 pub struct StillContacts {
@@ -19,7 +20,8 @@ pub struct StillContacts {
 }
 
 impl StillContacts {
-    /// The contacts of a layout in which some objects have [`moved`], and what to keep for the next.
+    /// The contacts of a layout in which some objects have [`moved`], and what to keep for the
+    /// next.
     pub fn update(
         kept: Option<Self>,
         moved: Vec<usize>,
@@ -33,7 +35,8 @@ impl StillContacts {
             }
         };
         let contacts = still.with_moving(layout, progress)?;
-        // What stands in for the pairs that are too many to test depends on the order of the searches.
+        // Where pairs were too many to test, the marks depend on how the search was split. Only a
+        // fresh search gives those of a fresh world.
         let contacts = if contacts.is_exact { contacts } else { Contacts::find(layout, progress)? };
         Ok((contacts, Some(still)))
     }
@@ -48,8 +51,8 @@ impl StillContacts {
     }
 }
 
-/// The objects that have moved from one world to the next, if they are a small part of it and nothing
-/// else has changed that contacts depend on.
+/// The objects that have moved from one world to the next, if they are a small part of it and
+/// nothing else has changed that contacts depend on.
 pub fn moved(
     [(earlier, old), (objects, new)]: [(&[WorldObject], &Primitives); 2],
 ) -> Option<Vec<usize>> {

@@ -1,7 +1,8 @@
-//! Choosing a light for a vertex by its estimated irradiance there (Shirley, Wang and Zimmerman 1996).
+//! Choosing a light for a vertex by its estimated irradiance there (Shirley, Wang and Zimmerman
+//! 1996).
 //!
-//! Of a few lights all are estimated. Of many, a stratified sample is, by resampled importance sampling
-//! (Talbot et al. 2005).
+//! Of a few lights all are estimated. Of many, a stratified sample is, by resampled importance
+//! sampling (Talbot et al. 2005).
 
 use super::lights::Lights;
 use crate::math::Vector;
@@ -21,7 +22,8 @@ record! {
         /// 1, or 0 for a distant light.
         pub nearness: Float<L>,
         pub radius: Float<L>,
-        /// Its intensity, or a distant light's irradiance, is `even` plus the part of `facing` along the way.
+        /// Its intensity, or a distant light's irradiance, is `even` plus the component of `facing`
+        /// toward the receiver, if that is positive.
         pub even: Float<L>,
         pub facing: Vector<L>,
     }
@@ -36,14 +38,14 @@ pub struct Receiver<L: Lanes> {
 
 pub struct LightChoice<L: Lanes> {
     pub light: Int<L>,
-    /// How often this light is chosen here.
+    /// The probability of this choice. Among many lights, an unbiased stand-in for it.
     pub chance: Float<L>,
     /// What is left of the random number, again from 0 to under 1.
     pub rest: Float<L>,
 }
 
 impl Lights {
-    /// There must be a light. `spare` is a second random number.
+    /// There must be a light. `number` chooses among the candidates, and `spare` draws them.
     pub(in crate::world) fn choose<L: Lanes>(
         &self,
         receiver: Receiver<L>,
@@ -54,22 +56,23 @@ impl Lights {
         }
         kernel!(L, {
             let (all, count) = (self.all(), self.count().min(CANDIDATES));
-            // Each candidate, with how often it is one, its estimate over that, and its share of the lights.
+            // For each candidate: its light, how many times that is drawn on average, its estimate
+            // over that frequency, and its chance if the estimates are ignored.
             let mut candidates = [(Int::splat(0), [Float::splat(0.0); 3]); CANDIDATES];
             let mut total = Float::splat(0.0);
             for (at, candidate) in candidates[..count].iter_mut().enumerate() {
-                let (light, often, share);
+                let (light, frequency, share);
                 if count == self.count() {
                     light = Int::splat(at as u32);
-                    (often, share) = (1.0.into(), self.emitter_row::<L>(at).probability);
+                    (frequency, share) = (1.0.into(), self.emitter_row::<L>(at).probability);
                 } else {
                     let stratified = ((spare + at as f32) / count as f32).min(1f32.next_down());
                     light = self.by_importance.pick(all, stratified).index;
-                    often = self.by_importance.probability(all, light) * count as f32;
+                    frequency = self.by_importance.probability(all, light) * count as f32;
                     share = (1.0 / count as f32).into();
                 }
-                let estimate = self.irradiance(light, receiver) / often;
-                (*candidate, total) = ((light, [often, estimate, share]), total + estimate);
+                let estimate = self.irradiance(light, receiver) / frequency;
+                (*candidate, total) = ((light, [frequency, estimate, share]), total + estimate);
             }
 
             let is_known = total.gt(f32::MIN_POSITIVE) & total.is_finite();
@@ -77,12 +80,12 @@ impl Lights {
                 LightChoice { light: 0.into(), chance: 1.0.into(), rest: number },
                 Float::splat(0.0),
             );
-            for &(light, [often, estimate, share]) in &candidates[..count] {
+            for &(light, [frequency, estimate, share]) in &candidates[..count] {
                 let chance = is_known
                     .select((estimate / total - share).mul_add(1.0 - DEFENSIVE, share), share);
                 let here = number.ge(start);
                 chosen.light = here.select(light, chosen.light);
-                chosen.chance = here.select(chance * often, chosen.chance);
+                chosen.chance = here.select(chance * frequency, chosen.chance);
                 chosen.rest = here.select((number - start) / chance, chosen.rest);
                 start = start + chance;
             }
@@ -95,7 +98,8 @@ impl Lights {
         DistributionId { first: 0.into(), count: (self.count() as u32).into() }
     }
 
-    /// About what a light gives a receiver if nothing is in the way. Angles err toward the light by its radius.
+    /// Estimates the unshadowed irradiance. Both cosines are raised for the light's apparent size,
+    /// so that a large light which is partly in view does not count as dark.
     #[inline(always)]
     fn irradiance<L: Lanes>(
         &self,

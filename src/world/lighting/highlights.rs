@@ -6,7 +6,8 @@ use crate::simd::{Float, Int, Lanes, One};
 
 /// Only so many lights are looked for, the brightest first.
 const MOST_LIGHTS: usize = 4;
-/// A light counts as a highlight from this many times as bright as its surroundings, up to this many.
+/// A light counts as a highlight from this many times as bright as its surroundings, up to this
+/// many.
 const LEAST_CONTRAST: f64 = 3.0;
 const MOST_CONTRAST: f64 = 22.0;
 /// A ray may be this many radians off a light, and be bent onto it.

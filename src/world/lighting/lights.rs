@@ -15,7 +15,8 @@ use std::collections::BTreeMap;
 use std::f64::consts::PI;
 use ultraviolet::DVec3;
 
-/// Scattered rays find a plain sky well enough by themselves, so it counts for this share of its light.
+/// Scattered rays find a plain sky well enough by themselves, so it counts for this share of its
+/// light.
 const PLAIN_SKY: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,14 +34,14 @@ record! {
         pub radiance: Rgb<L>,
         /// A point's position, or the direction toward a sun.
         pub place: Vector<L>,
-        /// The depth of a sun's cone.
+        /// One less the cosine of a sun's angular radius.
         pub depth: Float<L>,
         /// A surface's primitives by area, the number of the first, and their whole area.
         pub pieces: DistributionId<L>,
         pub first_primitive: Int<L>,
         pub area: Float<L>,
-        /// The chance that light sampling picks it, in the middle of the scene. MIS takes it for the chance
-        /// everywhere, as a path does not keep what the [local choice](super::choice) went by.
+        /// The chance that light sampling picks it, in the middle of the scene. MIS weights use it
+        /// everywhere, as a path that hits a light cannot redo the [local choice](super::choice).
         pub probability: Float<L>,
     }
 }
@@ -66,7 +67,7 @@ pub struct LightEstimate {
 pub struct Lights {
     emitters: Table,
     pub estimates: Vec<LightEstimate>,
-    /// The suns and the sky come first, and this many.
+    /// The number of distant lights: the suns and the sky. They come first.
     pub distant: usize,
     /// For each light, 1 if it may lie inside a dielectric.
     pub may_be_immersed: Vec<u32>,
@@ -288,7 +289,8 @@ impl Lights {
         self.emitters.row(number)
     }
 
-    /// One of an area light's primitives, in proportion to its area, and what is left of the number.
+    /// One of an area light's primitives, in proportion to its area, and what is left of the
+    /// number.
     #[inline(always)]
     pub fn pick_primitive<L: Lanes>(
         &self,
@@ -299,7 +301,7 @@ impl Lights {
         (PrimitiveId::new(emitter.first_primitive + picked.index), picked.rest)
     }
 
-    /// An object's number among the lights, which is negative if it gives none.
+    /// An object's number among the lights, or `u32::MAX`, which lanes read as -1, if it is none.
     pub(in crate::world) fn emitter_of(&self, object: usize) -> u32 {
         self.of_object.get(&object).copied().unwrap_or(u32::MAX)
     }

@@ -29,7 +29,8 @@ pub struct LightSample<L: Lanes> {
     pub pdf: Float<L>,
     /// Whether the light is a point or one direction, which no scattered ray can find.
     pub is_delta: Mask<L>,
-    /// `pdf` has the light's usual probability in it. This is that over its true chance here.
+    /// `pdf` includes the light's scene-wide probability, for MIS. This corrects the estimate: it
+    /// is that probability over the chance with which the light was chosen here.
     rarity: Float<L>,
 }
 
@@ -57,9 +58,9 @@ impl<L: Lanes> Emitter<L> {
 }
 
 impl World {
-    /// The first number of `square` picks the light and its primitive, and what is left of it the point.
-    /// So each light's samples are stratified. The `spare` numbers draw the candidates among many lights, and
-    /// stand in where too few digits would be left.
+    /// The first number of `square` picks the light and its primitive, and what is left of it the
+    /// point. So each light's samples are stratified. The `spare` numbers draw the candidates among
+    /// many lights, and stand in where too few digits would be left.
     ///
     /// There must be a light. Lanes that are not `live` may hold anything.
     pub(crate) fn sample_light<L: Lanes>(
@@ -124,8 +125,8 @@ impl World {
         })
     }
 
-    /// The factor that a lamp's picture and opacity put on its radiance, at a point of a primitive that was
-    /// sampled from `square`.
+    /// The factor that a lamp's picture and opacity put on its radiance, at a point of a primitive
+    /// that was sampled from `square`.
     #[inline(always)]
     pub(crate) fn emission_at<L: Lanes>(
         &self,
@@ -179,7 +180,8 @@ impl World {
         (in_disc.select(emitter.radiance, 0.0.into()), emitter.probability / (emitter.depth * TAU))
     }
 
-    /// A point just off a primitive of an emitter, the normal there, and its pdf as seen `from` a point.
+    /// A point just off a primitive of an emitter, the normal there, and its pdf as seen `from` a
+    /// point.
     fn point_on_emitter<L: Lanes>(
         &self,
         emitter: &Emitter<L>,

@@ -67,7 +67,8 @@ impl Spots {
         fade.squared() * fade.mul_add(-2.0, 3.0)
     }
 
-    /// A sphere at which all of a light's rays are aimed, if it is a spot. It is this far from the light.
+    /// A sphere at which all of a light's rays are aimed, if it is a spot. It is this far from the
+    /// light.
     pub fn target(&self, light: usize, position: Vector<One>, distance: f32) -> Option<Target> {
         let cone: Cone<One> = (!self.is_empty()).then(|| self.0.row(light))?;
         let (depth, centre) = (cone.depth.get(), cone.axis.mul_add(distance, position).lane(0));
