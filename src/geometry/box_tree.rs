@@ -5,6 +5,7 @@ use crate::simd::Doubles;
 use arrayvec::ArrayVec;
 use ultraviolet::DVec3;
 
+/// The most items in a leaf.
 const LEAF: usize = 4;
 /// Subtrees smaller than this are not worth a task of their own.
 const PARALLEL: usize = 4096;
@@ -50,7 +51,8 @@ impl BoxTree {
     }
 
     /// Lowers `best` to the least cost of any item, for a query in each lane, by branch and bound.
-    /// `lower_bound` bounds the cost of all that is in a box, and `lower` tries an item for some lanes.
+    /// `lower_bound` bounds the cost of all that is in a box. `lower` lowers `best` to one item's
+    /// cost, in the lanes of the mask.
     ///
     /// Each lane meets the items in the order that it would alone: the nearer child first.
     #[inline(always)]

@@ -14,8 +14,8 @@ impl Mesh {
             let wind = |&[a, b, c]: &[u32; 3]| if handedness < 0.0 { [a, c, b] } else { [a, b, c] };
             indices.iter().map(wind).collect()
         };
-        let turn = cofactors(by.linear) * handedness;
-        let turned = |&normal: &Vec3| unit_normal(turn * double(normal.into()));
+        let normal_matrix = cofactors(by.linear) * handedness;
+        let turned = |&normal: &Vec3| unit_normal(normal_matrix * double(normal.into()));
         Mesh {
             positions: self.positions.par_iter().map(|&position| by.point(position)).collect(),
             triangles: wound(&self.triangles),
@@ -119,7 +119,7 @@ fn pick<T: Copy>(
     })
 }
 
-/// `counts` are the triangles of the two meshes.
+/// Appends one mesh's corner values to another's. `counts` are their numbers of triangles.
 fn append_corners<T: Copy + Default>(
     own: &mut Option<Corners<T>>,
     more: Option<Corners<T>>,

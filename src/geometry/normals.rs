@@ -1,4 +1,4 @@
-//! The normals of triangles, and how they are stored and carried.
+//! Geometric normals, shading normals, and the matrix that transforms normals.
 
 use crate::math::single;
 use ultraviolet::{DMat3, DVec3, Vec3};
@@ -13,7 +13,8 @@ pub fn unit_normal(direction: DVec3) -> Vec3 {
     if direction.mag().is_normal() { single(direction.normalized()).into() } else { Vec3::zero() }
 }
 
-/// The map that carries normals when `linear` carries tangents.
+/// The matrix that transforms normals when `linear` transforms points: its inverse transpose,
+/// times its determinant.
 pub fn cofactors(linear: DMat3) -> DMat3 {
     let [x, y, z] = linear.cols;
     DMat3::new(y.cross(z), z.cross(x), x.cross(y))

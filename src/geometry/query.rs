@@ -58,13 +58,13 @@ impl<'a> MeshQuery<'a> {
             .collect()
     }
 
-    /// The way from the point to the nearest point of the surface, if that is within `limit`.
+    /// The vector from the point to the nearest point of the surface, if that is within `limit`.
     pub fn offset_to_nearest(&self, point: DVec3, limit: f64) -> Option<DVec3> {
         let (squared, offset) = self.search::<f64>(Points(point.into()), 1.0, [0.0, limit]);
         (squared < limit * limit).then(|| offset.0.into())
     }
 
-    /// The squared distance to the surface, up to `most`, and the way there.
+    /// The squared distance to the surface, up to `most`, and the vector to the nearest point.
     #[inline(always)]
     fn search<D: Doubles>(
         &self,
@@ -73,7 +73,7 @@ impl<'a> MeshQuery<'a> {
         [least, most]: [f64; 2],
     ) -> (D, Points<D>) {
         let (slack, zero) = (point.0[0].splat(slack), point.splat(DVec3::zero()));
-        let (mut best, mut way) = (slack.splat(most * most), zero);
+        let (mut best, mut nearest) = (slack.splat(most * most), zero);
         self.tree.least(
             &mut best,
             inlined!(|it: Bounds| (point.clamped(it.min, it.max) - point).mag_sq() * slack * slack),
@@ -82,7 +82,7 @@ impl<'a> MeshQuery<'a> {
                 let a = point.splat(self.positions[a as usize]) - point;
                 let b = point.splat(self.positions[b as usize]) - point;
                 let c = point.splat(self.positions[c as usize]) - point;
-                // A long or tilted triangle is mostly much farther than its box, and so is its plane.
+                // Cull by the distance to the plane: the box of a long or tilted triangle is loose.
                 let normal = (b - a).cross(c - a);
                 let to_plane = a.dot(normal) * slack;
                 let lanes = lanes & !(*best * normal.mag_sq()).less(to_plane * to_plane);
@@ -92,11 +92,11 @@ impl<'a> MeshQuery<'a> {
                     let squared = D::select(is_enough, best.splat(0.0), offset.mag_sq());
                     let is_nearer = lanes & squared.less(*best);
                     *best = D::select(is_nearer, squared, *best);
-                    way = Points::select(is_nearer, offset, way);
+                    nearest = Points::select(is_nearer, offset, nearest);
                 }
             }),
         );
-        (best, way)
+        (best, nearest)
     }
 
     #[inline]

@@ -31,14 +31,14 @@ fn delaunay(corners: &[[f64; 2]]) -> Option<Vec<[usize; 3]>> {
         });
     let mesh = mesh.ok().filter(|mesh| !crosses && mesh.num_vertices() == kept.len())?;
 
-    // A face is inside if its corners, which run anticlockwise, are in the outline's own order.
+    // A face is inside if its corners, which run counter-clockwise, are in the outline's order.
     let twice_area = |at: usize| {
         (corners[at][0] + next(at)[0] - 2.0 * corners[0][0]) * (next(at)[1] - corners[at][1])
     };
-    let is_anticlockwise = (0..corners.len()).map(twice_area).sum::<f64>() > 0.0;
+    let is_counter_clockwise = (0..corners.len()).map(twice_area).sum::<f64>() > 0.0;
     let faces = mesh.inner_faces().map(|face| face.vertices().map(|it| kept[it.fix().index()]));
     let rises = |&[a, b, c]: &[usize; 3]| u8::from(a < b) + u8::from(b < c) + u8::from(c < a) == 2;
-    let inside: Vec<_> = faces.filter(|face| rises(face) == is_anticlockwise).collect();
+    let inside: Vec<_> = faces.filter(|face| rises(face) == is_counter_clockwise).collect();
     (inside.len() + 2 == kept.len()).then_some(inside)
 }
 

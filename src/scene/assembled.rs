@@ -71,11 +71,11 @@ pub struct Settings {
     pub size: [u32; 2],
     /// Samples a pixel.
     pub spp: u32,
-    /// If there is one, the displayed error at which sampling stops, as a share of white.
+    /// For adaptive sampling, the displayed error at which it stops, as a share of white.
     pub noise: Option<f32>,
-    /// The cap on samples under a level of noise. It is `spp` if the scene gives that.
+    /// The cap on samples a pixel in adaptive sampling. It is `spp` if the scene gives that.
     pub most_spp: u32,
-    /// The most true hits on one path.
+    /// The most bounces on one path.
     pub max_bounces: u32,
     /// Chooses the random numbers.
     pub seed: u64,
@@ -140,8 +140,8 @@ pub enum Background {
     Transparent,
     /// One radiance.
     Colour(Colour),
-    /// A latitude-longitude panorama if it is twice as wide as it is high, and otherwise a backplate
-    /// that fills the view.
+    /// A latitude-longitude panorama if it is twice as wide as it is high, and otherwise a
+    /// backplate that fills the view.
     Picture(Arc<Picture>),
 }
 
@@ -220,7 +220,7 @@ pub struct Object {
     /// For bubbles and pockets, the index of the object that holds them. They lie wholly inside
     /// it, and touch neither it nor its other bubbles and pockets.
     pub host: Option<usize>,
-    /// The object's turn and position, without its scale: the frame of its bumps and checkers.
+    /// The object's rotation and position, without its scale: the frame of bumps and checkers.
     pub frame: Affine,
     /// Whether it is a floor that reaches the horizon, whose bounds say nothing about the scene.
     pub is_plane: bool,
@@ -240,7 +240,7 @@ pub enum Shape {
 }
 
 impl Object {
-    /// One that stands by itself.
+    /// An object with no host, which is neither a plane nor droplets.
     pub fn new(name: String, shape: Shape, material: usize, frame: Affine) -> Self {
         Self { name, shape, material, host: None, frame, is_plane: false, is_droplets: false }
     }

@@ -11,7 +11,7 @@ const OF_MESH: f64 = 1e-5;
 /// And as a share of the edge beside it, so that fine detail is not taken for a crack.
 const OF_EDGE: f64 = 0.02;
 
-/// Returns the number of vertices that were joined to another vertex or to an edge.
+/// Stitches the cracks, and returns the number of vertices that were joined to a vertex or an edge.
 pub fn sew(surface: &mut Topology) -> usize {
     let Some(mut boundary) = Boundary::of(surface) else { return 0 };
     let mut sewn = snap_vertices(surface, &boundary);
@@ -19,7 +19,7 @@ pub fn sew(surface: &mut Topology) -> usize {
         let Some(rest) = Boundary::of(surface) else { return sewn };
         boundary = rest;
     }
-    // Slivers fill the junctions. They have no area now, but cover the gap that f32 will open.
+    // Slivers fill the T-junctions. They have no area in f64, but cover the gap that f32 opens.
     let junctions: Vec<_> =
         boundary.edges.par_iter().map(|&ends| boundary.within(surface, ends)).collect();
     for (&[start, end], between) in boundary.edges.iter().zip(junctions) {
@@ -73,6 +73,7 @@ impl Boundary {
     }
 }
 
+/// Merges boundary vertices that nearly coincide, and returns how many were merged away.
 fn snap_vertices(surface: &mut Topology, boundary: &Boundary) -> usize {
     let mut groups = UnionFind::new(surface.positions.len());
     for &ends in &boundary.edges {

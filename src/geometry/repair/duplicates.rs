@@ -15,7 +15,7 @@ enum Face {
     Repeat,
 }
 
-/// Returns the number of faces dropped.
+/// Drops repeated faces and shared walls, and returns the number of faces dropped.
 pub fn remove(surface: &mut Topology) -> usize {
     let mut faces = classify(surface);
     for repeat in retriangulated::repeats(surface, |face| faces[face] == Face::Single) {
@@ -59,7 +59,8 @@ fn classify(surface: &Topology) -> Vec<Face> {
     faces
 }
 
-/// A wall is a connected sheet of two-sided faces that ends on a surface closed without it.
+/// Drops the walls between solids. A wall is a connected sheet of two-sided faces whose rim lies
+/// on a surface that is closed without it.
 fn drop_walls(surface: &Topology, faces: &[Face], kept: &mut [bool]) {
     let mut sheets = UnionFind::new(faces.len());
     let (mut ending, mut needed) = (Vec::new(), Vec::new());

@@ -128,6 +128,7 @@ fn carry_corners<T: Default>(
     Corners { values, indices: origins.iter().map(corners).collect() }
 }
 
+/// Negates the shading normals of each triangle where they point out of its back.
 fn turn_to_front(mut normals: Corners<Vec3>, mesh: &Mesh) -> Corners<Vec3> {
     let count = normals.values.len();
     for triangle in 0..mesh.triangles.len() {

@@ -17,7 +17,7 @@ use ultraviolet::DVec3;
 const THINNEST: f64 = 1e-10;
 /// The same for a capped sheet, whose few written digits leave it not quite flat.
 pub const THINNEST_CAPPED: f64 = 1e-5;
-/// How many triangles, besides its six outermost, stand for a shell when it is located.
+/// How many of a shell's triangles, besides its six outermost, are tested for lying in another.
 const SAMPLES: usize = 26;
 
 pub struct Shell<'a> {
@@ -43,7 +43,8 @@ pub fn by_shell(shell_of: &[u32]) -> Vec<u32> {
     order
 }
 
-/// Turns the shells and drops the flat ones. Returns the solid's volume and the number dropped.
+/// Winds each shell to face out of the solid, and drops those that enclose nothing. Returns the
+/// solid's volume and the number dropped.
 pub fn face_outward(
     surface: &mut Topology,
     shell_of: &mut Vec<u32>,

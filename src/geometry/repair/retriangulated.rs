@@ -4,6 +4,7 @@
 //! edge where more than two faces meet or two fold back on each other, and patches with the same
 //! outline are compared.
 
+use super::shells::pair;
 use super::topology::{HalfEdge, Topology};
 use super::union_find::UnionFind;
 use crate::geometry::{MeshQuery, area_normal};
@@ -37,7 +38,7 @@ struct Patch {
     is_attached: bool,
 }
 
-/// Only triangles that `is_single` accepts are considered.
+/// The patches that repeat another, among the triangles that `is_single` accepts.
 pub fn repeats(surface: &Topology, is_single: impl Fn(usize) -> bool) -> Vec<Repeat> {
     let is_cut = |edge: &[HalfEdge]| match edge {
         [a, b] => is_folded(surface, a, b),
@@ -50,7 +51,7 @@ pub fn repeats(surface: &Topology, is_single: impl Fn(usize) -> bool) -> Vec<Rep
     let mut groups = UnionFind::new(surface.triangles.len());
     for (edge, &is_cut) in surface.edges().zip(&cuts) {
         if let ([a, b], false) = (edge, is_cut) {
-            groups.join(a.triangle(), b.triangle(), surface.ascends(a) == surface.ascends(b));
+            pair(surface, &mut groups, a, b);
         }
     }
     let mut patches: BTreeMap<usize, Patch> = BTreeMap::new();

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 /// Caps with less than this share of a shell's own area only close holes in a solid. A box without
 /// its lid has 0.2, and a hemisphere 0.5.
 const LEAST_CAP_SHARE: f64 = 0.25;
-/// The shares of a sheet's area that may lie beyond its caps, and on them. A ragged rim leaves a
-/// little of both.
+/// A shell is a sheet if more than these shares of its area lie beyond its caps, or on them. A
+/// solid with a ragged rim has a little of both.
 const MOST_CROSSED: f64 = 0.002;
 const MOST_FLUSH: f64 = 0.25;
 /// The most faces of one shell at which the winding number is taken.

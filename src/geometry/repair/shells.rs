@@ -37,8 +37,8 @@ pub fn gather(surface: &mut Topology) -> Vec<u32> {
     shells
 }
 
-/// Neighbours that are wound alike run their shared edge in opposite directions.
-fn pair(surface: &Topology, groups: &mut UnionFind, a: &HalfEdge, b: &HalfEdge) {
+/// Joins the groups of two neighbours. If wound alike, they run their edge in opposite directions.
+pub fn pair(surface: &Topology, groups: &mut UnionFind, a: &HalfEdge, b: &HalfEdge) {
     groups.join(a.triangle(), b.triangle(), surface.ascends(a) == surface.ascends(b));
 }
 
@@ -83,7 +83,8 @@ fn angle(surface: &Topology, side: &HalfEdge) -> f64 {
     libm::atan2(out.dot(along.cross(across)), out.dot(across))
 }
 
-/// Each group's area, at its root's place, weighted by whether a face opposes that root.
+/// Twice each group's area, indexed by its root. `weight` gives a face's factor from whether it is
+/// wound against the root.
 fn sum_by_root(surface: &Topology, groups: &mut UnionFind, weight: fn(bool) -> f64) -> Vec<f64> {
     let mut sums = vec![0.0; surface.triangles.len()];
     for triangle in 0..sums.len() {

@@ -256,11 +256,18 @@ fn normals_and_uvs_follow_their_corners() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })]
 
     #[test]
     fn any_heap_of_triangles_ends_up_balanced(
-        heap in prop::collection::vec([[0..3, 0..3, 0..2], [0..3, 0..3, 0..2], [0..3, 0..3, 0..2]], 0..40)
+        heap in prop::collection::vec(
+            [[0..3, 0..3, 0..2], [0..3, 0..3, 0..2], [0..3, 0..3, 0..2]],
+            0..40,
+        )
     ) {
         let point = |at: [i32; 3]| DVec3::from(at.map(f64::from));
         mend(&[heap.into_iter().map(|corners| corners.map(point)).collect()]);
@@ -274,7 +281,9 @@ proptest! {
         let part = |cell: usize| match cells[cell] {
             (false, _) => Vec::new(),
             (true, false) => cube(centre(cell), 1.0),
-            (true, true) => moved(cube([0.0; 3], 1.0), |p| DVec3::new(p.y, p.z, p.x) + centre(cell).into()),
+            (true, true) => {
+                moved(cube([0.0; 3], 1.0), |p| DVec3::new(p.y, p.z, p.x) + centre(cell).into())
+            }
         };
         let solid = mend(&(0..27).map(part).collect::<Vec<_>>());
         for (cell, &(filled, _)) in cells.iter().enumerate() {

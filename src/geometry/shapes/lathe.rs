@@ -1,4 +1,4 @@
-//! Solids turned about the y axis. A texture's u runs around them and its v along the outline.
+//! Solids of revolution about y. A texture's u runs around them and its v along the outline.
 
 use super::patches::{PatchMesh, Vertex};
 use super::profile::{OutlinePoint, outline};

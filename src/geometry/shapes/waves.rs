@@ -22,7 +22,7 @@ pub struct Waves {
 }
 
 impl Waves {
-    /// Steeper waves could turn the surface over.
+    /// The limit on `height`. Steeper waves could fold the surface over.
     pub(crate) fn highest(&self) -> f64 {
         self.size / 10.0
     }

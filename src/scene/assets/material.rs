@@ -34,11 +34,12 @@ pub struct MaterialDefinition {
     /// Whether the file gave a dielectric its priority.
     pub has_priority: bool,
     pub opacity: f32,
-    /// The colour, or a lamp's radiance, and the factor on it.
+    /// A picture of the colour, or of a lamp's radiance, and the factor on it.
     pub colour_map: Option<(ImageSource, Colour)>,
     pub alpha: Alpha,
-    /// The radiance that an opaque surface gives off besides what it reflects, and a picture on that.
+    /// The radiance that an opaque surface emits besides what it reflects.
     pub glow: Colour,
+    /// A factor on `glow`.
     pub glow_map: Option<ImageSource>,
     pub opacity_map: Option<ScalarMap>,
     /// Perceptual roughness, whose square is the GGX alpha.
@@ -103,8 +104,9 @@ impl ModelMaterial {
             (material.opacity, material.glow) = (definition.opacity, definition.glow);
             if definition.opacity == 1.0 && definition.colour_map.is_none() && self.sounds_clear() {
                 assets.warnings.push(format!(
-                    "material `{}` is opaque, though its name suggests otherwise, as many exporters \
-                     leave transmission out: replace it with `materials = {{ {:?} = \"glass\" }}`",
+                    "material `{}` is opaque, though its name suggests otherwise, as many \
+                     exporters leave transmission out: replace it with \
+                     `materials = {{ {:?} = \"glass\" }}`",
                     material.name, self.name
                 ));
             }

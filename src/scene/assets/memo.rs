@@ -1,7 +1,7 @@
 //! Memoisation of the slow steps of assembling a scene, from one load of it to the next.
 //!
-//! A result is found by a hash of all that it was made from, so whatever is edited or differs in a
-//! frame, a scene is the same as if it were loaded afresh.
+//! A result is keyed by a hash of all its inputs, so after any edit, and in any frame, a scene is
+//! the same as if it were loaded afresh.
 
 use crate::error::Result;
 use crate::geometry::{Corners, Mesh};
@@ -19,8 +19,9 @@ pub struct Memo(Option<Arc<Mutex<Store>>>);
 
 #[derive(Debug, Default)]
 struct Store {
-    /// The results that the present load has used, and those that it has not yet.
+    /// The results that the present load has asked for.
     used: Results,
+    /// Those of earlier loads that it has not.
     unused: Results,
 }
 

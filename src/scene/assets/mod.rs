@@ -1,8 +1,8 @@
 //! The files that a scene names: models, sphere lists and pictures. Each is read once, however
 //! often it is used.
 
+mod file_cache;
 mod gltf;
-mod kept;
 mod maps;
 mod material;
 mod memo;
@@ -12,7 +12,7 @@ pub mod paths;
 pub mod pictures;
 mod priorities;
 
-pub use kept::{KeptFiles, Stamp, stamp};
+pub use file_cache::{FileCache, Stamp, stamp};
 pub use maps::{Channel, ImageSource, channel};
 pub use material::{GREY, ModelSize, SheetLook, absorption};
 pub use memo::Memo;
@@ -38,8 +38,8 @@ pub struct Assets {
     colour_images: Cache<Image>,
     data_images: Cache<DataImage>,
     /// What earlier loads of the scene read, if there is to be more than one.
-    kept: Option<KeptFiles>,
-    /// And what they made of it.
+    file_cache: Option<FileCache>,
+    /// The repaired meshes and the bubbles of earlier loads.
     pub memo: Memo,
 }
 
@@ -48,13 +48,18 @@ pub struct Assets {
 struct DataImage(Image);
 
 impl Assets {
-    pub fn keeping(kept: Option<KeptFiles>, memo: Memo) -> Self {
-        Self { kept, memo, ..Self::default() }
+    pub fn with_caches(file_cache: Option<FileCache>, memo: Memo) -> Self {
+        Self { file_cache, memo, ..Self::default() }
     }
 
     pub fn model(&mut self, path: &Path, progress: &dyn Progress) -> Result<Arc<Model>> {
         self.models.get(path, || {
-            read_unless_kept(&self.kept, path, || Model::read(path, progress), |model| &model.files)
+            read_cached(
+                &self.file_cache,
+                path,
+                || Model::read(path, progress),
+                |model| &model.files,
+            )
         })
     }
 
@@ -62,13 +67,13 @@ impl Assets {
         self.sphere_lists.get(path, || {
             self.inputs.push(path.to_owned());
             let read = || tables::read_spheres(path, &mut self.warnings, progress);
-            read_unless_kept(&self.kept, path, read, |_| &[])
+            read_cached(&self.file_cache, path, read, |_| &[])
         })
     }
 
     pub fn image(&mut self, source: &ImageSource, transfer: Transfer) -> Result<Image> {
-        let (path, kept) = match source {
-            ImageSource::File(path) => (path, &self.kept),
+        let (path, file_cache) = match source {
+            ImageSource::File(path) => (path, &self.file_cache),
             ImageSource::Embedded { name, .. } => (name, &None),
         };
         let mut note_input =
@@ -80,13 +85,13 @@ impl Assets {
         if transfer == Transfer::Srgb {
             let image = self.colour_images.get(path, || {
                 note_input();
-                read_unless_kept(kept, path, read, |_| &[])
+                read_cached(file_cache, path, read, |_| &[])
             });
             return image.map(Arc::unwrap_or_clone);
         }
         let image = self.data_images.get(path, || {
             note_input();
-            read_unless_kept(kept, path, || read().map(DataImage), |_| &[])
+            read_cached(file_cache, path, || read().map(DataImage), |_| &[])
         });
         image.map(|data| data.0.clone())
     }
@@ -107,18 +112,19 @@ impl Assets {
     }
 }
 
-fn read_unless_kept<T: Any + Send + Sync>(
-    kept: &Option<KeptFiles>,
+fn read_cached<T: Any + Send + Sync>(
+    file_cache: &Option<FileCache>,
     path: &Path,
     read: impl FnOnce() -> Result<T>,
     others: impl FnOnce(&T) -> &[PathBuf],
 ) -> Result<Arc<T>> {
-    match kept {
-        Some(kept) => kept.get(path, read, others),
+    match file_cache {
+        Some(file_cache) => file_cache.get(path, read, others),
         None => read().map(Arc::new),
     }
 }
 
+/// The files of one kind that this load has read, by canonical path.
 #[derive(Clone, Debug)]
 struct Cache<T>(BTreeMap<PathBuf, Arc<T>>);
 

@@ -2,7 +2,8 @@
 //!
 //! | Exporter | Known by | Its habits |
 //! |---|---|---|
-//! | Blender | its comment, or `Pr` or `Pm` | `Tf` is transmission, `Ns` is 1000 (1 - r)^2, and `Ka` is metalness |
+//! | Blender | its comment, or `Pr` or `Pm` | `Tf` is transmission, and `Ka` metalness |
+//! | Blender | its comment | `Ns` is 1000 (1 - roughness)^2 |
 //! | 3ds Max | `Tf` equal to `d` | `Tf` is no colour |
 //! | Maya | `illum 4` without `d` | `Tf` is opacity |
 
@@ -45,7 +46,7 @@ pub fn definition(record: &MtlRecord) -> MaterialDefinition {
         },
         (None, Transparency::Covers(opacity)) => {
             // `Kd` tints `map_Kd`, unless it is the black that Maya writes beside a map.
-            let tint = lit(record.diffuse).map_or([1.0; 3], reflectance);
+            let tint = unless_black(record.diffuse).map_or([1.0; 3], reflectance);
             MaterialDefinition {
                 opacity,
                 colour_map: file(&record.diffuse_map).map(|source| (source, tint)),
@@ -73,12 +74,13 @@ fn is_pbr(record: &MtlRecord) -> bool {
 /// Exporters write `Ni` and `Tf` on opaque materials too, so neither decides alone.
 fn transparency(record: &MtlRecord) -> Transparency {
     use Transparency::{Covers, Refracts};
-    let hue = lit(record.diffuse).map(|colour| colour.map(|channel| channel / peak(colour)));
+    let hue =
+        unless_black(record.diffuse).map(|colour| colour.map(|channel| channel / peak(colour)));
     let by_opacity =
         |opacity: f32, tint| if opacity > 0.5 { Covers(opacity) } else { Refracts(tint) };
     match (record.filter, record.opacity, record.illumination) {
         (Some(transmission), ..) if is_pbr(record) && peak(transmission) >= 0.5 => {
-            Refracts(lit(record.diffuse))
+            Refracts(unless_black(record.diffuse))
         }
         _ if record.opacity_map.is_some() => Covers(1.0),
         (Some(filter), Some(opacity), _) if opacity < 1.0 && filter == [opacity; 3] => {
@@ -91,16 +93,16 @@ fn transparency(record: &MtlRecord) -> Transparency {
             by_opacity(1.0 - peak(passed), tint)
         }
         (filter, opacity, illumination) => {
-            let filters = lit(filter).is_some_and(|filter| filter != [1.0; 3]);
+            let filters = unless_black(filter).is_some_and(|filter| filter != [1.0; 3]);
             let is_clear = opacity.is_some_and(|opacity| opacity < 1.0)
                 || matches!(illumination, Some(6 | 7 | 9))
                 || (illumination == Some(4) && filters);
-            if is_clear { Refracts(lit(filter).or(hue)) } else { Covers(1.0) }
+            if is_clear { Refracts(unless_black(filter).or(hue)) } else { Covers(1.0) }
         }
     }
 }
 
-/// It takes the priority of glass, so that the parts of a model may overlap.
+/// The record's optics. They have the priority of glass, so that the parts of a model may overlap.
 fn dielectric(record: &MtlRecord) -> Dielectric {
     let ior = record.ior.filter(|ior| (1.0..=10.0).contains(ior));
     let roughness = roughness(record).filter(|_| is_pbr(record) && record.filter.is_some());
@@ -126,7 +128,8 @@ fn roughness(record: &MtlRecord) -> Option<f32> {
 }
 
 fn opaque(record: &MtlRecord) -> MaterialKind {
-    let diffuse = if record.diffuse_map.is_some() { lit(record.diffuse) } else { record.diffuse };
+    let diffuse =
+        if record.diffuse_map.is_some() { unless_black(record.diffuse) } else { record.diffuse };
     let (base, roughness) = (diffuse.map_or(GREY, reflectance), roughness(record));
     let is_mirror = matches!(record.illumination, Some(3 | 5 | 8));
     let metal = if record.from_blender || is_pbr(record) {
@@ -134,10 +137,11 @@ fn opaque(record: &MtlRecord) -> MaterialKind {
         metallic.filter(|&metallic| metallic >= 0.5).map(|_| base)
     } else {
         let brighter = |it| if peak(base) < peak(it) { reflectance(it) } else { base };
-        lit(record.specular).filter(|_| is_mirror).map(brighter)
+        unless_black(record.specular).filter(|_| is_mirror).map(brighter)
     };
     let has_highlights = matches!(record.illumination, None | Some(2..))
-        && (lit(record.specular).is_some() || (record.specular.is_none() && is_pbr(record)));
+        && (unless_black(record.specular).is_some()
+            || (record.specular.is_none() && is_pbr(record)));
     match (metal, roughness) {
         (Some(colour), _) => MaterialKind::Metal {
             colour: Texture::Plain(colour),
@@ -152,7 +156,6 @@ fn opaque(record: &MtlRecord) -> MaterialKind {
     }
 }
 
-/// The colour, unless it is black.
-fn lit(colour: Option<Colour>) -> Option<Colour> {
+fn unless_black(colour: Option<Colour>) -> Option<Colour> {
     colour.filter(|&colour| peak(colour) > 0.0)
 }

@@ -32,7 +32,7 @@ impl SceneBuilder {
         let aspect = f64::from(size[0]) / f64::from(size[1]);
         let frame = |subject| camera::frame(&self.camera, subject, aspect).at("camera");
         if self.camera.look_at.is_some() {
-            // Its faults do not depend on the objects, so they need not wait for them.
+            // Such a camera can be checked without the objects, so report its faults early.
             frame(first_with_size([]))?;
         }
         check::environment(&environment).at("environment")?;
@@ -66,7 +66,7 @@ impl SceneBuilder {
         let (inputs, mut warnings) = assets.close();
 
         let (prepared, shapes): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
-        let all_matter = prepared.iter().any(PreparedObject::needs_neighbours);
+        let repair_all = prepared.iter().any(PreparedObject::needs_neighbours);
         let mut instances = Instances::new(&memo, progress);
         for (index, shapes) in shapes.into_iter().enumerate() {
             let (first, object) = (instances.objects.len(), (index, &prepared[index]));
@@ -75,7 +75,7 @@ impl SceneBuilder {
                     instances.add_repaired(object, shapes.into_parts(), &mut materials)
                 }
                 Purpose::RayCasting => {
-                    instances.add_as_given(object, shapes, all_matter, &mut materials)
+                    instances.add_as_given(object, shapes, repair_all, &mut materials)
                 }
             }
             .at_item("objects", index)?;
@@ -125,7 +125,8 @@ impl SceneBuilder {
 
 /// The first of the boxes that has a size, or else the one from -1 to 1.
 fn first_with_size<const N: usize>(candidates: [Bounds; N]) -> Bounds {
-    let has_size = |bounds: &Bounds| bounds.size().component_max() > 0.0;
+    // The diagonal of a tiny box underflows to zero, and a plane's rings could not grow from it.
+    let has_size = |bounds: &Bounds| !bounds.is_empty() && bounds.size().mag() > 0.0;
     candidates.into_iter().find(has_size).unwrap_or(Bounds::of([DVec3::zero()]).grown(1.0))
 }
 

@@ -42,8 +42,8 @@ impl FillingSpec {
         self.recipes.iter().any(|recipe| recipe.profile.starts_on_walls())
     }
 
-    /// The contents of one copy, which is object number `index` of the scene, among the `others` that
-    /// displace it.
+    /// The bubbles and pockets of one copy at a `time`. `host` is object number `index` of the
+    /// scene, and `others` are the solids that displace it.
     pub fn fill(
         &self,
         host: &Object,
@@ -117,7 +117,7 @@ fn material(spec: &BubbleSpec, table: &mut MaterialTable) -> Built<usize> {
     Ok(number)
 }
 
-/// The droplets and the number of their material, which every part of the object displaces.
+/// The droplets and the number of their material, whose priority yields to every part's.
 pub fn droplets(
     spec: &DropletSpec,
     parts: &[Part],

@@ -94,7 +94,8 @@ impl Budget {
     }
 }
 
-/// The same for bubbles that have been generated, as a foam or an air fraction has no count before.
+/// Checks the limit and the memory after generating bubbles, as the count of a foam or of an air
+/// fraction is not known before.
 pub fn check_generated(count: usize) -> Built<()> {
     let (what, help) =
         (format!("{} bubbles", grouped(count as u64)), "ask for fewer or larger ones");

@@ -29,7 +29,8 @@ impl Framing {
     }
 }
 
-/// `subject` is not empty, and `aspect` is the image's width over its height.
+/// Completes a camera so that `subject`, which is not empty, fills the image. `aspect` is the
+/// image's width over its height.
 pub fn frame(spec: &CameraSpec, subject: Bounds, aspect: f64) -> Built<Camera> {
     check(spec)?;
     let projection = spec.projection.unwrap_or(Projection::Perspective { fov: DEFAULT_FOV });

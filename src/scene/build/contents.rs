@@ -15,24 +15,24 @@ use std::cell::LazyCell;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Something to generate for one copy of one of the builder's objects.
-pub struct Order {
+pub struct Job {
     /// The index of the builder's object, and of its copy.
     pub object: usize,
     pub copy: usize,
-    /// The index of the placed object that it is to follow.
+    /// The index of the placed object after which its results go.
     pub after: usize,
-    pub kind: OrderKind,
+    pub kind: JobKind,
 }
 
 /// The indices are those of [`Instances::bodies`].
-pub enum OrderKind {
+pub enum JobKind {
     /// One of the object's fillings.
     Bubbles { filling: usize, host: usize },
     /// On all the parts of the copy.
     Droplets { parts: Vec<usize> },
 }
 
-/// What each order gives. A `host` in it is the index that the order follows.
+/// The objects that each job generates. Their `host` is the job's `after`, until [`insert`].
 pub fn generate(
     instances: &Instances,
     prepared: &[PreparedObject],
@@ -43,8 +43,8 @@ pub fn generate(
     let bodies = instances.bodies();
     let solids = LazyCell::new(|| Solids::new(bodies, &materials.used, instances.memo, progress));
     let mut generated = 0;
-    let mut fulfil = |&Order { object, copy, after, ref kind }: &Order| match *kind {
-        OrderKind::Bubbles { filling, host } => {
+    let mut run = |&Job { object, copy, after, ref kind }: &Job| match *kind {
+        JobKind::Bubbles { filling, host } => {
             let filling = &prepared[object].fillings[filling];
             let others = if filling.starts_on_walls() { solids.displacing(host)? } else { vec![] };
             let contents =
@@ -56,15 +56,15 @@ pub fn generate(
             }
             Ok(contents)
         }
-        OrderKind::Droplets { ref parts } => {
-            let (droplets, material) = prepared[object].droplets.expect("ordered for it");
+        JobKind::Droplets { ref parts } => {
+            let (droplets, material) = prepared[object].droplets.expect("its job implies them");
             let list = droplets_on(parts, droplets, copy, &solids, progress).at("droplets")?;
             let name = format!("{}/droplets", prepared[object].name_of_copy(copy));
             let (shape, frame) = (Shape::Spheres(list), bodies[parts[0]].frame);
             Ok(vec![Object { is_droplets: true, ..Object::new(name, shape, material, frame) }])
         }
     };
-    instances.orders.iter().map(|order| fulfil(order).at_item("objects", order.object)).collect()
+    instances.jobs.iter().map(|job| run(job).at_item("objects", job.object)).collect()
 }
 
 fn droplets_on(
@@ -87,14 +87,14 @@ fn droplets_on(
         .map_err(|why| BuildError::caused_by(why, "ask for fewer or smaller droplets"))
 }
 
-/// Puts the contents of each order after its object, and renumbers all that points at objects.
+/// Puts the contents of each job after its object, and renumbers all that points at objects.
 pub fn insert(instances: &mut Instances, contents: Vec<Vec<Object>>, groups: &mut [Group]) {
-    let mut contents = instances.orders.iter().zip(contents).peekable();
+    let mut contents = instances.jobs.iter().zip(contents).peekable();
     let (mut objects, mut places) = (Vec::new(), Vec::new());
     for (index, object) in std::mem::take(&mut instances.objects).into_iter().enumerate() {
         places.push(objects.len());
         objects.push(object);
-        while let Some((_, more)) = contents.next_if(|(order, _)| order.after == index) {
+        while let Some((_, more)) = contents.next_if(|(job, _)| job.after == index) {
             let renumbered = |it: Object| Object { host: it.host.map(|host| places[host]), ..it };
             objects.extend(more.into_iter().map(renumbered));
         }
@@ -107,7 +107,7 @@ pub fn insert(instances: &mut Instances, contents: Vec<Vec<Object>>, groups: &mu
     }
 }
 
-/// The first copy keeps the seed, and so has the bubbles that the generator gives on its own.
+/// A different seed for each copy. The first keeps `seed`, to match the generator run on its own.
 pub fn seed_of_copy(seed: u64, copy: usize) -> u64 {
     if copy == 0 { seed } else { xxh3_64_with_seed(&(copy as u64).to_le_bytes(), seed) }
 }

@@ -42,8 +42,9 @@ impl<'a> Solids<'a> {
         Self { bodies, materials, memo, progress, bounds, tree, closed }
     }
 
-    /// The solids that win where they overlap a dielectric: those of a better priority, and opaque
-    /// ones. Where priorities do not say, all do but those that it lies in, such as a room.
+    /// The solids that win where they overlap a dielectric: those of a lower priority number, or
+    /// of the same and no larger. If either is opaque or has no priority, the other solid wins
+    /// unless it encloses the dielectric, as a room does.
     pub fn displacing(&self, host: usize) -> Built<Vec<Host<'_>>> {
         let mut solids = Vec::new();
         for other in self.near(&[host]) {
@@ -67,7 +68,8 @@ impl<'a> Solids<'a> {
         solids.flat_map(|solid| hosts(&solid.shape)).filter(|it| !encloses(it, whole)).collect()
     }
 
-    /// The others whose boxes meet those of these, in order of name, as the file's order must not matter.
+    /// The other objects whose boxes overlap one of `own`. They are sorted by name, as the order of
+    /// the file must not matter.
     fn near(&self, own: &[usize]) -> Vec<usize> {
         let mut near = Vec::new();
         for region in own.iter().map(|&index| self.bounds[index]) {
@@ -81,16 +83,17 @@ impl<'a> Solids<'a> {
         near
     }
 
-    /// 0 for an opaque object too.
+    /// 0 if it has no priority, or is opaque.
     fn priority(&self, index: usize) -> u32 {
         self.materials[self.bodies[index].material].dielectric().map_or(0, |it| it.priority)
     }
 
-    /// That of its largest mesh or sphere.
+    /// The volume of its mesh, or of its largest sphere.
     fn volume(&self, index: usize) -> f64 {
         hosts(&self.bodies[index].shape).map(|solid| solid.volume()).fold(0.0, f64::max)
     }
 
+    /// An object as closed solids. An opaque mesh is repaired when it is first asked for.
     fn solid(&self, index: usize) -> Built<impl Iterator<Item = Host<'_>>> {
         let Object { shape, material, .. } = &self.bodies[index];
         if let (Shape::Mesh { mesh, .. }, None) = (shape, self.materials[*material].dielectric())

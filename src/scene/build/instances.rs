@@ -1,6 +1,6 @@
 //! Placing each copy of each prepared object, and noting what is to be generated for it.
 
-use super::contents::{Order, OrderKind};
+use super::contents::{Job, JobKind};
 use super::error::{At, BuildError, Built};
 use super::local::LocalShape;
 use super::materials::MaterialTable;
@@ -22,10 +22,10 @@ pub struct Instances<'a> {
     pub memo: &'a Memo,
     progress: &'a dyn Progress,
     pub objects: Vec<Object>,
-    /// Where `objects` are as they were given: what a render would have in their place.
+    /// For ray casting, where `objects` are unrepaired: the repaired ones that a render would have.
     pub stand_ins: Option<Box<Self>>,
-    /// In the order of the objects that they follow.
-    pub orders: Vec<Order>,
+    /// The bubbles and droplets to generate, in the order of the objects that they follow.
+    pub jobs: Vec<Job>,
     pub warnings: Vec<String>,
     /// The indices of the objects that are planes, which have no triangles yet.
     pub planes: Vec<(usize, Placement)>,
@@ -37,9 +37,9 @@ pub struct Instances<'a> {
 
 impl<'a> Instances<'a> {
     pub fn new(memo: &'a Memo, progress: &'a dyn Progress) -> Self {
-        let (objects, stand_ins, orders, warnings, planes) = Default::default();
+        let (objects, stand_ins, jobs, warnings, planes) = Default::default();
         let (bounds, subject) = (Bounds::EMPTY, Bounds::EMPTY);
-        Self { memo, progress, objects, stand_ins, orders, warnings, planes, bounds, subject }
+        Self { memo, progress, objects, stand_ins, jobs, warnings, planes, bounds, subject }
     }
 
     /// The objects as a render has them, in and on which bubbles and droplets are made.
@@ -70,17 +70,17 @@ impl<'a> Instances<'a> {
                 let problem = format!("`{name}` is an open sheet, so it cannot hold bubbles");
                 return Err(BuildError::new(problem, "give it a `depth`").at("bubbles"));
             }
-            self.orders.extend((0..copies).zip(start..).map(|(copy, host)| Order {
+            self.jobs.extend((0..copies).zip(start..).map(|(copy, host)| Job {
                 object: index,
                 copy,
                 after: host,
-                kind: OrderKind::Bubbles { filling, host },
+                kind: JobKind::Bubbles { filling, host },
             }));
         }
         let end = self.objects.len();
         for copy in (0..copies).filter(|_| of.droplets.is_some()) {
-            let kind = OrderKind::Droplets { parts: (first + copy..end).step_by(copies).collect() };
-            self.orders.push(Order { object: index, copy, after: end - 1, kind });
+            let kind = JobKind::Droplets { parts: (first + copy..end).step_by(copies).collect() };
+            self.jobs.push(Job { object: index, copy, after: end - 1, kind });
         }
         Ok(())
     }
@@ -97,7 +97,7 @@ impl<'a> Instances<'a> {
             if let (Shape::Mesh { mesh, shells: slot }, Some(mut shells)) =
                 (&mut object.shape, part.shells)
             {
-                // A stretched sphere has only now become a mesh, of one shell.
+                // Placing turns a stretched sphere into a mesh, which is one shell.
                 shells.resize(mesh.triangles.len(), 0);
                 *slot = shells;
             }
@@ -107,23 +107,24 @@ impl<'a> Instances<'a> {
     }
 
     /// Adds each copy whole and as it was given, to be followed by the bubbles that a render has.
-    /// It is repaired for that only if it holds some, or if `all_matter`.
+    /// A repaired stand-in is made only if it holds some, or if `repair_all`, as when bubbles or
+    /// droplets elsewhere depend on their neighbours.
     pub fn add_as_given(
         &mut self,
         (index, of): (usize, &PreparedObject),
         PreparedShapes { whole, parts }: PreparedShapes,
-        all_matter: bool,
+        repair_all: bool,
         materials: &mut MaterialTable,
     ) -> Built<()> {
         let material = parts[of.fillings.first().map_or(0, |filling| filling.part)].material;
         let stand_ins =
             self.stand_ins.get_or_insert_with(|| Box::new(Self::new(self.memo, self.progress)));
-        let needed = if all_matter || !of.fillings.is_empty() { parts } else { Vec::new() };
+        let needed = if repair_all || !of.fillings.is_empty() { parts } else { Vec::new() };
         stand_ins.add_repaired((index, of), needed, materials)?;
-        stand_ins.orders.sort_by_key(|order| order.copy);
+        stand_ins.jobs.sort_by_key(|job| job.copy);
         let first = self.objects.len();
-        let follow_copy = |order: Order| Order { after: first + order.copy, ..order };
-        self.orders.extend(stand_ins.orders.drain(..).map(follow_copy));
+        let follow_copy = |job: Job| Job { after: first + job.copy, ..job };
+        self.jobs.extend(stand_ins.jobs.drain(..).map(follow_copy));
         if !of.fillings.is_empty() {
             self.warnings.append(&mut stand_ins.warnings);
         }

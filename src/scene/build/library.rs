@@ -1,4 +1,4 @@
-//! The built-in materials. `docs/materials.md` has the sources, and says which figures are estimates.
+//! The built-in materials. `docs/materials.md` has the sources, and marks the estimates.
 
 use crate::optics::{Colour, Dielectric};
 

@@ -34,7 +34,8 @@ struct Assignment {
     tiling: Tiling,
 }
 
-/// `placement` gives the size at which a file's glass shows its colour.
+/// The parts of an object. `placement` gives its size in the scene, from which the absorption of a
+/// model's own dielectrics follows.
 pub fn divide(
     spec: &ObjectSpec,
     whole: &LocalShape,

@@ -80,7 +80,7 @@ impl Placement {
     }
 }
 
-/// About the fixed x, y and z axes, in that order.
+/// Euler angles: rotations about the fixed x, y and z axes, in that order.
 fn rotation(degrees: DVec3) -> DMat3 {
     let about = |axis: usize| {
         let (sin, cos) = sin_cos(degrees[axis]);

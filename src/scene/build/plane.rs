@@ -8,8 +8,8 @@ use crate::math::{Affine, Bounds};
 use crate::scene::{Camera, Object, Projection, Scene, Shape};
 use ultraviolet::{DMat3, DVec3, Vec2};
 
-/// The edge is at least this many of the scene's spans away. From 50 spans above the floor, that
-/// is within a pixel of the horizon in an ordinary view.
+/// The edge is at least this many spans (diagonals of the scene's box) away. From 50 spans above
+/// the floor, that is within a pixel of the horizon in an ordinary view.
 const REACH: f64 = 1e5;
 /// The same for a scene so large that `REACH` would pass the limit on coordinates.
 const LEAST_REACH: f64 = 2000.0;

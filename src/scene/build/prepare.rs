@@ -52,7 +52,7 @@ pub struct PreparedShapes {
 }
 
 impl PreparedShapes {
-    /// They then hold the geometry alone, so it can be moved without a copy.
+    /// Drops `whole`, so that the parts are the geometry's only owners and need not copy it.
     pub fn into_parts(self) -> Vec<Part> {
         self.parts
     }

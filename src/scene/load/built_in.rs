@@ -18,7 +18,10 @@ pub struct BuiltIn {
 
 macro_rules! scenes {
     ($($name:literal),* $(,)?) => {
-        &[$(BuiltIn { name: $name, text: include_str!(concat!("../../../scenes/", $name, ".toml")) }),*]
+        &[$(BuiltIn {
+            name: $name,
+            text: include_str!(concat!("../../../scenes/", $name, ".toml")),
+        }),*]
     };
 }
 

@@ -4,7 +4,7 @@ use super::Input;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::scene::Scene;
-use crate::scene::assets::{Assets, KeptFiles, Memo};
+use crate::scene::assets::{Assets, FileCache, Memo};
 use crate::scene::build::Purpose;
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -23,11 +23,11 @@ pub struct LoadOptions {
     pub overrides: Vec<String>,
 }
 
-/// Loads scenes. It reads a file, repairs a mesh or generates bubbles again only if they have changed
-/// since the last load.
+/// Loads scenes. It reads a file, repairs a mesh or generates bubbles again only if they have
+/// changed since the last load.
 #[derive(Debug)]
 pub struct SceneLoader {
-    kept: KeptFiles,
+    file_cache: FileCache,
     memo: Memo,
     uses_frame: bool,
     names_frame: bool,
@@ -36,7 +36,7 @@ pub struct SceneLoader {
 impl Default for SceneLoader {
     fn default() -> Self {
         Self {
-            kept: KeptFiles::default(),
+            file_cache: FileCache::default(),
             memo: Memo::keeping(),
             uses_frame: false,
             names_frame: false,
@@ -52,15 +52,15 @@ impl SceneLoader {
         options: &LoadOptions,
         progress: &dyn Progress,
     ) -> Result<Scene> {
-        self.kept.start_load();
+        self.file_cache.start_load();
         self.memo.start_load();
-        let (kept, memo) = (Some(self.kept.clone()), self.memo.clone());
-        let request = Request { kept, memo, ..Request::new(options.clone()) };
+        let (file_cache, memo) = (Some(self.file_cache.clone()), self.memo.clone());
+        let request = Request { file_cache, memo, ..Request::new(options.clone()) };
         let scene = request.load(source, progress);
         self.names_frame = request.named_frame.get();
         self.uses_frame = self.names_frame || request.used_time.get();
         scene.inspect(|_| {
-            self.kept.drop_unused();
+            self.file_cache.drop_unused();
             self.memo.drop_unused();
         })
     }
@@ -68,7 +68,7 @@ impl SceneLoader {
     /// The models, sphere lists and pictures that the last load read or tried to read, even if it
     /// failed.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.kept.asked_for()
+        self.file_cache.asked_for()
     }
 
     /// Whether the last scene would be different in another frame.
@@ -86,10 +86,11 @@ impl SceneLoader {
 pub struct Request {
     pub options: LoadOptions,
     pub purpose: Purpose,
-    kept: Option<KeptFiles>,
+    file_cache: Option<FileCache>,
     memo: Memo,
-    /// Whether the frame has gone into the name of a file, and into the scene's time.
+    /// Whether the frame's number has gone into the name of a file.
     named_frame: Cell<bool>,
+    /// Whether it has gone into the scene's time.
     used_time: Cell<bool>,
 }
 
@@ -101,8 +102,8 @@ impl Default for Request {
 
 impl Request {
     pub fn new(options: LoadOptions) -> Self {
-        let (kept, memo, named_frame, used_time) = Default::default();
-        Self { options, purpose: Purpose::Rendering, kept, memo, named_frame, used_time }
+        let (file_cache, memo, named_frame, used_time) = Default::default();
+        Self { options, purpose: Purpose::Rendering, file_cache, memo, named_frame, used_time }
     }
 
     pub fn for_ray_casting() -> Self {
@@ -114,7 +115,7 @@ impl Request {
     }
 
     pub fn assets(&self) -> Assets {
-        Assets::keeping(self.kept.clone(), self.memo.clone())
+        Assets::with_caches(self.file_cache.clone(), self.memo.clone())
     }
 
     /// The frame's time in seconds, for a scene in which something moves.

@@ -1,4 +1,4 @@
-//! The ways in: a scene file, a built-in name, a mesh or a sphere list.
+//! Loading a scene from a scene file, a built-in name, a mesh or a sphere list.
 
 pub mod built_in;
 pub mod import;

@@ -93,7 +93,7 @@ impl Studio {
         builder
     }
 
-    /// A view of the subject, from and to.
+    /// A camera's `position` and `look_at` for a view of the subject.
     pub fn view(&self) -> [DVec3; 2] {
         [DVec3::new(1.8, 1.4, 2.9), DVec3::zero()].map(|by| self.offset(by))
     }

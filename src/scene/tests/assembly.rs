@@ -138,6 +138,14 @@ fn a_plane_is_the_same_for_any_camera_and_image() {
 }
 
 #[test]
+fn a_plane_under_a_vanishingly_small_mesh_has_few_triangles() {
+    let folder = folder_with(&[("m.obj", "v 0 0 0\nv 1e-200 0 0\nv 0 1e-200 0\nf 1 2 3\n")]);
+    let floor = "[[objects]]\nshape = 'plane'\nmaterial = 'matt'\nposition = [0, -1, 0]\n";
+    let scene = load_in(folder.path(), &format!("{MATT}{floor}{MESH}material = 'matt'"));
+    assert!(mesh(&scene.objects[0]).triangles.len() < 100);
+}
+
+#[test]
 fn the_planes_of_version_1_reach_2000_times_as_far_as_the_camera() {
     let floor = "[[objects]]\nshape = 'plane'\nmaterial = 'matt'\n";
     let scene = load(&format!("[camera]\nposition = [2, 3, 11]\n{MATT}{floor}{CUBE}"));

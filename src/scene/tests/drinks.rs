@@ -50,7 +50,8 @@ fn droplets_suit_any_object_and_always_give_way_to_it() {
     for (keys, priority) in [
         ("shape = 'box', size = 2, material = 'weak'", 10),
         (
-            "shape = 'sphere', radius = 1, material = 'free', copies = [{}, { position = [3, 0, 0] }]",
+            "shape = 'sphere', radius = 1, material = 'free', \
+             copies = [{}, { position = [3, 0, 0] }]",
             4,
         ),
         ("shape = 'cylinder', radius = 1, height = 3, material = 'can'", 4),
@@ -58,7 +59,8 @@ fn droplets_suit_any_object_and_always_give_way_to_it() {
     ] {
         let scene = load(&format!(
             "environment.radiance = 1
-             materials = {{ weak = {{ type = 'dielectric', priority = 9 }}, free.type = 'dielectric', can.type = 'metal' }}
+             materials = {{ weak = {{ type = 'dielectric', priority = 9 }}, \
+                 free.type = 'dielectric', can.type = 'metal' }}
              objects = [{{ {keys}, droplets.count = 200 }}]"
         ));
         let last = scene.objects.len() - 1;

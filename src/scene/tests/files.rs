@@ -23,9 +23,8 @@ fn an_index_and_a_filter_do_not_make_a_record_transparent() {
         finish_of("illum 4\nKd 0.5 0.5 0.5\nTf 1 1 1\nNi 1"),
         MaterialKind::Diffuse { .. }
     ));
-    assert!(
-        matches!(finish_of("Ni 1.31\nd 0\nillum 7"), MaterialKind::Dielectric(ice) if ice.ior == 1.31)
-    );
+    let clear = finish_of("Ni 1.31\nd 0\nillum 7");
+    assert!(matches!(clear, MaterialKind::Dielectric(ice) if ice.ior == 1.31));
     assert_eq!(
         finish_of("Kd 1 1 1\nKe 4 5 6"),
         MaterialKind::Emissive { radiance: [4.0, 5.0, 6.0] }
@@ -107,7 +106,8 @@ fn a_bare_sphere_list_becomes_bubbles_inside_a_block() {
 fn an_imported_scene_loads_from_another_folder_whatever_its_names() {
     let name = "it's \"odd\" = [x]";
     let obj = format!(
-        "mtllib m.mtl\n{CORNERS}g body\n{THREE_FACES}{LAST_FACE}g pane\nusemtl {name}\nv 5 5 5\nf 1 2 5\n"
+        "mtllib m.mtl\n{CORNERS}g body\n{THREE_FACES}{LAST_FACE}\
+         g pane\nusemtl {name}\nv 5 5 5\nf 1 2 5\n"
     );
     let folder = folder_with(&[("a 'b'.obj", &obj), ("m.mtl", &format!("newmtl {name}\nd 0.2\n"))]);
     let import = Import::read(&folder.path().join("a 'b'.obj"), &()).unwrap();

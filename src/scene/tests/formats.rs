@@ -8,8 +8,9 @@ use crate::scene::pictures::{self, Transfer};
 use crate::tools::text::mutants;
 
 const SQUARE: [[f32; 3]; 4] = [[0.0; 3], [2.0, 0.0, 0.0], [2.0, 3.0, 0.0], [0.0, 3.0, 0.0]];
-const TEXT_STL: &str = "solid a b\n facet normal 0 0 0\n outer loop\n vertex 0 0 0\n vertex 2 0 0\n \
-    vertex 2 3 0\n endloop\n endfacet\nendsolid\r\nSOLID\nFACET NORMAL nan 0 0\nOUTER LOOP\n\
+const TEXT_STL: &str = "solid a b\n facet normal 0 0 0\n outer loop\n vertex 0 0 0\n \
+    vertex 2 0 0\n vertex 2 3 0\n endloop\n endfacet\nendsolid\r\n\
+    SOLID\nFACET NORMAL nan 0 0\nOUTER LOOP\n\
     VERTEX 0 0 0\nVERTEX 2e0 3 0\nVERTEX 0 3 0\nENDLOOP\nENDFACET\nENDSOLID";
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Model> {

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 fn buffer(bytes: &[u8]) -> Value {
     let data = base64::engine::general_purpose::STANDARD.encode(bytes);
-    json!({ "byteLength": bytes.len(), "uri": format!("data:application/gltf-buffer;base64,{data}") })
+    let uri = format!("data:application/gltf-buffer;base64,{data}");
+    json!({ "byteLength": bytes.len(), "uri": uri })
 }
 
 /// A file with one node, one material and one buffer for each mesh. The materials are clear.
@@ -22,9 +23,11 @@ fn file_of(meshes: &[(&str, Mesh)]) -> Value {
         let items = json!({
             "buffers": buffer(bytemuck::cast_slice(&points)),
             "bufferViews": { "buffer": index, "byteLength": 12 * points.len() },
-            "accessors":
-                { "bufferView": index, "componentType": 5126, "count": points.len(), "type": "VEC3" },
-            "meshes": { "primitives": [{ "attributes": { "POSITION": index }, "material": index }] },
+            "accessors": {
+                "bufferView": index, "componentType": 5126, "count": points.len(), "type": "VEC3",
+            },
+            "meshes":
+                { "primitives": [{ "attributes": { "POSITION": index }, "material": index }] },
             "nodes": { "mesh": index, "name": name },
             "materials": {
                 "name": name.to_uppercase(),
@@ -98,7 +101,8 @@ fn strips_and_fans_of_quantised_and_sparse_points_are_read() {
                 { "buffer": 0, "byteOffset": 32, "byteLength": 8 },
             ],
             "accessors": [{
-                "bufferView": 0, "componentType": 5122, "normalized": true, "count": 4, "type": "VEC3",
+                "bufferView": 0, "componentType": 5122, "normalized": true,
+                "count": 4, "type": "VEC3",
                 "sparse": {
                     "count": 1,
                     "indices": { "bufferView": 1, "componentType": 5121 },
@@ -129,8 +133,9 @@ fn a_meshopt_view_of_either_version_is_decompressed() {
         let mut file = cube();
         file["buffers"][0] = buffer(&encoded[..length]);
         file["accessors"][0]["count"] = json!(3);
-        file["bufferViews"][0]["extensions"] = json!({ extension:
-            { "buffer": 0, "byteLength": length, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES" } });
+        file["bufferViews"][0]["extensions"] = json!({ extension: {
+            "buffer": 0, "byteLength": length, "byteStride": 12, "count": 3, "mode": "ATTRIBUTES",
+        } });
         assert_eq!(read(&file).unwrap().mesh.area(), 3.0);
     }
 }

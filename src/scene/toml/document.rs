@@ -47,9 +47,11 @@ impl<'a> SceneText<'a> {
             let span = why.span().unwrap_or_default();
             let before = &self.text[..self.text.floor_char_boundary(span.start)];
             let help = if before.rsplit('\n').next().is_some_and(|line| line.contains('\\')) {
-                "write a path with / or in 'single quotes': in double quotes a backslash is an escape"
+                "write a path with / or in 'single quotes': \
+                 in double quotes a backslash is an escape"
             } else {
-                "write each `key = value` once, with text in quotes, lists in [ ] and a point in 1.5"
+                "write each `key = value` once, \
+                 with text in quotes, lists in [ ] and a point in 1.5"
             };
             self.error(span, why.message(), help)
         })?;

@@ -32,7 +32,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 impl SceneText<'_> {
-    /// Builds the scene, after `adjust` has had its say. Paths count from `folder`.
+    /// Builds the scene, after `adjust` has changed its builder. Paths count from `folder`.
     pub(super) fn build(
         self,
         folder: &Path,
@@ -52,6 +52,7 @@ impl SceneText<'_> {
     }
 }
 
+/// A builder that holds all that the document states, with its files read.
 fn describe(
     document: &Document,
     folder: &Path,

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 const GLB_HEADER_BYTES: usize = 12;
 
-/// Each is read when it is first needed.
+/// A file's buffers, decompressed views and images. Each is read when it is first needed.
 pub struct Buffers<'a> {
     blob: Option<&'a [u8]>,
     buffers: Vec<OnceCell<Vec<u8>>>,

@@ -27,8 +27,8 @@ pub struct UvMapping {
     pub set: u32,
     offset: [f32; 2],
     scale: [f32; 2],
-    /// The sine and cosine of the rotation.
-    turn: (f32, f32),
+    /// Its sine and cosine.
+    rotation: (f32, f32),
 }
 
 impl UvMapping {
@@ -37,14 +37,14 @@ impl UvMapping {
             set: transform.and_then(|it| it.tex_coord).unwrap_or(set),
             offset: transform.map_or([0.0; 2], |it| it.offset.0),
             scale: transform.map_or([1.0; 2], |it| it.scale.0),
-            turn: libm::sincosf(transform.map_or(0.0, |it| it.rotation.0)),
+            rotation: libm::sincosf(transform.map_or(0.0, |it| it.rotation.0)),
         }
     }
 
     /// Our coordinates for the file's, whose v runs down the picture.
     pub fn apply(&self, [u, v]: [f64; 2]) -> Vec2 {
         let ([u, v], (sin, cos)) =
-            ([u as f32 * self.scale[0], v as f32 * self.scale[1]], self.turn);
+            ([u as f32 * self.scale[0], v as f32 * self.scale[1]], self.rotation);
         let uv = [self.offset[0] + cos * u + sin * v, 1.0 - (self.offset[1] + cos * v - sin * u)];
         uv.map(|x| if x.is_finite() { x } else { 0.0 }).into()
     }
@@ -73,7 +73,7 @@ fn emission(material: &Material) -> Colour {
     material.emissive_factor.0.map(|it| (it * strength).max(0.0).min(most))
 }
 
-/// The extension gives 20 over the Abbe number.
+/// The Abbe number. The extension's `dispersion` is 20 divided by it.
 fn abbe(extensions: &Extensions) -> Option<f32> {
     let dispersion = extensions.others.get("KHR_materials_dispersion")?["dispersion"].as_f64()?;
     (dispersion > 0.0).then(|| (20.0 / dispersion).clamp(ABBE.least, ABBE.most) as f32)

@@ -21,7 +21,7 @@ impl Gltf<'_> {
         })
     }
 
-    /// None if it has no triangles.
+    /// A primitive's mesh, or None if it has no triangles.
     pub fn primitive(&self, primitive: &Primitive) -> Result<Option<Mesh>> {
         let Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) =
             primitive.mode
@@ -63,7 +63,7 @@ impl Gltf<'_> {
         Ok((!mesh.triangles.is_empty()).then_some(mesh))
     }
 
-    /// Empty if the primitive lacks it.
+    /// One attribute's value at each vertex. Empty if the primitive lacks it.
     fn attribute<const N: usize, T: Clone + Send>(
         &self,
         (primitive, draco): (&Primitive, Option<&DracoMesh>),

@@ -48,8 +48,9 @@ impl Import {
             studio.to_toml()
         };
         format!(
-            "# {title}\nversion = {VERSION}\n\n[render]\nsize = {:?}\n# spp = 64\n# noise = 0.01\n\n{camera}\n\
-             [environment]\nradiance = {SKY_RADIANCE}\n\n{lighting}",
+            "# {title}\nversion = {VERSION}\n\n[render]\nsize = {:?}\n\
+             # spp = 64\n# noise = 0.01\n\n\
+             {camera}\n[environment]\nradiance = {SKY_RADIANCE}\n\n{lighting}",
             image_size(model)
         )
     }
@@ -76,7 +77,8 @@ impl Import {
             );
         }
         if materials.iter().any(|material| !material.name.is_empty()) {
-            keys += "\n# The scene's own material in place of one of the file's.\n[objects.materials]\n";
+            keys += "\n# The scene's own material in place of one of the file's.\n\
+                     [objects.materials]\n";
         }
         let named = materials.iter().zip(&self.model.materials).filter(|it| !it.0.name.is_empty());
         for (number, (report, own)) in (1..).zip(named) {
@@ -84,7 +86,8 @@ impl Import {
                 Some(definition) if let MaterialKind::Dielectric(optics) = definition.kind => {
                     keys += &assignment(&own.name, &format!("pane-{number}"));
                     tables += &format!(
-                        "\n[materials.pane-{number}]\ntype = \"dielectric\"\nthin = true\nior = {}\ncolor = {:?}\n",
+                        "\n[materials.pane-{number}]\ntype = \"dielectric\"\nthin = true\n\
+                         ior = {}\ncolor = {:?}\n",
                         optics.ior, definition.sheet_colour
                     );
                 }

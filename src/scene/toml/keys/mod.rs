@@ -42,7 +42,7 @@ pub struct SceneFile {
     pub camera: CameraEntry,
     /// The light from all around. Left out, it is black.
     pub environment: Option<EnvironmentEntry>,
-    /// Materials by name. glass, ice, water, beer, milk and others exist already, and may be redefined.
+    /// Materials by name. glass, ice, water, beer and others exist already, and may be redefined.
     pub materials: BTreeMap<String, MaterialEntry>,
     /// The things in the scene.
     pub objects: Vec<ObjectEntry>,

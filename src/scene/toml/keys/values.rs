@@ -176,6 +176,11 @@ impl<T: Copy> OneOrMore<T> {
             ref list => list.try_into().ok(),
         }
     }
+
+    fn three<E: Error>(&self) -> Result<[T; 3], E> {
+        let wrong = || E::invalid_length(self.0.len(), &"one number or a list of three");
+        self.spread().ok_or_else(wrong)
+    }
 }
 
 /// Three numbers, or one that stands for all three.
@@ -184,9 +189,7 @@ pub struct Triple<T>(pub [T; 3]);
 
 impl<'de, T: Deserialize<'de> + Copy> Deserialize<'de> for Triple<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let list = OneOrMore::deserialize(input)?;
-        let wrong = || D::Error::invalid_length(list.0.len(), &"one number or a list of three");
-        list.spread().map(Self).ok_or_else(wrong)
+        OneOrMore::deserialize(input)?.three().map(Self)
     }
 }
 
@@ -200,9 +203,7 @@ pub struct Rgb<T>([T; 3]);
 
 impl<'de, T: Deserialize<'de> + Copy> Deserialize<'de> for Rgb<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let list = OneOrMore(input.deserialize_any(Channels(List(PhantomData)))?);
-        let wrong = || D::Error::invalid_length(list.0.len(), &"one number or a list of three");
-        list.spread().map(Self).ok_or_else(wrong)
+        OneOrMore(input.deserialize_any(Channels(List(PhantomData)))?).three().map(Self)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The contents of files, kept from one load of a scene to the next.
+//! A cache of decoded files that lasts from one load of a scene to the next.
 
 use crate::error::Result;
 use std::any::{Any, TypeId};
@@ -16,7 +16,7 @@ pub fn stamp(path: &Path) -> Stamp {
 
 /// Clones share one store.
 #[derive(Clone, Debug, Default)]
-pub struct KeptFiles(Arc<Mutex<Store>>);
+pub struct FileCache(Arc<Mutex<Store>>);
 
 #[derive(Debug, Default)]
 struct Store {
@@ -32,7 +32,7 @@ struct Entry {
     stamps: Vec<(PathBuf, Stamp)>,
 }
 
-impl KeptFiles {
+impl FileCache {
     /// What `read` made of a file before, unless it has changed since. `others` names any further
     /// files that went into the contents, such as a model's materials.
     pub fn get<T: Any + Send + Sync>(
@@ -44,8 +44,8 @@ impl KeptFiles {
         let key = (TypeId::of::<T>(), path.to_owned());
         self.store().asked_for.insert(path.to_owned());
         let is_fresh = |entry: &Entry| entry.stamps.iter().all(|(path, old)| stamp(path) == *old);
-        let kept = self.store().entries.remove(&key).filter(is_fresh);
-        let entry = match kept {
+        let cached = self.store().entries.remove(&key).filter(is_fresh);
+        let entry = match cached {
             Some(entry) => entry,
             None => {
                 let mut stamps = vec![(path.to_owned(), stamp(path))];
@@ -86,13 +86,13 @@ mod tests {
 
     #[test]
     fn a_file_is_read_again_only_once_it_has_changed_or_gone_unused() {
-        let (kept, file) = (KeptFiles::default(), tempfile::NamedTempFile::new().unwrap());
-        let get = |fresh: u8| *kept.get(file.path(), || Ok(fresh), |_| &[]).unwrap();
+        let (cache, file) = (FileCache::default(), tempfile::NamedTempFile::new().unwrap());
+        let get = |fresh: u8| *cache.get(file.path(), || Ok(fresh), |_| &[]).unwrap();
         assert_eq!([get(1), get(2)], [1, 1]);
         fs::write(&file, "longer").unwrap();
         assert_eq!([get(3), get(4)], [3, 3]);
-        kept.start_load();
-        kept.drop_unused();
+        cache.start_load();
+        cache.drop_unused();
         assert_eq!(get(5), 5);
     }
 }
