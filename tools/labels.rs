@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-/// Numbers names in order of first use. One that no triangle uses gets no number.
+/// Gives each name a number, in order of first use. A name that no triangle uses gets none.
 #[derive(Default)]
 pub struct Labels {
     current: String,

@@ -1,4 +1,4 @@
-//! Readers of mesh files and sphere lists, and the bubble generator.
+//! Readers of mesh files, tables of spheres, rays and hits, and the bubble generator.
 
 pub mod bubbles;
 pub mod labels;

@@ -61,8 +61,8 @@ fn flatten(points: &[DVec3], normal: DVec3) -> Vec<[f64; 2]> {
     points.iter().map(|point| [1, 2].map(|step| point[(axis + step) % 3])).collect()
 }
 
-/// `triangulate` leaves out repeated and collinear corners, which would crack the mesh where another face
-/// uses them. This keeps its diagonals and adds more until the polygon is all triangles.
+/// `triangulate` leaves out repeated and collinear corners, which would crack the mesh where
+/// another face uses them. This keeps its diagonals and adds more until all corners are used.
 fn complete(corners: usize, ears: &[Triangle]) -> Vec<Triangle> {
     let sides = ears.iter().flat_map(|&ear| edges(ear));
     let diagonals: BTreeSet<_> = sides.map(|(a, b)| (a.min(b), a.max(b))).collect();

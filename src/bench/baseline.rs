@@ -4,7 +4,7 @@ use super::results::{Results, Task, is_ours};
 use super::statistics::{Estimate, significant};
 use serde::{Deserialize, Serialize};
 
-/// One measurement against its like in a baseline.
+/// One measurement against the matching one in a baseline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     pub scene: String,
@@ -37,7 +37,7 @@ impl Change {
 }
 
 impl Results {
-    /// Fills in the changes, for each measurement that `old` took on as much work.
+    /// Fills in the changes, for each measurement that `old` also has, with about as many items.
     pub fn compare_with(&mut self, old: &Self) {
         let changes = self.rows().filter_map(|(case, row)| {
             if old.version == 1 && !matches!(row.task, Task::Build | Task::Render) {

@@ -33,7 +33,7 @@ pub struct Benchmark<'a> {
     pub warnings: &'a mut Vec<String>,
 }
 
-/// A name, and each of its entry points for casting rays.
+/// A contestant's name, and each of its entry points for casting rays.
 type Contestant<'a> = (String, Vec<Box<dyn Tracer + 'a>>);
 
 enum Builder<'a> {

@@ -24,7 +24,7 @@ pub struct Config {
     pub threads: Vec<usize>,
     /// The scalar backend runs whether it is listed or not: it gives the hits to verify against.
     pub backends: Vec<Backend>,
-    /// The scalar backend runs on the best of them, and Embree is held to it.
+    /// The scalar backend runs on the best of them, and Embree is limited to that one.
     pub isas: Vec<Isa>,
     pub embree: Option<Embree>,
     /// Timed turns for each contestant: two or more.
@@ -53,6 +53,7 @@ impl Config {
             results.warnings.extend_from_slice(&scene.warnings);
         }
 
+        // Nor should a fault in a file of rays.
         for path in &self.ray_files {
             read_rays(path, DVec3::zero())?;
         }

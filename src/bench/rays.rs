@@ -30,7 +30,7 @@ pub struct RaySet {
     pub task: Task,
     pub rays: Vec<Ray>,
     pub query: Query,
-    /// The most that one call may take.
+    /// The most rays to cast in one call.
     pub batch: usize,
 }
 
@@ -114,7 +114,8 @@ fn record_events(
 }
 
 fn belongs(event: &Event, task: Task) -> bool {
-    // A ray that goes on after a false hit starts on a surface, where only frazil can resume.
+    // A ray that goes on after a false hit has `near` exactly at a surface, and only frazil can
+    // resume from there.
     event.ray.near == 0.0
         && match event.cast {
             Cast::Shadow => task == Task::Shadow,
@@ -137,7 +138,7 @@ fn thinned(events: &[Event], count: usize) -> Vec<Event> {
     middles.flat_map(|at| groups[at]).copied().take(count).collect()
 }
 
-/// The size of about this many pixels that has the shape of `size`.
+/// An image size with the aspect ratio of `size` and about this many pixels.
 pub fn scaled(size: [u32; 2], pixels: usize) -> [u32; 2] {
     let factor = (pixels as f64 / Window::whole(size).area() as f64).sqrt();
     size.map(|side| ((f64::from(side) * factor).round() as u32).clamp(1, crate::film::MAX_SIDE))

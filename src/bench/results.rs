@@ -1,7 +1,7 @@
 //! All that a run measured. It is the JSON format, field for field.
 
-use super::Change;
-use super::statistics::{Estimate, Spread};
+use super::baseline::Change;
+use super::statistics::{Estimate, LogMoments};
 use crate::accel::Work;
 use crate::error::{Error, Result};
 use crate::render::Counters;
@@ -58,7 +58,7 @@ pub struct Case {
     pub triangles: usize,
     pub spheres: usize,
     pub sah_cost: f32,
-    /// Of one render.
+    /// The counts of rays and bounces in one render.
     pub counters: Counters,
     /// The share of that render's time that each stage of the wavefront took.
     pub stages: Vec<(String, f64)>,
@@ -70,12 +70,14 @@ pub struct Case {
 pub enum Task {
     Build,
     Camera,
+    /// Camera rays with depth of field.
     Lens,
     Bounce1,
     Bounce2,
     Bounce3,
     /// All depths, mixed as in a render.
     Bounce,
+    /// First bounces, cut short and cast for any hit, as for ambient occlusion.
     Occlusion,
     Shadow,
     /// The two queries on the rays of a file.
@@ -190,7 +192,7 @@ impl Case {
         self.measurements.iter().find(|row| row.contestant == contestant && row.task == task)
     }
 
-    /// Those that cast rays or render, in the order in which they first appear.
+    /// The contestants that cast rays or render, in the order in which they first appear.
     pub fn contestants(&self) -> Vec<&str> {
         let mut names = Vec::new();
         for row in self.measurements.iter().filter(|row| row.task != Task::Build) {
@@ -201,7 +203,7 @@ impl Case {
         names
     }
 
-    /// Those at which rays were cast or paths rendered, in order.
+    /// The tasks that were timed, other than building, in order.
     pub fn tasks(&self) -> Vec<Task> {
         let tasks: BTreeSet<Task> = self.measurements.iter().map(|row| row.task).collect();
         tasks.into_iter().filter(|&task| task != Task::Build).collect()
@@ -220,7 +222,7 @@ impl Case {
         let times = |name| rows.iter().find(|row| row.contestant == name).map(|row| &row.seconds);
         self.measurements.extend(rows.iter().map(|row| {
             let ratio = |other: &Vec<f64>| {
-                Spread::of(other.iter().zip(&row.seconds).map(|(other, own)| other / own))
+                LogMoments::of(other.iter().zip(&row.seconds).map(|(other, own)| other / own))
                     .estimate()
             };
             let (speedup, over_embree) = (times(SCALAR).map(ratio), times(EMBREE).map(ratio));
@@ -271,7 +273,7 @@ impl Measurement {
         }
     }
 
-    pub fn rates(&self) -> Spread {
+    pub fn rates(&self) -> LogMoments {
         rates(self.items, &self.seconds)
     }
 
@@ -284,11 +286,11 @@ impl Measurement {
     }
 }
 
-fn rates(items: usize, seconds: &[f64]) -> Spread {
-    Spread::of(seconds.iter().map(|seconds| items as f64 / seconds / 1e6))
+fn rates(items: usize, seconds: &[f64]) -> LogMoments {
+    LogMoments::of(seconds.iter().map(|seconds| items as f64 / seconds / 1e6))
 }
 
-/// Whether a contestant is frazil's own, and no baseline.
+/// Whether a contestant is frazil's own, and not another library.
 pub fn is_ours(contestant: &str) -> bool {
     contestant != BVH_CRATE && !contestant.starts_with(EMBREE)
 }

@@ -1,7 +1,7 @@
 //! Geometric means, confidence intervals by Student's t, Welch's test and Holm's correction.
 //!
 //! Noise multiplies a time rather than adding to it, so everything here works on logarithms: means
-//! are geometric, and the interval of a ratio is that of its inverse turned over.
+//! are geometric, and the interval of a / b is the reciprocal of that of b / a.
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -29,15 +29,15 @@ impl Estimate {
     }
 }
 
-/// The logarithms of two or more positive samples.
+/// The mean and variance of the logarithms of two or more positive samples.
 #[derive(Clone, Copy)]
-pub struct Spread {
+pub struct LogMoments {
     count: usize,
     mean: f64,
     variance: f64,
 }
 
-impl Spread {
+impl LogMoments {
     pub fn of(samples: impl IntoIterator<Item = f64>) -> Self {
         let logs: Vec<f64> = samples.into_iter().map(f64::ln).collect();
         let count = logs.len();
@@ -69,13 +69,13 @@ impl Spread {
     }
 }
 
-/// Holm's (1979) rule: which of many tests are significant, at a family-wise error rate of [`ALPHA`].
+/// Which of many tests are significant, at a family-wise error rate of [`ALPHA`] (Holm 1979).
 pub fn significant(p_values: &[f64]) -> Vec<bool> {
     let mut sorted = p_values.to_vec();
     sorted.sort_by(f64::total_cmp);
-    let fails = |&(rank, chance): &(usize, f64)| chance * (p_values.len() - rank) as f64 > ALPHA;
+    let fails = |&(rank, p): &(usize, f64)| p * (p_values.len() - rank) as f64 > ALPHA;
     let first_failure = sorted.into_iter().enumerate().find(fails);
-    p_values.iter().map(|&chance| first_failure.is_none_or(|(_, bar)| chance < bar)).collect()
+    p_values.iter().map(|&p| first_failure.is_none_or(|(_, bar)| p < bar)).collect()
 }
 
 fn students_t(freedom: f64) -> StudentsT {

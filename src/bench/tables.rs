@@ -1,8 +1,8 @@
 //! The results as people read them, for the terminal and for Markdown alike.
 
-use super::results::{Case, EMBREE, Measurement, Task, WorkPerRay};
+use super::baseline::{Change, Verdict};
+use super::results::{Case, EMBREE, Measurement, Results, Task, WorkPerRay};
 use super::statistics::Estimate;
-use super::{Change, Results, Verdict};
 use indicatif::{DecimalBytes, HumanCount};
 
 /// More would not fit across a terminal.
@@ -151,8 +151,8 @@ fn change(change: &Change) -> Vec<String> {
         Verdict::Slower => "SLOWER",
         Verdict::Unclear => "within noise",
     };
-    let (threads, task, chance) = (threads.to_string(), task.to_string(), format!("{p_value:.4}"));
-    cells([scene, &threads, contestant, &task, &percent, &chance, verdict])
+    let (threads, task, p_value) = (threads.to_string(), task.to_string(), format!("{p_value:.4}"));
+    cells([scene, &threads, contestant, &task, &percent, &p_value, verdict])
 }
 
 /// The decimals that show a value to three significant digits.

@@ -1,6 +1,7 @@
+use super::baseline::Verdict;
 use super::results::{Case, Measurement, Task};
 use super::rounds::{Clock, Rounds};
-use super::statistics::{Estimate, Spread, significant};
+use super::statistics::{Estimate, LogMoments, significant};
 use super::tracers::disagreements;
 use super::*;
 use crate::accel::{Hit, Query, Ray};
@@ -73,7 +74,7 @@ fn intervals_follow_the_tables_of_students_t() {
     for (count, t) in [(2, 12.706), (3, 4.303), (5, 2.776), (6, 2.571), (31, 2.042)] {
         // The numbers 0 to n - 1 have a variance of n (n + 1) / 12.
         let Estimate { value, low, high } =
-            Spread::of((0..count).map(|n| f64::from(n).exp())).estimate();
+            LogMoments::of((0..count).map(|n| f64::from(n).exp())).estimate();
         assert_near(value.ln(), f64::from(count - 1) / 2.0);
         assert_near((high / value).ln(), t * (f64::from(count + 1) / 12.0).sqrt());
         assert_near(value / low, high / value);
@@ -83,7 +84,7 @@ fn intervals_follow_the_tables_of_students_t() {
 #[test]
 fn two_samples_are_compared_by_welchs_test() {
     // Equal variances of 2.5 give a standard error of 1, on 8 degrees of freedom.
-    let from = |first: f64| Spread::of((0..5).map(|n| (first + f64::from(n)).exp()));
+    let from = |first: f64| LogMoments::of((0..5).map(|n| (first + f64::from(n)).exp()));
     for (t, chance) in [(2.306, 0.05), (3.3554, 0.01), (0.0, 1.0)] {
         let (ratio, found) = from(t).over(from(0.0));
         assert_near(ratio.value, t.exp());

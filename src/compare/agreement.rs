@@ -47,7 +47,7 @@ pub struct Agreement {
     /// The backend under test.
     #[serde(flatten)]
     pub contender: Variant,
-    /// The one that it is held to.
+    /// The scalar backend that it must match.
     pub reference: Variant,
     /// The path and shadow rays of the reference.
     pub rays: u64,
@@ -149,7 +149,8 @@ impl Agreement {
     }
 }
 
-/// A shadow ray may stop at any hit. If it goes on, its next `near` shows where from.
+/// Whether two events match. A shadow ray may stop at any hit, so only whether it hit is compared.
+/// If it goes on, the `near` of its next event shows which hit that was.
 fn is_same(a: &Event, b: &Event) -> bool {
     let same_hit = match a.cast {
         Cast::Path => bytes_of(&a.hit) == bytes_of(&b.hit),

@@ -54,7 +54,7 @@ pub fn compare(
     settings.run(world, |_| world, progress)
 }
 
-/// A variant and its film of the rows in hand.
+/// A variant's renderer, and its film of the current band of rows.
 struct Runner<'w> {
     renderer: Renderer<'w>,
     film: Film,
@@ -170,7 +170,7 @@ impl CompareOptions {
     }
 }
 
-/// Every backend on every instruction set. Each reference comes just before those held to it.
+/// Every backend on every instruction set. Each reference comes just before those compared with it.
 fn pairings() -> Vec<Agreement> {
     let available = Isa::available();
     let on = |&isa: &Isa| {

@@ -26,7 +26,7 @@ struct Leaf {
 }
 
 impl Leaf {
-    /// The crate misses a ray that lies in the plane of a face, so each box gets a little room.
+    /// The crate misses a ray that lies in the plane of a face, so each box is padded.
     fn new(min: Point3<f32>, max: Point3<f32>) -> Self {
         let room = Vector3::repeat(min.coords.amax().max(max.coords.amax()) * 4.0 * f32::EPSILON);
         Self { bounds: Aabb::with_bounds(min - room, max + room), node: 0 }

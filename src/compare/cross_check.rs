@@ -1,10 +1,10 @@
 //! Cross-checking the hits of a render against two independent tracers: brute force in f64, and the
 //! `bvh` crate.
 
+use super::BinaryBvh;
 use super::agreement::{Divergence, describe, describe_hit};
 use super::reference::{Certainty, ReferenceHit, ReferenceRay};
 use crate::accel::Query;
-use crate::compare::BinaryBvh;
 use crate::error::Result;
 use crate::progress::Progress;
 use crate::render::Event;
@@ -13,7 +13,7 @@ use crate::world::Primitives;
 use rayon::prelude::*;
 use serde::Serialize;
 
-/// Brute force takes as many of the rays as come to this many tests, and at least a few.
+/// Brute force casts as many rays as it can in this many intersection tests, and at least a few.
 const BRUTE_FORCE_TESTS: usize = 100_000_000;
 const FEWEST_RAYS: usize = 32;
 
@@ -42,16 +42,17 @@ pub(super) fn run(
     events: &[Event],
     progress: &dyn Progress,
 ) -> Result<Vec<CrossCheck>> {
-    let first =
-        |line: &ReferenceRay, number| Some((line.crossings(primitives, number).next()?, number));
+    let first = |reference: &ReferenceRay, number| {
+        Some((reference.crossings(primitives, number).next()?, number))
+    };
 
     let affordable = (BRUTE_FORCE_TESTS / primitives.count().max(1)).max(FEWEST_RAYS);
     let few: Vec<Event> =
         events.iter().step_by(events.len().div_ceil(affordable).max(1)).copied().collect();
     let by_force = few.par_iter().map(|event| {
         progress.go_on()?;
-        let line = ReferenceRay::new(&event.ray, Certainty::Sure);
-        let all = (0..primitives.count() as u32).filter_map(|number| first(&line, number));
+        let reference = ReferenceRay::new(&event.ray, Certainty::Sure);
+        let all = (0..primitives.count() as u32).filter_map(|number| first(&reference, number));
         Ok(all.min_by(|a, b| a.0.distance.total_cmp(&b.0.distance)))
     });
     let brute_force =
@@ -62,9 +63,11 @@ pub(super) fn run(
         || tree.caster(),
         |caster, event| {
             progress.go_on()?;
-            let line = ReferenceRay::new(&event.ray, Certainty::Sure);
-            let test = |number| first(&line, number).map(|hit| hit.0.distance as f32);
-            Ok(caster.cast(&event.ray, Query::Closest, test).and_then(|hit| first(&line, hit.1)))
+            let reference = ReferenceRay::new(&event.ray, Certainty::Sure);
+            let test = |number| first(&reference, number).map(|hit| hit.0.distance as f32);
+            Ok(caster
+                .cast(&event.ray, Query::Closest, test)
+                .and_then(|hit| first(&reference, hit.1)))
         },
     );
     Ok(vec![
@@ -100,15 +103,17 @@ impl CrossCheck {
     }
 }
 
-/// `None` where the answers differ, but rounding allows both.
+/// Whether the render's hit agrees with the reference's. `None` where they differ, but rounding
+/// allows both.
 fn is_agreed(
     primitives: &Primitives,
     Event { ray, hit, cast, .. }: &Event,
     sure: SureHit,
 ) -> Option<bool> {
     let Some(number) = hit.primitive() else { return Some(sure.is_none()) };
-    let (line, distance) = (ReferenceRay::new(ray, Certainty::Possible), f64::from(hit.distance));
-    let is_there = line.crossings(primitives, number).any(|crossing| {
+    let (reference, distance) =
+        (ReferenceRay::new(ray, Certainty::Possible), f64::from(hit.distance));
+    let is_there = reference.crossings(primitives, number).any(|crossing| {
         crossing.entering == hit.entering()
             && (crossing.distance - distance).abs() <= crossing.tolerance
     });

@@ -33,7 +33,7 @@ pub struct ReferenceRay {
     direction: DVec3,
     near: f64,
     far: f64,
-    /// The sign of the margin that primitives and the ray's ends get.
+    /// -1 shrinks primitives and the ray's interval by the rounding error, and +1 grows them.
     margin_sign: f64,
 }
 

@@ -1,4 +1,4 @@
-//! How much is asked for, and finding an amount that fits when that does not.
+//! The amount of bubbles asked for, and the search for a lesser one if it does not fit.
 
 use crate::error::{Error, Result};
 use std::fmt;
@@ -38,7 +38,8 @@ impl Amount {
         }
     }
 
-    /// A little less than a share of it, to allow for worse luck, in two digits.
+    /// A little less than a share of it, to allow for worse luck, rounded down to two significant
+    /// digits. `None` if that is nothing.
     pub fn safe_share(self, share: f64) -> Option<Self> {
         match self {
             Self::Count(count) => {
@@ -71,7 +72,7 @@ impl Amount {
                 Attempt::Full(share) => tried.safe_share(share.min(most)),
             };
             let Some(lesser) = lesser.filter(|&lesser| lesser != tried) else { break None };
-            // Ever longer steps keep the tries few where the shares are too hopeful.
+            // Ever longer steps keep the tries few where the estimates of room are too high.
             (tried, most) = (lesser, (0.97 * most * most).max(0.1));
         };
         let (asked, cure) = match self {

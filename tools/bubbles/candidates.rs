@@ -75,7 +75,7 @@ impl<'a> Candidates<'a> {
 
     /// Whether a cell may have candidates in this round. In a small cloud most have none.
     #[inline]
-    pub fn reach(&self, number: usize) -> bool {
+    pub fn may_be_in(&self, number: usize) -> bool {
         match &self.generator {
             Generator::Cells { max_densities, candidates_per_density, key } => {
                 max_densities[number] * candidates_per_density + key.part(number).first_unit()

@@ -6,11 +6,13 @@
 use super::host::SLACK;
 use ultraviolet::DVec3;
 
+/// Half the diagonal of a unit cube, rounded up.
 pub const HALF_DIAGONAL: f64 = 0.867;
-/// An estimate is good where it is this many times its possible error.
+/// An estimate is good where the depth is over this many times its possible error.
 const MARGIN: f64 = 1.25;
-/// Depth has a slope of 1, except across a ridge between two walls. Blending would flatten a
-/// ridge by more or less from cell to cell, and print the grid on the cloud.
+/// Depth has a slope of 1, except across the ridge between two walls (the medial axis). A cell with
+/// less slope than this is not interpolated: that would flatten the ridge by more or less from cell
+/// to cell, and the grid would show in the cloud.
 const LEAST_SLOPE: f64 = 0.9;
 
 /// A cell's or a corner's steps from the grid's least corner.
@@ -59,7 +61,7 @@ impl Cell {
     /// The least and the greatest depth at a corner, with the error anywhere in the cell.
     #[inline]
     fn extremes(&self) -> [Estimate; 2] {
-        // No depth is NaN, for which `f64::min` would allow at several times the cost.
+        // No depth is NaN, and `f64::min`, which handles NaN, costs several times as much.
         let least = self.depths.into_iter().fold(f64::MAX, |a, b| if b < a { b } else { a });
         let most = self.depths.into_iter().fold(f64::MIN, |a, b| if b > a { b } else { a });
         [self.with_error(least, HALF_DIAGONAL), self.with_error(most, HALF_DIAGONAL)]
@@ -71,8 +73,9 @@ impl Cell {
         least.depth - least.error
     }
 
-    /// Whether a point at a `distance` from the surface is inside, if a corner shows that: no
-    /// surface lies between two points whose distances add up to more than their own.
+    /// Whether a point at a `distance` from the surface is inside, if a corner shows that. Two
+    /// points are on the same side if their distances from the surface add up to more than the
+    /// distance between them.
     #[inline]
     pub fn is_inside(&self, within: DVec3, distance: f64) -> Option<bool> {
         let shows = |&(corner, depth): &(usize, f64)| {
@@ -84,7 +87,8 @@ impl Cell {
         self.depths.into_iter().enumerate().find(shows).map(|(_, depth)| depth > 0.0)
     }
 
-    /// Blends the corners' depths. The error is bounded by the same blend of their distances.
+    /// Interpolates the corners' depths. The error is bounded by the same interpolation of the
+    /// point's distances from the corners.
     #[inline]
     pub fn estimate(&self, within: DVec3) -> Estimate {
         let blend = |low: f64, high: f64, share: f64| low + (high - low) * share;

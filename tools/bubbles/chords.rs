@@ -38,13 +38,14 @@ impl<'a> Chords<'a> {
         });
         let triangles: Vec<Triangle> =
             faces.map(|corners| corners.map(|corner| single(corner - origin))).collect();
-        // Chords often lie in a face, where a split would change the distance and so the bubbles.
+        // Chords often lie in a face, where spatial splits would change the distance of a hit, and
+        // so the bubbles.
         let bvh = Bvh::build_with(PrimitiveSet::new(&triangles, &[]), Splits::None, progress)?;
         Ok(Self::Mesh { mesh, origin, areas: areas.collect(), bvh })
     }
 
     /// A point of a new chord, unless that chord misses the solid. The middle `core` of a chord
-    /// is evenly likely, and toward each end the odds fall as the fourth power of what is left.
+    /// has a uniform density, which falls toward each end as the fourth power of the distance left.
     pub fn point(&self, core: f64, random: &mut Random) -> Option<DVec3> {
         let [from, to] = [(); 2].map(|()| self.on_surface(random));
         let [start, end] = self.stretch_inside(from, to, random)?;
@@ -52,7 +53,7 @@ impl<'a> Chords<'a> {
         let along = if random.unit() * (core + 2.0 * ramp / 5.0) < core {
             ramp + core * random.unit()
         } else {
-            // The greatest of five even numbers has the density 5 x^4.
+            // The greatest of five uniform numbers has the density 5 x^4.
             let up = ramp * (0..5).map(|_| random.unit()).fold(0.0, f64::max);
             if random.unit() < 0.5 { up } else { 1.0 - up }
         };

@@ -31,7 +31,7 @@ impl<'a> Cloud<'a> {
     }
 
     pub fn add(&mut self, cell: usize, spheres: &[Sphere]) {
-        // Doubling would cost up to as much memory again as the cloud.
+        // Doubling the capacity would cost up to as much memory again as the cloud.
         self.cells[cell].reserve_exact(spheres.len());
         self.cells[cell].extend_from_slice(spheres);
         self.note_radius(cell, spheres.iter().map(|sphere| sphere.radius).fold(0.0, f32::max));

@@ -55,7 +55,8 @@ pub fn place(
     Ok(Attempt::Placed(()))
 }
 
-/// If the host fills up, gives the share of the air that was placed by then.
+/// Places `total` bubbles, class by class. If the host fills up, gives the share of their air that
+/// was placed by then.
 fn throw(
     distribution: &Distribution,
     total: usize,

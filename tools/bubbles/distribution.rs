@@ -9,12 +9,12 @@ use std::f64::consts::PI;
 
 /// Default bubbles are this many times as large at the surface as in the core.
 const GROWTH: f64 = 3.0;
-/// How often the default cloud would scatter light over the host's width. It is 6 times a
-/// centimetre in a 3 cm cube: a quarter of that is haze, and twice that a snowball.
+/// How often the default cloud would scatter light over the host's width: 6 times a centimetre
+/// in a 3 cm cube. A quarter of that looks like haze, and twice that like a snowball.
 const SCATTERINGS: f64 = 18.0;
 /// The most air around a typical default bubble, as a share of the volume.
 const MOST_AIR: f64 = 0.06;
-/// The radius that a few default bubbles approach in the core, as a share of the host's width.
+/// The greatest default radius in the core, as a share of the host's width. Small counts reach it.
 const LARGEST: f64 = 0.007;
 
 /// The packing fraction at which random sequential addition of equal spheres saturates.
@@ -31,7 +31,7 @@ pub struct Distribution<'a> {
     pub core: f64,
     /// The depth at which the core begins.
     pub core_depth: f64,
-    /// The median, in the core and at the surface.
+    /// The median radius, in the core and at the surface.
     pub radius: [f64; 2],
     pub sizes: Sizes,
 }
@@ -57,7 +57,7 @@ impl<'a> Distribution<'a> {
         (depth / self.core_depth).clamp(0.0, 1.0)
     }
 
-    /// From 0 to 1, and never less at a greater depth. Chords are taken for uniform.
+    /// From 0 to 1, and never less at a greater depth. The profile `chords` counts as uniform.
     pub fn density(&self, depth: f64) -> f64 {
         let inwardness = self.inwardness(depth);
         match self.profile {
@@ -83,7 +83,7 @@ impl<'a> Distribution<'a> {
         self.radius[0].max(self.radius[1]) * self.sizes.largest()
     }
 
-    /// That of one bubble, were none ever rejected.
+    /// The mean volume of a bubble, were none ever rejected.
     pub fn mean_volume(&self) -> f64 {
         let depths = self.grid.depth_samples.iter();
         let total: f64 = depths.clone().map(|&depth| self.density(depth)).sum();

@@ -1,4 +1,6 @@
 //! A signed distance field of the host, sampled at the corners of cubic cells.
+//!
+//! A *place* is any position in the grid. Only those that may hold some of the host have a cell.
 
 use super::cell::{Cell, GridIndex, HALF_DIAGONAL};
 use super::host::{HostSurface, SLACK};
@@ -62,7 +64,8 @@ impl<'a> Grid<'a> {
         Ok(grid)
     }
 
-    /// Halves a cube around the host again and again, where the surface passes through it.
+    /// The places that may hold some of the host. A cube around it is subdivided, as an octree is,
+    /// wherever the surface may pass through.
     fn places_near_host(&self, progress: &dyn Progress) -> Result<Vec<GridIndex>> {
         let mut width = self.counts.into_iter().fold(1, usize::max).next_power_of_two();
         let (mut blocks, mut is_near) = (vec![[0; 3]], vec![false; self.numbers.len()]);
@@ -109,6 +112,7 @@ impl<'a> Grid<'a> {
         starts.map(move |start| start..start + x.len())
     }
 
+    /// Finds the depths at the corners of the places, and makes a cell of each that may be inside.
     fn measure(&mut self, places: Vec<GridIndex>, progress: &dyn Progress) -> Result<()> {
         let [columns, rows, layers] = self.counts.map(|cells| cells + 1);
         let node = |[x, y, z]: GridIndex| (z * rows + y) * columns + x;
@@ -197,7 +201,8 @@ impl<'a> Grid<'a> {
         2.0 * self.deepest
     }
 
-    /// Groups of cells that are so far apart that what reaches this far from each cannot meet.
+    /// Groups of cells that can be filled in parallel: nothing within `reach` of one cell of a
+    /// group can meet anything within `reach` of another.
     pub fn phase_groups(&self, reach: f64) -> Vec<Vec<usize>> {
         let period = (2.0 * reach / self.step) as usize + 2;
         // A period past the end of an axis changes no order.

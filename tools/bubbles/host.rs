@@ -14,7 +14,7 @@ pub const CLEARANCE: f64 = 1.02;
 /// A further gap, as a share of the host's size, which is many times the rounding of an f32.
 pub const GAP: f64 = 1.0 / 60_000.0;
 
-/// Points count from `origin`, here and throughout the generator.
+/// Points are relative to `origin`, here and throughout the generator.
 pub struct HostSurface<'a> {
     pub shape: HostShape<'a>,
     pub origin: DVec3,
@@ -31,10 +31,10 @@ pub enum HostShape<'a> {
 
 impl<'a> HostSurface<'a> {
     pub fn new(host: Host<'a>) -> Result<Self> {
-        Self::counting_from(host.bounds().recentring_origin(), host)
+        Self::relative_to(host.bounds().recentring_origin(), host)
     }
 
-    pub fn counting_from(origin: DVec3, host: Host<'a>) -> Result<Self> {
+    pub fn relative_to(origin: DVec3, host: Host<'a>) -> Result<Self> {
         let (bounds, volume) = (host.bounds(), host.volume());
         let (shape, area) = match host {
             Host::Mesh(mesh) => {

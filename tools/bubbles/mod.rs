@@ -1,14 +1,14 @@
 //! The bubble generator.
 //!
-//! Clouds are Poisson-disk samples of a solid, by `darts`, run in parallel over phase groups of grid
-//! cells (Wei 2008, "Parallel Poisson Disk Sampling"). A `grid` over the `host` holds a coarse
-//! distance field. In each round, `candidates` are drawn in every cell from the recipe's
-//! `distribution`, and `rejection` drops those that touch a bubble of the `cloud`. Every cell has its
-//! own random numbers and looks only at its neighbours, so the work stays in cache, is linear in the
-//! count, and does not depend on the threads.
+//! Clouds are Poisson-disk samples of a solid, the *host*, made by dart throwing (`darts`),
+//! in parallel over phase groups of grid cells (Wei 2008, "Parallel Poisson Disk Sampling"). A
+//! `grid` over the `host` holds a coarse distance field. In each round, `candidates` are drawn in
+//! every cell from the recipe's `distribution`, and `rejection` drops those that touch a bubble of
+//! the `cloud`. Every cell has its own random numbers and looks only at its neighbours, so the work
+//! stays in cache, is linear in the count, and does not depend on the threads.
 //!
-//! `foam` packs the same cells, and `walls` has all that starts on a surface. `populations` puts
-//! those of one host in order.
+//! `foam` packs the same cells, and `walls` has all that starts on a surface. `populations` sets
+//! the order in which the recipes of one host are placed.
 
 mod amount;
 mod candidates;
@@ -75,8 +75,9 @@ pub struct Filling {
 }
 
 impl Filling {
-    /// Like [`fill`], for a host that is partly displaced by other `solids`, as a drink is by its glass
-    /// and its ice. Rising and clinging bubbles keep out of those, and start on their surfaces too.
+    /// Like [`fill`], for a host that is partly displaced by other `solids`, as a drink is by its
+    /// glass and its ice. Rising and clinging bubbles keep out of those, and start on their
+    /// surfaces too.
     pub fn new(
         solid: Host,
         recipes: &[Recipe],

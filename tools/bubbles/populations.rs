@@ -30,7 +30,7 @@ pub fn make<'a>(
     space: &dyn Fn() -> &'a FreeSpace<'a>,
     progress: &dyn Progress,
 ) -> Result<Vec<Contents>> {
-    // The place tells apart populations that have one seed.
+    // A recipe's place in the list tells apart populations that have the same seed.
     let key = |place: usize| StreamKey(recipes[place].seed).part(place);
     let of = |chosen: fn(Profile) -> bool| {
         let is_empty = |recipe: &Recipe| recipe.amount() == Amount::Count(0);

@@ -21,7 +21,7 @@ impl StreamKey {
 
     #[inline]
     pub fn stream(self) -> Random {
-        // As `seed_from_u64`, which is not inlined and costs more than all that most streams then do.
+        // The same as `seed_from_u64`, which is not inlined and would be most of a stream's cost.
         let mut seeder = self.seeder();
         let words: [_; 4] = std::array::from_fn(|_| seeder.next_u64().to_le_bytes());
         Random(Xoshiro256PlusPlus::from_seed(bytemuck::cast(words)))
@@ -64,7 +64,7 @@ impl Random {
         DVec3::new(self.unit(), self.unit(), self.unit())
     }
 
-    /// A point of a triangle, counted from `origin`.
+    /// A uniform point of a triangle, relative to `origin`.
     pub fn in_triangle(&mut self, [a, b, c]: [DVec3; 3], origin: DVec3) -> DVec3 {
         let (u, v) = (self.unit(), self.unit());
         a - origin + (b - a) * u.max(v) + (c - b) * u.min(v)

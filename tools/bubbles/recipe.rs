@@ -207,6 +207,7 @@ fn fault_in_sizes(
     }
     let spread = spread.filter(|spread| !(0.0..=MAX_SPREAD).contains(spread))?;
     Some(format!(
-        "`spread` is the standard deviation of the radii's logarithm, from 0 to {MAX_SPREAD}, not {spread}"
+        "`spread` is the standard deviation of the radii's logarithm, from 0 to {MAX_SPREAD}, \
+         not {spread}"
     ))
 }

@@ -12,8 +12,9 @@ use ultraviolet::Vec3;
 pub struct RejectionGrid {
     /// In order of bin. A rejected candidate has a NaN radius, and so touches nothing.
     candidates: Vec<Sphere>,
-    /// Where in `candidates` each bin starts, and where the candidates are in the order generated.
+    /// Where in `candidates` each bin starts.
     starts: Vec<u32>,
+    /// The index in `candidates` of each one, in the order generated.
     places: Vec<u32>,
     bins: Bins,
     middle: Vec3,
@@ -56,7 +57,7 @@ impl RejectionGrid {
             (extent(|a, b| a.min_by_component(b)), extent(|a, b| a.max_by_component(b)));
         let largest = generated.iter().map(|candidate| candidate.radius).fold(0.0, f32::max);
         let width = (high - low).component_max().max(gap);
-        // A bin about as wide as a candidate's reach to both sides keeps a search to four short rows.
+        // Bins about two of the largest diameters wide keep a search to four short rows.
         let along = (width / (4.0 * largest)).min(libm::cbrtf(generated.len() as f32)) as usize;
         let along = along.max(1);
         let bins = Bins { corner: low, per_length: along as f32 / width, along };

@@ -1,4 +1,5 @@
-//! Runs rounds of candidates until a population is complete, or its host is full.
+//! The loop of dart throwing: rounds of candidates until a size class is placed, or the host is
+//! full.
 
 use super::candidates::Candidates;
 use super::cloud::Cloud;
@@ -15,11 +16,12 @@ const SHARE_PER_ROUND: f64 = 0.31;
 const BATCH: usize = 512;
 /// Extra candidates that a small population may use before its host counts as full.
 const SPARE_CANDIDATES: f64 = 100_000.0;
-/// The same for trials, which include the points that miss a thin host, and the limit per bubble.
+/// Trials include the points that miss a thin host and give no candidate. The host counts as full
+/// after these spare ones and so many for each bubble placed.
 const SPARE_TRIALS: usize = 1_000_000;
 const TRIALS_PER_BUBBLE: usize = 5000;
 
-/// The part of a population that one call places.
+/// The part of a population that one call places: one size class.
 pub struct Lot {
     pub count: usize,
     /// How many of the population are there already, and how many it will have.
@@ -60,7 +62,8 @@ pub fn scatter(
                 let candidates = candidates.in_cell(cell);
                 (candidates.len(), cloud.clear_among(&candidates))
             };
-            let cells: Vec<_> = cells.iter().copied().filter(|&it| candidates.reach(it)).collect();
+            let cells: Vec<_> =
+                cells.iter().copied().filter(|&it| candidates.may_be_in(it)).collect();
             let results: Vec<_> = cells.par_iter().with_min_len(8).map(try_cell).collect();
             for (&cell, (tried, clear)) in cells.iter().zip(results) {
                 cloud.add(cell, &clear);

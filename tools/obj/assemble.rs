@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::Path;
 use ultraviolet::{Vec2, Vec3};
 
-/// What a triangle takes, with its share of the vertices, normals and texture coordinates.
+/// The memory for a triangle, with its share of the vertices, normals and texture coordinates.
 const TRIANGLE_BYTES: usize = 72;
 
 /// The file so far.
@@ -25,7 +25,8 @@ pub struct Assembly<'a> {
     /// The triangles of each face with over three corners. They are a fan until the file ends,
     /// since a face may come before its vertices.
     polygons: Vec<Range<u32>>,
-    /// For each kind, the rising indices that pointed ahead, with their lines.
+    /// For each of [`KINDS`], the indices that pointed past what had been read, with their lines.
+    /// Only one that is higher than all before it is kept.
     forward_references: [Vec<(usize, usize)>; 3],
     object: String,
     groups: Labels,

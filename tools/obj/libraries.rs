@@ -47,7 +47,8 @@ pub fn define_materials(obj: &mut Obj, path: &Path, statements: &[(usize, String
     Ok(())
 }
 
-/// Names may hold spaces, bare or after a backslash, so where they end in `.mtl` that parts them.
+/// The file names of one `mtllib` line. A name may hold spaces, bare or after a backslash, so the
+/// line is split after each `.mtl` if it has any, and otherwise at spaces.
 fn split_names(names: &str, from: &Path) -> Vec<String> {
     let is_last = |word: &&str| word.trim_end_matches('"').to_ascii_lowercase().ends_with(".mtl");
     let several = names.split_whitespace().rev().skip(1).any(|word| is_last(&word));

@@ -161,15 +161,15 @@ fn groups_and_materials_are_numbered_by_first_use() {
     assert_eq!(obj.group_of, [0, 1, 1, 2, 1]);
     assert!(obj.materials.iter().map(|material| &material.name).eq(["", "a b"]));
     assert_eq!(obj.material_of, [0, 1, 1, 0, 0]);
-    assert!(
-        matches!(&obj.warnings[..], [one] if one.contains("model.obj:1: ") && one.contains("absent"))
-    );
+    let [warning] = &obj.warnings[..] else { panic!("{:?}", obj.warnings) };
+    assert!(warning.contains("model.obj:1: ") && warning.contains("absent"));
 }
 
 #[test]
 fn libraries_and_textures_are_found_by_windows_names() {
     let text = format!(
-        "mtllib gone.mtl .\\My Library.MTL\n{SQUARE}usemtl Material #25\nf 1 2 3\nusemtl veil\nf 1 2 3"
+        "mtllib gone.mtl .\\My Library.MTL\n{SQUARE}usemtl Material #25\nf 1 2 3\n\
+         usemtl veil\nf 1 2 3"
     );
     let beside = [("my library.mtl", LIBRARY.as_bytes()), ("old wood.png", &[])];
     let obj = read_with(text, &beside).unwrap();

@@ -1,6 +1,7 @@
 //! PLY files (Turk 1994), text and binary: meshes, and points with a radius as sphere lists.
 //!
-//! `header` finds the elements, `rows` and `table` decode their numbers, and `mesh` gives them their meaning.
+//! `header` finds the elements, `rows` and `table` decode their numbers, and `mesh` makes a mesh
+//! of them.
 
 mod header;
 mod mesh;

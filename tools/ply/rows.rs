@@ -55,8 +55,8 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Hands over the next element whole, if it is a [`Table`]. If not, or if `take` gives nothing, it
-    /// is still to be [read](Self::read), which can say what is wrong with it.
+    /// Hands over the next element whole, if it is a [`Table`]. If not, or if `take` gives nothing,
+    /// it is still to be [read](Self::read), which can say what is wrong with it.
     pub fn read_table(
         &mut self,
         element: &ElementDef,

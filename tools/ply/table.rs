@@ -1,4 +1,4 @@
-//! The quick way through a binary element whose rows all have one length, as vertices and triangles
+//! The fast path for a binary element whose rows all have one length, as vertices and triangles
 //! do. Any row can then be found without reading those before it, so they are decoded in parallel.
 
 use super::rows::binary_value;

@@ -25,12 +25,12 @@ pub fn is_comment(row: &str) -> bool {
     rest.is_some_and(|rest| !faults.iter().any(|fault| rest.starts_with(fault)))
 }
 
-/// Whether the first cell of a row labels it as a spreadsheet's total or mean, and so no sphere.
+/// Whether the first cell of a row labels it as a spreadsheet's total or mean, not a sphere.
 pub fn is_summary(label: &str) -> bool {
     const WORDS: &str = "total totals subtotal sum average avg mean median stdev \
                          summe gesamt mittelwert somme moyenne totale totaal suma promedio";
     let is_known = |word: &str| WORDS.split(' ').any(|known| known.eq_ignore_ascii_case(word));
-    // Most rows start with a number. `sum 7` is rather the name of one sphere.
+    // Most rows start with a number, and a label with one, such as `sum 7`, names a sphere.
     !label.contains(|c: char| c.is_ascii_digit())
         && !is_comment(label)
         && label.split(|c: char| !c.is_alphabetic()).any(is_known)

@@ -15,7 +15,7 @@ pub struct DecimalMarks {
 struct MarkEvidence {
     /// Some number can only be read with this as its decimal mark.
     certain: bool,
-    /// The first number before that in which it could group thousands, and its line.
+    /// The first number, until it is certain, in which it could group thousands, and its line.
     doubtful: Option<(usize, String)>,
 }
 
@@ -47,6 +47,7 @@ impl DecimalMarks {
         }
     }
 
+    /// Refuses a file in which some number could still be read either way.
     pub fn check(&self, separator: u8, path: &Path) -> Result<()> {
         let used = |mark: &MarkEvidence| mark.certain || mark.doubtful.is_some();
         let comma = !self.comma.certain && (separator != b';' || used(&self.point));

@@ -43,8 +43,8 @@ impl CsvLayout {
             let named = |names| SEPARATORS.iter().find_map(|&s| Self::named(names, s, line));
             Some((readings.find_map(named)?, is_comment(text)))
         };
-        // A title may hold numbers too, so only four end the search. It may also list the columns,
-        // so of adjacent headers the last counts.
+        // A title may hold numbers too, so only a line with four ends the search. A title may also
+        // list the columns, so of adjacent headers the last counts.
         let top = lines.iter().take_while(|(text, _)| separator_of_numbers(text, 4).is_none());
         let headers = top.map(header).skip_while(Option::is_none).map_while(|found| found);
         let (mut layout, commented) = headers.last()?;
@@ -86,9 +86,11 @@ impl CsvLayout {
         layout.map(Some).map_err(|why| Error::at_line(path, line, why))
     }
 
-    /// A name may carry a unit, as `x (mm)` does, if all four carry the same.
+    /// The layout that a header names. A name may carry a unit, as `x (mm)` does, if all four
+    /// carry the same.
     fn named(header: &str, separator: u8, line: usize) -> Option<Self> {
-        // Tabs that line columns up are blanks. Single ones part names that may hold blanks.
+        // Runs of tabs only align columns, and count as blanks. Single tabs separate names, which
+        // may then hold spaces.
         let lined_up = header.trim().contains("\t\t");
         let tabbed = !lined_up && header.trim().matches('\t').count() >= 3;
         if (separator == b'\t' && lined_up) || (separator == BLANKS && tabbed) {
@@ -160,7 +162,8 @@ fn is_numbers(fields: &[String], least: usize) -> bool {
     numbers >= least && 2 * numbers >= fields.iter().filter(|field| !field.is_empty()).count()
 }
 
-/// With no header to name an empty column, tabs are blanks.
+/// The separator with which a line is a row of at least so many numbers. Tabs count as blanks,
+/// since without a header no column may be empty.
 fn separator_of_numbers(line: &str, least: usize) -> Option<u8> {
     let mut separators = SEPARATORS.into_iter().filter(|&s| s != b'\t' && !is_comment(line));
     separators.find(|&separator| is_numbers(&split(line, separator), least))

@@ -1,4 +1,4 @@
-//! NumPy's `.npy` files: tables of any plain number type in, rows of bytes out.
+//! NumPy's `.npy` files: reading tables of any plain number type, and writing headers.
 
 use crate::error::{Error, Result};
 use crate::tools::text::unreadable;

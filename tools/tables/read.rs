@@ -1,4 +1,4 @@
-//! Reading a sphere list of either format into single precision.
+//! Reading a sphere list of any format into single precision.
 
 use super::npy::NpyArray;
 use super::{COLUMNS, SphereFormat, rows};

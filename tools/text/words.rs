@@ -16,7 +16,7 @@ pub fn number(word: &str) -> Result<f64, String> {
     })
 }
 
-/// Passes a coordinate or a length that is finite and within the limit.
+/// Refuses a coordinate or a length that is not finite or is past the limit.
 pub fn within_limit(name: &str, value: f64) -> Result<f64, String> {
     match value {
         _ if value.abs() <= MAX_COORDINATE => Ok(value),

@@ -16,7 +16,7 @@ const NAMES_WIDTH: u32 = 130;
 const TASKS_PER_ROW: usize = 5;
 const FONT: &str = "sans-serif";
 
-/// Cases that differ in one number.
+/// Cases that differ only in their number of threads, or of bubbles.
 struct Sweep<'a> {
     title: String,
     axis: &'static str,

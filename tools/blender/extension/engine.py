@@ -23,8 +23,8 @@ class FrazilEngine(bpy.types.RenderEngine):
     bl_use_postprocess = True
     bl_use_shading_nodes_custom = False
 
-    # While this is set, a render only hands it the evaluated scene, which Blender makes for no one
-    # but an engine.
+    # The exporter's hook. While it is set, `render` only passes it the scene as evaluated for
+    # rendering, which Blender gives to engines alone.
     borrower: Callable[[Any], None] | None = None
 
     def render(self, depsgraph: Any) -> None:

@@ -19,16 +19,17 @@ use pass::FoamPass;
 
 /// The air in a foam for which neither a count nor a fraction is given.
 pub const DEFAULT_AIR: f64 = 0.65;
-/// Past this, the bubbles that it takes grow out of all proportion.
+/// Past this air fraction, the number of bubbles needed grows out of all proportion.
 const MOST_AIR: f64 = 0.75;
 /// The bubbles that give [`DEFAULT_AIR`], in the volume of one of the largest. Measured in a cube.
 const BUBBLES_PER_VOLUME: f64 = 4.0;
 /// Without a count or a radius, there are about this many.
 const DEFAULT_COUNT: usize = 100_000;
-/// The least radius of the first pass, as a share of the largest; the factor from each pass to the
-/// next; and the least of all.
+/// The least radius of the first pass, as a share of the largest.
 const FIRST_FLOOR: f64 = 0.62;
+/// The factor on the least radius from each pass to the next.
 const SHRINK: f64 = 0.8;
+/// Passes end once their least radius would be under this share of the largest.
 const LAST_FLOOR: f64 = 0.07;
 /// The radii of one pass span this factor at most.
 const SPAN: f64 = 1.7;
@@ -68,7 +69,7 @@ pub fn place(
         FoamPass { radii, lines_walls, key: key.part(number) }.run(cloud, progress)?;
         let mut added = cloud.since(&before);
         if placed + measure(&added) >= wanted {
-            // The largest of the last pass stay. Sorting is stable, so ties fall the same way each time.
+            // The largest of the last pass stay. The sort is stable, so ties are reproducible.
             added.sort_by(|a, b| b.radius.total_cmp(&a.radius));
             let is_wanted = |sphere: &Sphere| {
                 let is_short = placed < wanted;

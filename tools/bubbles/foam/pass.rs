@@ -12,14 +12,14 @@ use crate::progress::Progress;
 use rayon::prelude::*;
 use ultraviolet::DVec3;
 
-/// Seeds in the volume of the pass's smallest bubble, and along the walls.
+/// Seeds for each volume of the pass's smallest bubble: in most passes, and in one along the walls.
 const SEEDS: f64 = 0.65;
 const WALL_SEEDS: f64 = 2.5;
 /// A seed with less room than this share of the smallest radius seldom comes to anything.
 const FIRST_ROOM: f64 = 0.4;
 /// A seed's neighbours are looked for among those of a block about this many radii wide.
 const BLOCK: f64 = 4.0;
-/// Cells between two looks at whether to stop.
+/// Cells between two checks for cancellation.
 const BATCH: usize = 512;
 
 pub struct FoamPass {
@@ -86,7 +86,7 @@ impl FoamPass {
                 let is_too_deep = self.lines_walls && depth.depth - depth.error > most;
                 if depth.depth + depth.error < 0.0
                     || is_too_deep
-                    || !neighbours.leave(seed, FIRST_ROOM * self.radii[0])
+                    || !neighbours.has_room(seed, FIRST_ROOM * self.radii[0])
                 {
                     continue;
                 }
@@ -95,7 +95,8 @@ impl FoamPass {
                 let distance = wall.map_or(reach, |wall| (seed - wall).mag());
                 let is_inside = || cell.is_inside(within, distance);
                 if may_touch && !is_inside().unwrap_or_else(|| grid.host.contains(seed)) {
-                    // All this is outside too, which spares the seeds that fall into it their queries.
+                    // The ball around the seed is outside too. As an obstacle, it rejects the
+                    // later seeds that fall into it without a query.
                     let radius = (0.99 * distance - 2.0 * grid.host.gap).max(0.0) as f32;
                     neighbours.push(&Sphere { centre: single(seed), radius });
                     continue;

@@ -11,7 +11,7 @@ use wide::f32x4;
 
 /// The radius that stays empty around a cell of foam, in its own radii.
 const FILM: f32 = 1.004;
-/// The length of each step of the ascent, as a share of the drift that is allowed. They sum to under 1.
+/// The length of each step of the ascent, as a share of the allowed drift. They sum to under 1.
 const STEPS: [f32; 6] = [0.32, 0.25, 0.17, 0.11, 0.07, 0.04];
 /// The most walls that one bubble is fitted to: three, in a corner.
 const WALLS: usize = 3;
@@ -41,7 +41,8 @@ impl Rows {
         self.count += 1;
     }
 
-    /// For each four spheres: the offsets from their centres to a point, its square, and their radii.
+    /// For each four spheres: the offsets from their centres to a point, the squared lengths of
+    /// those, and their radii.
     #[inline]
     fn offsets(&self, point: Vec3) -> impl Iterator<Item = ([f32x4; 3], f32x4, f32x4)> {
         let point = [point.x, point.y, point.z].map(f32x4::splat);
@@ -58,8 +59,9 @@ impl Rows {
         least.to_array().into_iter().fold(f32::MAX, f32::min)
     }
 
-    /// The sum of the ways out of the spheres that are nearer than `wanted`, each by how much.
-    fn push_on(&self, point: Vec3, wanted: f32) -> Vec3 {
+    /// The sum of a push away from each sphere that is nearer than `wanted`, as long as the
+    /// shortfall.
+    fn repulsion(&self, point: Vec3, wanted: f32) -> Vec3 {
         let mut sum = [f32x4::ZERO; 3];
         for ([x, y, z], squared, radius) in self.offsets(point) {
             let weight = ((radius + wanted) / squared.sqrt() - 1.0).fast_max(f32x4::ZERO);
@@ -92,7 +94,7 @@ impl Neighbours {
     }
 
     /// Whether there is so much room around a point.
-    pub fn leave(&self, point: DVec3, room: f64) -> bool {
+    pub fn has_room(&self, point: DVec3, room: f64) -> bool {
         let offsets = self.all.offsets(single(point).into());
         let room = f32x4::splat(room as f32);
         let is_near =
@@ -133,7 +135,8 @@ impl Neighbours {
         }
     }
 
-    /// The best point on the way up, and the room there, up to `most`.
+    /// The point of the ascent with the most room, and that room, up to `most`. `None` if it is
+    /// under `least`.
     fn climb(
         &self,
         mut point: Vec3,
@@ -152,8 +155,9 @@ impl Neighbours {
             let wanted = room + 1.5 * step;
             let off_walls =
                 walls.heights(point).map(|(up, height)| up * (wanted - height).max(0.0));
-            let push = off_walls.fold(self.near.push_on(point, wanted), |sum, push| sum + push);
-            // It stops just short of leaving its neighbours, so that no thin void is left behind it.
+            let push = off_walls.fold(self.near.repulsion(point, wanted), |sum, push| sum + push);
+            // The step shrinks as the room nears `most`, so that the bubble stays against its
+            // neighbours and leaves no thin void behind it.
             point += push * (step.min(1.2 * (most - room)) / push.mag().max(f32::MIN_POSITIVE));
             (room, left) = (room_at(point), left - step);
             best = if room > best.1 { (point, room) } else { best };

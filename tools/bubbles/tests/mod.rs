@@ -2,9 +2,8 @@ mod drinks;
 
 use super::*;
 use crate::error::Error;
-use crate::geometry::Solid;
 use crate::geometry::shapes::{cuboid, lathe};
-use crate::geometry::{Mesh, MeshQuery};
+use crate::geometry::{Mesh, MeshQuery, Solid};
 use crate::math::Affine;
 use ultraviolet::DVec3;
 
@@ -105,7 +104,7 @@ fn the_core_is_even_and_density_falls_around_it_with_the_fourth_power_of_depth()
 
 #[test]
 fn chords_keep_bubbles_in_their_middles() {
-    // In a unit ball a chord's squared half-length h is even from 0 to 1, and the point at s
+    // In a unit ball a chord's squared half-length h is uniform from 0 to 1, and the point at s
     // half-lengths from its middle has r^2 = 1 - h (1 - s^2). With no plateau, s^2 averages 1/21.
     let recipe = Recipe { core: Some(0.0), ..sized(20_000, [1e-5; 2], Profile::Chords) };
     let balls = balls(&fill(BALL, &[recipe], &()).unwrap());

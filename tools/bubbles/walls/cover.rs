@@ -14,12 +14,12 @@ use rayon::prelude::*;
 use std::f64::consts::PI;
 use ultraviolet::DVec3;
 
-/// The most darts in the air at once. They land in order, so the threads do not matter.
+/// The most darts tried in parallel. They are accepted in order, so the threads do not matter.
 const BATCH: usize = 4096;
-/// No smaller darts are thrown while one has been rejected by its fellows this often, lest they
-/// take its last places.
+/// Once a dart has collided with placed spheres this often, no smaller ones start until it is
+/// placed, since they could take the last room for it.
 const PATIENCE: u32 = 10;
-/// A surface is full once a dart has been rejected by its fellows, or by anything, this often.
+/// A surface is full once one dart has collided this often, or failed this often for any reason.
 const MOST_COLLISIONS: u32 = 1000;
 const MOST_MISSES: u32 = 20_000;
 /// More of the area than this is never covered.

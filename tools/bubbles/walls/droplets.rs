@@ -87,7 +87,7 @@ struct Outside<'a> {
 
 impl Outside<'_> {
     /// The centre of a droplet at a site. The outside is the side from which the normal meets
-    /// nothing more of the object, which spares the inside of a cup whichever way its faces turn.
+    /// nothing more of the object, which keeps a cup's inner wall dry however its faces are wound.
     fn seat(&self, Site { point, normal, .. }: Site, radius: f64) -> Option<DVec3> {
         if point.y > self.levels[1] {
             return None;

@@ -10,7 +10,8 @@ pub struct SphereHash {
     pub spheres: Vec<Sphere>,
     /// For each bucket, its last link. The length is a power of two.
     heads: Vec<u32>,
-    /// A sphere is linked into the bucket of each cell that it reaches: its number, and the link before.
+    /// A sphere is linked into the bucket of each cell that it reaches. A link holds the sphere's
+    /// number and the bucket's link before it.
     links: Vec<[u32; 2]>,
     width: f32,
     gap: f32,

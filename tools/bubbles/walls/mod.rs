@@ -1,7 +1,8 @@
 //! What starts on a surface: `clinging` bubbles, `rising` trains and `droplets`.
 //!
-//! Each draws `sites` evenly by area, keeps to the free `space` that other solids leave, and is kept
-//! apart from its own kind by a spatial `hash`. `cover` is the dart throwing that two of them share.
+//! Each draws `sites` evenly by area, keeps to the free `space` that other solids leave, and is
+//! kept apart from its own kind by a spatial `hash`. `cover` is the dart throwing that clinging
+//! bubbles and droplets share.
 
 pub mod clinging;
 mod cover;

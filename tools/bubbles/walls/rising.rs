@@ -18,8 +18,8 @@ use rayon::prelude::*;
 use std::f64::consts::PI;
 use ultraviolet::DVec3;
 
-/// The bubbles in a train of the host's whole height, unless the count needs more. Each then moves less than
-/// half of the way to the next in 1/24 s, so that a film shows them going up.
+/// The bubbles in a train of the host's whole height, unless the count needs more. Each then moves
+/// less than half of the way to the next in 1/24 s, so that an animation shows them going up.
 const TRAIN_LENGTH: f64 = 30.0;
 /// Given one radius, bubbles start at this share of it.
 const FIRST_SIZE: f64 = 0.3;
@@ -27,9 +27,9 @@ const FIRST_SIZE: f64 = 0.3;
 const LARGEST: f64 = 0.008;
 /// Without a `spread`, each train has a size between these.
 const TRAIN_SIZES: [f64; 2] = [0.65, 1.0];
-/// Columns easily take this share of the host's plan.
+/// Columns easily fit on this share of the host's mean horizontal cross-section, its *plan*.
 const COVERAGE: f64 = 0.15;
-/// Sites in a row that give no train, at which the host counts as full.
+/// Consecutive sites that give no train, at which the host counts as full.
 const MOST_FAILURES: usize = 3000;
 
 /// The columns of all of a host's trains, as discs in plan.
@@ -62,7 +62,7 @@ pub fn place(
     let count = amount.count(|| air_each);
     let trains = COVERAGE * plan / footprint(radius[1]);
     let length = TRAIN_LENGTH.max(2.0 * count as f64 / trains);
-    let nursery = Nursery { space, radius, spread: recipe.spread.map(Sizes::new), length };
+    let sampler = TrainSampler { space, radius, spread: recipe.spread.map(Sizes::new), length };
 
     let mut columns = SphereHash::new(count / 8 + 1, 1.5 * radius[1], plan, host.gap);
     taken.0.iter().for_each(|&disc| _ = columns.add(disc));
@@ -75,7 +75,7 @@ pub fn place(
     loop {
         progress.go_on()?;
         let batch = (sites..sites + (sites / 4).clamp(16, 1024)).into_par_iter();
-        let batch: Vec<_> = batch.map(|site| nursery.train(key.part(site))).collect();
+        let batch: Vec<_> = batch.map(|site| sampler.train(key.part(site))).collect();
         sites += batch.len();
         for train in batch {
             let Some(mut train) = train.filter(|train| columns.add(train.disc(host.gap))) else {
@@ -99,7 +99,7 @@ pub fn place(
 }
 
 /// Makes the trains of one recipe.
-struct Nursery<'a> {
+struct TrainSampler<'a> {
     space: &'a FreeSpace<'a>,
     radius: [f64; 2],
     spread: Option<Sizes>,
@@ -107,7 +107,7 @@ struct Nursery<'a> {
     length: f64,
 }
 
-impl Nursery<'_> {
+impl TrainSampler<'_> {
     /// The train from a random site, if there is room above it.
     fn train(&self, key: StreamKey) -> Option<Train> {
         let (host, mut random) = (self.space.host, key.stream());

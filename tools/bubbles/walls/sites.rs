@@ -26,7 +26,8 @@ pub struct Site {
 }
 
 impl<'a> Sites<'a> {
-    /// Leaves out the triangles and balls that miss `region`. It and the sites count from `origin`.
+    /// Leaves out the triangles and balls that miss `region`. It and the sites are relative to
+    /// `origin`.
     pub fn new(surfaces: Vec<Host<'a>>, origin: DVec3, region: Bounds) -> Self {
         let region = Bounds { min: region.min + origin, max: region.max + origin };
         let (mut patches, mut areas, mut sum) = (Vec::new(), Vec::new(), 0.0);
@@ -58,7 +59,7 @@ impl<'a> Sites<'a> {
         self.areas.last().copied().unwrap_or(0.0)
     }
 
-    /// There must be some area.
+    /// A uniform point. There must be some area.
     pub fn sample(&self, random: &mut Random) -> Site {
         let area = random.unit() * self.area();
         let patch = self.patches[self.areas.partition_point(|&sum| sum < area)];

@@ -7,7 +7,7 @@ use crate::geometry::BoxTree;
 use crate::math::Bounds;
 use ultraviolet::DVec3;
 
-/// Where the host's own surface faces up by more than this, it is a drink's top and no wall.
+/// Where the host's own surface faces up by more than this, it is a drink's top, not a wall.
 const LEVEL: f64 = 0.9;
 /// How often a ball is pushed off the nearest wall, which takes it out of a corner.
 const PUSHES: usize = 4;
@@ -19,11 +19,11 @@ pub struct Solids<'a> {
 }
 
 impl<'a> Solids<'a> {
-    /// Points count from `origin`. What encloses nothing is left out.
+    /// Points are relative to `origin`. What encloses nothing is left out.
     pub fn new(solids: &[Host<'a>], origin: DVec3) -> Self {
         let solids: Vec<_> = solids
             .iter()
-            .filter_map(|&solid| HostSurface::counting_from(origin, solid).ok())
+            .filter_map(|&solid| HostSurface::relative_to(origin, solid).ok())
             .collect();
         let tree = BoxTree::new(0..solids.len() as u32, |number| solids[number as usize].bounds);
         Self { solids, tree }

@@ -16,7 +16,7 @@ const RISE_TIME: f64 = 3.0;
 /// How far a bubble sways from its column's axis at the top, in radii, and in how many turns.
 const SWAY: f64 = 0.5;
 const TURNS: f64 = 2.5;
-/// A column is found by steps of 1.5 of its radii, between balls this many times as wide as it.
+/// Balls this many times as wide as a column cover it, if they are 1.5 of its radii apart.
 pub const PROBE: f64 = 1.25;
 
 #[derive(Clone, Debug)]

@@ -50,7 +50,7 @@ def bubbles(
     count = None if count is None else whole("count", count, 0, _MOST)
     keys = {
         "count": count or 0,
-        # The library takes a foam with neither for one of the usual density.
+        # A count of 0 with no air fraction would give the library's default foam.
         "air_fraction": 0.0 if count == 0 else optional_real("air_fraction", air_fraction),
         "radius": None if radius is None else _radii(radius),
         "spread": optional_real("spread", spread),

@@ -59,7 +59,7 @@ class _OnDisk:
 
     def __init__(self, root: Path, subfolder: str, folder: Path) -> None:
         self.root, self.subfolder, self.folder = root, subfolder, folder
-        # By their lower case, in which some file systems compare them.
+        # Keyed by lower case, since some file systems ignore case.
         self.names: dict[str, str] = {}
         (root / subfolder).mkdir()
 

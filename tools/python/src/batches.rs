@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// How many rays a thread casts at a time: enough to fill a caster, and few enough to stay in cache.
+/// How many rays a thread casts at a time: enough to fill a caster, few enough to stay in cache.
 const BATCH_RAYS: Range<usize> = 1 << 10..1 << 14;
 /// The same for queries that go one by one, each of which may have to visit the whole tree.
 pub const BATCH_QUERIES: usize = 32;
@@ -22,7 +22,7 @@ pub fn batches(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<u
 
 /// Does each task, with the GIL released and some `scratch` memory for each thread. A single task
 /// is done on the calling thread, since it may take less time than to wake another.
-pub fn share<T: Send, S>(
+pub fn run_tasks<T: Send, S>(
     py: Python,
     job: &Job,
     tasks: Vec<T>,
@@ -48,7 +48,7 @@ pub fn share<T: Send, S>(
     })
 }
 
-/// One thread's caster, and the batch that it is at.
+/// One thread's caster, and its current batch.
 pub struct Worker<'a> {
     caster: Caster<'a>,
     pub rays: Vec<Ray>,

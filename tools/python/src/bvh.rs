@@ -1,6 +1,6 @@
 //! The BVH, and its queries over arrays of rays and points.
 
-use crate::batches::{BATCH_QUERIES, Worker, batches, rays_per_batch, share};
+use crate::batches::{BATCH_QUERIES, Worker, batches, rays_per_batch, run_tasks};
 use crate::hits::{Column, HitColumns, RayArrays};
 use crate::job::Job;
 use crate::rows::{Array, local};
@@ -65,7 +65,7 @@ impl Bvh {
         let size = rays_per_batch(rays.len(), &job);
         let slices = columns.split(batches(rays.len(), size).map(|batch| batch.len()));
         let tasks = batches(rays.len(), size).zip(slices).collect();
-        share(
+        run_tasks(
             py,
             &job,
             tasks,
@@ -83,7 +83,7 @@ impl Bvh {
         let rays = rays.rows(self.geometry.origin)?;
         let (mut column, size) = (Column::new(py, rays.len()), rays_per_batch(rays.len(), &job));
         let tasks = batches(rays.len(), size).zip(column.values().chunks_mut(size)).collect();
-        share(
+        run_tasks(
             py,
             &job,
             tasks,
@@ -105,13 +105,19 @@ impl Bvh {
         let batches = || batches(rays.len(), BATCH_QUERIES);
         let mut found: Vec<Vec<(usize, Hit)>> = vec![Vec::new(); batches().len()];
         let total = AtomicU64::new(0);
-        share(py, &job, batches().zip(&mut found).collect(), Vec::new, |read, (batch, found)| {
-            rays.read(batch, read);
-            for (index, &ray) in read.iter().enumerate() {
-                found.extend(self.tree.crossings(ray).map(|hit| (index, hit)));
-            }
-            check_room_for_hits(&total, found.len() as u64)
-        })?;
+        run_tasks(
+            py,
+            &job,
+            batches().zip(&mut found).collect(),
+            Vec::new,
+            |read, (batch, found)| {
+                rays.read(batch, read);
+                for (index, &ray) in read.iter().enumerate() {
+                    found.extend(self.tree.crossings(ray).map(|hit| (index, hit)));
+                }
+                check_room_for_hits(&total, found.len() as u64)
+            },
+        )?;
 
         let total = total.into_inner() as usize;
         let (mut columns, mut ray_column) = (HitColumns::new(py, total), Column::new(py, total));
@@ -122,7 +128,7 @@ impl Bvh {
         py.detach(|| ray_of_hit.iter_mut().zip(ray_numbers).for_each(|(to, ray)| *to = ray));
         let slices = columns.split(found.iter().map(Vec::len));
         let tasks = batches().zip(found).zip(slices).collect();
-        share(py, &job, tasks, Vec::new, |read, ((batch, found), slices)| {
+        run_tasks(py, &job, tasks, Vec::new, |read, ((batch, found), slices)| {
             rays.read(batch, read);
             slices.write(primitives, found.into_iter().map(|(index, hit)| (read[index], hit)));
             Ok(())
@@ -135,7 +141,7 @@ impl Bvh {
         let mut column = Column::new(py, points.len);
         let answers = column.values().chunks_mut(BATCH_QUERIES);
         let tasks = batches(points.len, BATCH_QUERIES).zip(answers).collect();
-        share(
+        run_tasks(
             py,
             &job,
             tasks,
@@ -170,7 +176,7 @@ impl Bvh {
         let mut column = Column::new(py, 5 * points.len);
         let answers = column.values().as_chunks_mut().0.chunks_mut(BATCH_QUERIES);
         let tasks = batches(points.len, BATCH_QUERIES).zip(answers).collect();
-        share(
+        run_tasks(
             py,
             &job,
             tasks,

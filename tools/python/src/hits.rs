@@ -45,7 +45,7 @@ impl RayRows<'_> {
     }
 }
 
-/// A new array that is yet to be filled. Numpy allocates it, since it asks for huge pages.
+/// A new array that is yet to be filled. NumPy allocates it, because NumPy asks for huge pages.
 pub struct Column<'py, T: Element>(PyReadwriteArray1<'py, T>);
 
 impl<'py, T: Element> Column<'py, T> {

@@ -33,7 +33,7 @@ pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 #[derive(FromPyObject)]
 pub struct Job<'py> {
     threads: Option<usize>,
-    /// Takes a task and the share of it that is done. To raise is to cancel.
+    /// Takes a task and the share of it that is done. If it raises, the work is cancelled.
     report: Bound<'py, PyAny>,
     /// A list, to which warnings are appended.
     warnings: Bound<'py, PyAny>,
@@ -48,7 +48,7 @@ struct Shared {
 
 type Callback = Box<dyn FnOnce(Python) -> PyResult<()> + Send>;
 
-/// The work's link to its caller, who takes it to be finished once this is dropped.
+/// The work's link to the calling thread. Dropping it tells that thread that the work has ended.
 pub struct Watcher {
     shared: Arc<Shared>,
     callbacks: SyncSender<Callback>,
@@ -151,8 +151,8 @@ fn link() -> (Watcher, Receiver<Callback>) {
     (Watcher { shared: Arc::default(), callbacks }, receiver)
 }
 
-/// Each call has a pool to itself, so that Python's threads do not queue for one. Rayon's global pool
-/// is never used: it would have no threads in a process that `multiprocessing` forked.
+/// Each call has a pool to itself, so that Python's threads do not queue for one. Rayon's global
+/// pool is never used: it would have no threads in a process that `multiprocessing` forked.
 struct Pool {
     threads: ThreadPool,
     process: u32,

@@ -23,10 +23,10 @@ struct Built {
     interrupted: Mutex<Option<Image>>,
 }
 
-/// What a render is to do other than the scene says. The package has checked each range.
+/// The arguments of `Scene.render`, over the scene's settings. The package has checked each range.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Shot {
+struct RenderKeys {
     size: Option<[u32; 2]>,
     spp: Option<u32>,
     noise: Option<f32>,
@@ -102,7 +102,7 @@ impl Scene {
         locked(&self.0.interrupted).take()
     }
 
-    fn render(&self, shot: Shot, on_pass: Option<Py<PyAny>>, job: Job) -> PyResult<Image> {
+    fn render(&self, shot: RenderKeys, on_pass: Option<Py<PyAny>>, job: Job) -> PyResult<Image> {
         let built = self.0.clone();
         job.run(move |watcher| built.render(&shot, on_pass.map(Arc::new), watcher))
     }
@@ -121,7 +121,7 @@ impl Scene {
 impl Built {
     fn render(
         &self,
-        shot: &Shot,
+        shot: &RenderKeys,
         on_pass: Option<Arc<Py<PyAny>>>,
         watcher: &Watcher,
     ) -> frazil::Result<Image> {
@@ -146,7 +146,7 @@ impl Built {
         Ok(Image { denoised: outcome?, ..image })
     }
 
-    fn session(&self, shot: &Shot) -> frazil::Result<Session<'_>> {
+    fn session(&self, shot: &RenderKeys) -> frazil::Result<Session<'_>> {
         let (size, mut framing) = (shot.size.unwrap_or(self.settings.size), self.framing);
         framing.spec = shot.camera.over(framing.spec);
         let options = Options {
@@ -168,7 +168,7 @@ impl Built {
         Ok(session)
     }
 
-    fn limit(&self, shot: &Shot) -> Limit {
+    fn limit(&self, shot: &RenderKeys) -> Limit {
         let deadline = shot.time.map(|seconds| Instant::now() + Duration::from_secs_f64(seconds));
         Limit::choose(&self.settings, shot.spp, shot.noise, deadline)
     }

@@ -92,6 +92,7 @@ impl FlushToZero {
         let mut saved = 0;
         // SAFETY: it writes the four bytes of `saved`.
         unsafe { std::arch::asm!("stmxcsr [{}]", in(reg) &raw mut saved) };
+        // The flush-to-zero and denormals-are-zero bits of MXCSR.
         Self::set(saved | 0x8040);
         Self(saved)
     }

@@ -49,7 +49,7 @@ impl EmbreeMode {
 }
 
 impl Embree {
-    /// Starts it on as many threads as the current pool has, and no better than `isa`.
+    /// Starts it on as many threads as the current pool has, and on no wider lanes than `isa`'s.
     pub(in crate::bench) fn device(&self, isa: Isa) -> Result<Device<'_>> {
         let limit = match isa {
             Isa::Avx2 => ",max_isa=avx2",
@@ -76,7 +76,7 @@ pub struct Device<'a> {
     api: &'a Api,
     /// Not null.
     handle: Handle,
-    /// All that its scenes and buffers hold.
+    /// The memory that its scenes and buffers hold.
     bytes: Box<AtomicIsize>,
 }
 
@@ -162,7 +162,7 @@ pub struct EmbreeScene<'a> {
     pub(super) api: &'a Api,
     /// Committed.
     pub(super) handle: Handle,
-    /// Its tree and its copy of the geometry.
+    /// The memory of its tree and its copy of the geometry.
     pub bytes: usize,
 }
 

@@ -1,5 +1,8 @@
-"""Objects and their instances. Blender's evaluated data lasts only while its iterator is at it, so
-geometry is read at the first instance, and the others add a matrix each."""
+"""Objects and their instances.
+
+Blender's evaluated data is valid only during its step of the iteration, so geometry is read at the
+first instance, and the others add a matrix each.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -84,7 +87,7 @@ def _placed(copies: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def prototype(owner: Any, is_visible: bool, materials: Materials, note: Note) -> Prototype:
-    """Of an evaluated mesh or point cloud."""
+    """The prototype of an evaluated mesh or point cloud."""
     settings, data = owner.original.frazil, owner.data
     parts: list[Part | Spheres] = []
     if owner.type == "POINTCLOUD":
@@ -102,7 +105,7 @@ def prototype(owner: Any, is_visible: bool, materials: Materials, note: Note) ->
 
 
 def particles(owner: Any, materials: Materials, note: Note) -> list[Prototype]:
-    """Those that are rendered as halos. Blender makes instances of those that are objects."""
+    """The particles rendered as halos. Those rendered as objects come as Blender's instances."""
     found = []
     for modifier in owner.modifiers:
         if modifier.type != "PARTICLE_SYSTEM" or not modifier.show_render:

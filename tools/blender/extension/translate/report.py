@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
-# Takes what could not be translated, of something that it knows.
+# Records one thing that could not be translated, of the object or material that it was made for.
 Note: TypeAlias = Callable[[str], None]
 
 

@@ -24,7 +24,7 @@ _BSDFS = {
 
 @dataclass
 class Surface:
-    """`colour` is the reflectance, or for a dielectric what is left after a way in and out."""
+    """`colour` is the reflectance, or for a dielectric the transmittance in and out again."""
 
     keys: dict[str, Any]
     colour: Array
