@@ -51,6 +51,10 @@ pub fn duration(text: &str) -> Parsed<Duration> {
     time.filter(|time| !time.is_zero()).ok_or("write a time such as 90s, 10m or 1h30m".into())
 }
 
+pub fn tolerance(text: &str) -> Parsed<f64> {
+    text.parse().ok().filter(|&most| most >= 0.0).ok_or("write 0 or more, such as 0.01".into())
+}
+
 pub fn stops(text: &str) -> Parsed<f32> {
     let stops = text.parse().ok().filter(|stops: &f32| stops.abs() <= 100.0);
     stops.ok_or("write a number of stops from -100 to 100, such as 1.5".into())

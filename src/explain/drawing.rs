@@ -14,6 +14,7 @@ const WIDTH: f64 = 800.0;
 const HEIGHT: f64 = 560.0;
 const MARGIN: f64 = 50.0;
 const LINE: f64 = 22.0;
+const MOST_NUMBERED: usize = 1000;
 const MOST_LEGEND_ROWS: usize = 12;
 const FILLS: [&str; 8] =
     ["#a8d8c8", "#f6d08a", "#b9d4f4", "#e3c2e8", "#f4b6ad", "#d5e39b", "#c9c4b8", "#9fdbe8"];
@@ -143,10 +144,14 @@ impl Drawing<'_> {
         }
         let data = polyline(stops.iter().map(|&stop| self.place(stop)));
         writeln!(out, r#"<path d="{data}" fill="none" stroke="{RAY}" stroke-width="1.6"/>"#)?;
-        let mut taken: Vec<DVec2> = steps.iter().map(|step| self.place(step.point)).collect();
+        let numbered = steps.iter().take(MOST_NUMBERED);
+        let mut taken: Vec<DVec2> = numbered.map(|step| self.place(step.point)).collect();
         for (step, number) in steps.iter().zip(1..) {
             let at = self.place(step.point);
             marker(out, at, step.shaded)?;
+            if number > MOST_NUMBERED {
+                continue;
+            }
             let places =
                 [[0.0, -16.0], [0.0, 16.0], [0.0, -32.0], [0.0, 32.0], [20.0, 0.0], [-20.0, 0.0]];
             let is_free = |place: &DVec2| taken.iter().all(|&other| (other - *place).mag() > 15.0);

@@ -136,7 +136,13 @@ pub fn resolved(path: &Path) -> PathBuf {
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
     let end = chain.last().unwrap_or_default();
-    fs::canonicalize(&end).or_else(|_| std::path::absolute(&end)).unwrap_or(end)
+    let end = std::path::absolute(&end).unwrap_or(end);
+    let in_its_folder = || Some(fs::canonicalize(end.parent()?).ok()?.join(end.file_name()?));
+    let names_a_folder = end.to_string_lossy().ends_with(std::path::is_separator);
+    fs::canonicalize(&end)
+        .ok()
+        .or_else(|| in_its_folder().filter(|_| !names_a_folder))
+        .unwrap_or(end)
 }
 
 /// A temporary file in the folder of `target`, with the permissions that `target` should keep.

@@ -195,6 +195,14 @@ fn a_link_is_written_through_and_counts_as_the_input_that_it_names() {
     assert!(check_not_an_input(&link, &[file]).is_err());
 }
 
+#[test]
+fn a_file_that_is_yet_to_be_made_is_known_by_any_way_to_its_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("below")).unwrap();
+    let [direct, roundabout] = ["new", "below/../new"].map(|name| folder.path().join(name));
+    assert!(check_not_an_input(&roundabout, &[direct]).is_err());
+}
+
 #[cfg(unix)]
 #[test]
 fn links_to_a_file_that_is_not_there_yet_are_written_through() {

@@ -4,6 +4,7 @@ use crate::cli::console::units::{self, Count};
 use crate::cli::console::{Console, Report, Table};
 use crate::cli::options::Tracing;
 use crate::cli::staging::{self, Staging};
+use crate::cli::values;
 use crate::compare::{
     self, Agreement, CompareOptions, Comparison, CrossCheck, Divergence, ImageError,
 };
@@ -34,7 +35,7 @@ pub struct Args {
     staging: Staging,
     /// The second image, which is the reference
     #[arg(index = 2, value_name = "B.exr")]
-    #[arg(conflicts_with_all = ["size", "spp", "seed", "max_bounces", "photons", "rays"])]
+    #[arg(conflicts_with_all = ["size", "spp", "seed", "max_bounces", "photons", "rays", "set"])]
     reference: Option<PathBuf>,
     /// Write the difference as an image. A PNG is scaled so that the largest is white
     #[arg(short, long, value_name = "FILE.png|.exr")]
@@ -44,7 +45,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     rays: u32,
     /// Let two images pass if their root mean squared error is at most this
-    #[arg(long, value_name = "RMSE", requires = "reference")]
+    #[arg(long, value_name = "RMSE", value_parser = values::tolerance, requires = "reference")]
     tolerance: Option<f64>,
 }
 

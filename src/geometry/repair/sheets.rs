@@ -55,7 +55,9 @@ fn is_sheet(surface: &Topology, triangles: &[u32]) -> bool {
     let query = MeshQuery::new(surface.positions, &surface.triangles, triangles.iter().copied());
     let (offset, sign) = (THINNEST_CAPPED * shell.bounds.size().mag(), shell.volume.signum());
     let (mut sampled, mut crossed, mut flush) = (0.0, 0.0, 0.0);
-    for triangle in own.iter().step_by(own.len().div_ceil(SAMPLES)).filter(|&t| area(t) > 0.0) {
+    for triangle in
+        own.iter().step_by(own.len().div_ceil(SAMPLES).max(1)).filter(|&t| area(t) > 0.0)
+    {
         let corners @ [a, b, c] = surface.corners(*triangle as usize);
         let step = area_normal(corners).normalized() * offset;
         let windings = [step, -step].map(|step| query.winding((a + b + c) / 3.0 + step));

@@ -27,7 +27,7 @@ pub const SPREAD: Range =
 pub const IOR: Range =
     range(0.1, 10.0, "an index of refraction from 0.1 to 10 (ice has 1.31, glass 1.5)");
 pub const ABBE: Range =
-    range(5.0, 1e4, "an Abbe number from 5 to 10,000 (water has 56, lead crystal 33)");
+    range(5.0, 1e4, "an Abbe number from 5 to 10,000 (water has 56, dense flint 26)");
 pub const ANISOTROPY: Range = range(-0.99, 0.99, "a mean cosine from -0.99 to 0.99");
 pub const NOISE: Range =
     range(1e-5, 0.5, "a share of white from 0.00001 to 0.5, such as 0.01 for 2.5 levels of 255");

@@ -44,7 +44,11 @@ impl Contacts {
         let is_exact = self.is_exact.into();
         let search = ContactSearch { layout, tags, slabs, scope, is_exact, progress };
         let mut found = search.each(numbers, CROWD);
-        let solid = |&number: &u32| (layout.object_of(number), layout.solid_of(number));
+        // No contact within an opaque object matters, so all of it counts as one solid.
+        let solid = |&number: &u32| {
+            let object = layout.object_of(number);
+            (object, layout.objects[object].is_dielectric.then(|| layout.solid_of(number)))
+        };
         let mut crowded = std::mem::take(&mut found.crowded);
         crowded.par_sort_unstable_by_key(|number| (solid(number), *number));
         let crowds = crowded.par_chunk_by(|a, b| solid(a) == solid(b));

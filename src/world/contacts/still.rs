@@ -12,6 +12,9 @@ use rayon::prelude::*;
 /// A moving primitive must test all its neighbours, so it costs about this many times as much as
 /// the average one in a fresh search.
 const MOVING_COST: usize = 4;
+/// A still object of so few primitives searches as well. It may be a huge sphere, which is flush
+/// with what is too far off to find it.
+const FEW: usize = 8;
 
 pub struct StillContacts {
     /// The objects that it leaves out, in rising order.
@@ -42,11 +45,20 @@ impl StillContacts {
     }
 
     fn with_moving(&self, layout: Layout, progress: &dyn Progress) -> Result<Contacts> {
-        let (mut regions, region) =
-            (vec![Bounds::EMPTY; layout.objects.len()], around_dielectrics(layout));
+        let (objects, region) = (layout.objects, around_dielectrics(layout));
+        let searches = |&object: &usize| {
+            objects[object].numbers.len() <= FEW || self.moving.binary_search(&object).is_ok()
+        };
+        let searching: Vec<usize> = (0..objects.len()).filter(searches).collect();
+        let mut regions = vec![Bounds::EMPTY; objects.len()];
+        let movers = self
+            .moving
+            .iter()
+            .map(|&object| objects[object].bounds)
+            .fold(Bounds::EMPTY, Bounds::join);
+        searching.iter().for_each(|&object| regions[object] = movers);
         self.moving.iter().for_each(|&object| regions[object] = region);
-        let numbers =
-            self.moving.par_iter().flat_map(|&object| layout.objects[object].numbers.clone());
+        let numbers = searching.par_iter().flat_map(|&object| objects[object].numbers.clone());
         self.contacts.clone().extended(layout, (numbers, Scope { regions, ignored: &[] }), progress)
     }
 }
@@ -76,7 +88,8 @@ mod tests {
     use crate::tools::bubbles::Recipe;
     use crate::world::World;
 
-    /// A pane and a ball, at some heights, that pass through a block full of bubbles.
+    /// A pane and a ball, at some heights, that pass through a block full of bubbles over a round
+    /// ground.
     fn scene([pane, ball]: [f64; 2]) -> Scene {
         let object = |geometry: Geometry, y| ObjectSpec::new(geometry).position([0.0, y, 0.0]);
         let mut builder = SceneBuilder::new();
@@ -86,13 +99,16 @@ mod tests {
             )
             .object(object(Geometry::cuboid([3.0, 0.1, 3.0]), pane).material("glass"))
             .object(object(Geometry::Sphere { radius: 0.3 }, ball).material("water"));
+        builder.object(object(Geometry::Sphere { radius: 1000.0 }, -1002.0).material("air"));
         builder.build(&()).unwrap()
     }
 
     #[test]
     fn contacts_that_are_kept_from_frame_to_frame_are_those_of_a_fresh_world() {
         let mut world = World::build(scene([0.0, 0.0]), &()).unwrap();
-        for heights in [[0.2, 0.0], [0.4, 0.0], [0.4, 0.5], [5.0, 0.5], [5.0, 0.9], [5.0, 0.9]] {
+        for heights in
+            [[0.2, 0.0], [0.4, 0.0], [0.4, 0.5], [5.0, 0.5], [-1.942, 0.9], [-1.942, 0.9]]
+        {
             world = World::rebuild(Some(world), scene(heights), &()).unwrap();
             let fresh = World::build(scene(heights), &()).unwrap();
             assert!(world.still_contacts.is_some());
