@@ -1,9 +1,10 @@
 //! Rays in and hits out, as `.npy` files.
 
 use super::npy::{self, NpyArray};
-use crate::accel::Ray;
+use crate::accel::{Hit, Ray};
 use crate::error::{Error, Result};
 use crate::math::double;
+use crate::memory::check_room;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use ultraviolet::DVec3;
@@ -15,6 +16,7 @@ const MAX_RAYS: usize = 4_000_000_000;
 pub fn read_rays(path: &Path, origin: DVec3) -> Result<Vec<[f32; 8]>> {
     let table = NpyArray::<8>::open(path, "origin, near, direction, far", MAX_RAYS)?;
     let shift = [origin.x, origin.y, origin.z, 0.0, 0.0, 0.0, 0.0, 0.0];
+    check_room(format_args!("{} rays", table.rows), (table.rows * size_of::<(Ray, Hit)>()) as u64)?;
     let mut rays = Vec::with_capacity(table.rows);
     table.read(|rows| {
         rays.extend(rows.iter().map(|row| std::array::from_fn(|i| (row[i] - shift[i]) as f32)));

@@ -12,7 +12,7 @@ use super::amount::{Amount, Attempt};
 use super::cloud::Cloud;
 use super::random::StreamKey;
 use super::{Recipe, air_in, ball_volume, check_room};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Sphere;
 use crate::progress::Progress;
 use pass::FoamPass;
@@ -25,6 +25,8 @@ const MOST_AIR: f64 = 0.75;
 const BUBBLES_PER_VOLUME: f64 = 4.0;
 /// Without a count or a radius, there are about this many.
 const DEFAULT_COUNT: usize = 100_000;
+/// A count is refused if this many times as many bubbles would only line the surface.
+const MOST_LINING: f64 = 2.0;
 /// The least radius of the first pass, as a share of the largest.
 const FIRST_FLOOR: f64 = 0.62;
 /// The factor on the least radius from each pass to the next.
@@ -55,6 +57,14 @@ pub fn place(
     let most = 12.0 * BUBBLES_PER_VOLUME * host.volume / ball_volume(largest);
     if count as f64 > most.max(1000.0) {
         return Ok(Attempt::Full(most / count as f64));
+    }
+    // The first pass lines the whole surface, however few of its bubbles are to stay.
+    let lining = host.area / (4.0 * largest * largest);
+    if lining > MOST_LINING * count.max(DEFAULT_COUNT) as f64 {
+        return Err(Error::Invalid(format!(
+            "{count} bubbles of radius {largest} are far too few for a foam in this host: give only \
+             the count or the radius, or choose the profile `clinging`"
+        )));
     }
     check_room(count)?;
 

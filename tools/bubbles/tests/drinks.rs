@@ -187,3 +187,10 @@ fn clouds_are_those_of_the_first_release() {
     let words = bytemuck::cast_slice::<_, u32>(cloud).iter();
     assert_eq!(words.fold(0, |sum: u32, &word| sum.wrapping_add(word)), 3125435406);
 }
+
+#[test]
+fn a_foam_of_a_few_tiny_bubbles_is_refused_and_not_packed() {
+    let recipe = Recipe { radius: Some([1e-6; 2]), ..of(Profile::Foam, 5) };
+    let refusal = fill(Host::Ball { centre: DVec3::zero(), radius: 1.0 }, &[recipe], &());
+    assert!(refusal.unwrap_err().to_string().contains("too few for a foam"));
+}
