@@ -32,10 +32,13 @@ OUR_SAMPLES, PEER_SAMPLES = 32, 8
 # also ends lossless paths, which makes a cloud far noisier.
 ROULETTE_DEPTH = 1024
 MILK_SIZE, MILK_SAMPLES = 32, (2048, 256)
+# Timing to an error: the image's side, frazil's seconds, the samples of Mitsuba and of each
+# reference, and the error in levels of 255.
+NOISE_SIZE, NOISE_SECONDS, NOISE_SAMPLES, CLEAN = 128, 4, (128, 1024), 2
 # How far the mean brightness of Mitsuba's image may be from frazil's.
 BRIGHTNESS_TOLERANCE = 0.05
 
-TABLES = ["rays", "build", "render", "milk"]
+TABLES = ["rays", "build", "render", "noise", "milk"]
 
 Report = dict[str, Any]
 Row = list[str]
@@ -147,6 +150,27 @@ class Contest:
         ospray = np.fromfile(raw, "f4").reshape(-1, 4)[:, :3].mean()
         yield [cloud.name, *figures(rates), f"{ospray / ours - 1:+.0%}"]
 
+    def noise(self, cloud: Geometry) -> Iterator[Row]:
+        """The product of the differences from two unbiased references has the squared error, bias
+        included, as its mean. That error is taken to fall as one over the time."""
+        scene = shutil.copy(HERE / "cloud.toml", self.folder)
+        bubbles = shutil.copy(cloud.theirs, self.folder / "bubbles.npy")
+        exr, npy, size = self.folder / "noise.exr", self.folder / "noise.npy", NOISE_SIZE
+        their_samples, reference_samples = NOISE_SAMPLES
+
+        def ours(flags: str) -> tuple[Array, float]:
+            exr.unlink(missing_ok=True)
+            flags += f" --json --size {size}x{size} --isa {self.isa}"
+            report = run(self.frazil, "render", scene, "-o", exr, *flags.split())
+            return shown(OpenEXR.File(str(exr)).channels()["RGB"].pixels), report["render_seconds"]
+
+        a, b = (ours(f"--photons off --spp {reference_samples} --seed {n}")[0] for n in (1, 2))
+        job = [bubbles, size, their_samples, 1, ROULETTE_DEPTH, npy]
+        seconds = run(sys.executable, HERE / "mitsuba_render.py", *job)["render_seconds"]
+        turns = [ours(f"--threads 1 --time {NOISE_SECONDS}s"), (shown(np.load(npy)), seconds)]
+        times = [np.mean((image - a) * (image - b)) / CLEAN**2 * took for image, took in turns]
+        yield [cloud.name, *(f"{time:.3g}" for time in times), f"{times[1] / times[0]:.0f}"]
+
     def milk(self) -> Iterator[Row]:
         exr, npy = self.folder / "milk.exr", self.folder / "milk.npy"
         size, rates = MILK_SIZE, []
@@ -165,6 +189,12 @@ class Contest:
             np.load(npy)[cube].mean() / OpenEXR.File(str(exr)).channels()["RGB"].pixels[cube].mean()
         )
         yield ["milk", *figures(rates), f"{off - 1:+.1%}"]
+
+
+def shown(image: Array) -> Array:
+    """In levels of 255, after x / (1 + x) and a gamma of 2.2."""
+    light = np.maximum(image[..., :3], 0)
+    return np.asarray(255 * (light / (1 + light)) ** (1 / 2.2))
 
 
 def figures(rounds: Sequence[Sequence[float]]) -> Row:
@@ -238,11 +268,14 @@ def main(given: argparse.Namespace, folder: Path) -> None:
     if "build" in tables:
         head = ["Geometry", "frazil", "Embree", "Ratio", "frazil, bytes each", "Embree, bytes each"]
         print_table("Building, million primitives a second", head, map(contest.build, all_of))
+    clouds = all_of[: len(given.bubbles)]
     if "render" in tables:
         head = ["Geometry", "frazil", "OSPRay", "Mitsuba", "Ratio to OSPRay", "Ratio to Mitsuba"]
         head.append("OSPRay's brightness")
-        clouds = all_of[: len(given.bubbles)]
         print_table("Rendering, thousand paths a second", head, map(contest.render, clouds))
+    if "noise" in tables:
+        head = ["Geometry", "frazil", "Mitsuba", "Ratio"]
+        print_table(f"Seconds to an error of {CLEAN} levels", head, map(contest.noise, clouds))
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ mod scalar;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
 mod unfused;
 
 pub use doubles::{Doubles, ScalarField, in_packets};

@@ -157,12 +157,12 @@ fn absolute(path: &Path) -> Result<String> {
 
 /// Whoever may read the file may run it.
 fn make_executable(file: &fs::File) -> io::Result<()> {
-    let mut permissions = file.metadata()?.permissions();
+    let permissions = file.metadata()?.permissions();
     #[cfg(unix)]
-    {
+    let permissions = {
         use std::os::unix::fs::PermissionsExt;
-        permissions.set_mode(permissions.mode() | (permissions.mode() & 0o444) >> 2);
-    }
+        fs::Permissions::from_mode(permissions.mode() | (permissions.mode() & 0o444) >> 2)
+    };
     file.set_permissions(permissions)
 }
 

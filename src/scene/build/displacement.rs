@@ -125,8 +125,11 @@ fn encloses(solid: &Host, bounds: Bounds) -> bool {
         [DVec3::unit_x(), DVec3::unit_y(), DVec3::unit_z()].map(|it| it * bounds.size() * 0.499);
     let offsets = reach.into_iter().flat_map(|offset| [offset, -offset]).chain([DVec3::zero()]);
     let mut points = offsets.map(|offset| bounds.centre() + offset);
+    let around = solid.bounds();
     match *solid {
         Host::Ball { centre, radius } => points.all(|point| (point - centre).mag() < radius),
+        // Most neighbours are too small for it, and need no tree.
+        Host::Mesh(_) if !points.clone().all(|it| around.overlaps(Bounds::of([it]))) => false,
         Host::Mesh(mesh) => {
             let all = 0..mesh.triangles.len() as u32;
             let query = MeshQuery::new(&mesh.positions, &mesh.triangles, all);
