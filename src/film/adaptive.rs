@@ -177,9 +177,10 @@ impl Film {
         }))
     }
 
-    /// What adaptive sampling adds to [`Self::working_bytes`]: two sets of tallies, and a plan.
+    /// What adaptive sampling adds to [`Self::working_bytes`]: two sets of tallies, a plan, and
+    /// the three images from which that is made.
     pub(crate) fn adaptive_bytes(window: Window) -> u64 {
-        window.area() as u64 * (2 * size_of::<PixelTally>() + 4 * size_of::<f32>()) as u64
+        window.area() as u64 * (2 * size_of::<PixelTally>() + (4 + 3 * 4) * size_of::<f32>()) as u64
     }
 
     /// The plan that brings every pixel up to sample `end`.

@@ -187,15 +187,15 @@ fn spending_samples_on_the_error_does_not_darken_rare_paths() {
         .into_iter()
         .map(|seed| mean(brightness(&rendered(RARE_PATHS, seed, limit)).into_iter()));
     let light = mean(seeds);
-    assert!((light / 0.1 - 1.0).abs() < 0.08, "{light}");
+    assert!((light / 0.1 - 1.0).abs() < 0.05, "{light}");
 }
 
 #[test]
 fn a_pixel_that_holds_a_glint_gets_more_samples_than_its_neighbours_and_keeps_its_light() {
-    // Lamps that cover 2% of every fourth pixel, on a grey sky. Photons have nothing to do.
+    // Lamps that cover 8% of every fourth pixel, on a grey sky. Photons have nothing to do.
     let lamps = (0..16).map(|at| {
         let position = [f64::from(at % 4 * 4) - 6.5, 0.0, f64::from(at / 4 * 4) - 6.5];
-        format!("{{ shape = 'sphere', radius = 0.08, position = {position:?}, material = 'lamp' }}")
+        format!("{{ shape = 'sphere', radius = 0.16, position = {position:?}, material = 'lamp' }}")
     });
     let scene = format!(
         "render.size = [16, 16]
@@ -210,7 +210,7 @@ fn a_pixel_that_holds_a_glint_gets_more_samples_than_its_neighbours_and_keeps_it
     let pixels = brightness(&film).into_iter().zip(film.sample_counts());
     let (glints, plain): (Vec<_>, Vec<_>) = pixels.partition(|&(light, _)| light > 0.21);
     let light = mean(glints.iter().map(|glint| glint.0));
-    assert!(glints.len() == 16 && (light / (0.2 + 5.0 * 0.0201) - 1.0).abs() < 0.01, "{light}");
+    assert!(glints.len() == 16 && (light / (0.2 + 5.0 * 0.0804) - 1.0).abs() < 0.01, "{light}");
     let most_elsewhere = plain.iter().map(|pixel| pixel.1).max();
     assert!(glints.iter().all(|glint| Some(glint.1) > most_elsewhere));
 }

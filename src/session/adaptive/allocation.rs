@@ -2,10 +2,10 @@
 //! whole image is least when each pixel's sample count is proportional to its standard deviation
 //! over the square root of its cost.
 //!
-//! Choosing a pixel's count from its own samples biases it dark, since a bright sample calls for
-//! more samples, which dilute it. So its deviation is estimated from its neighbours, and its own
-//! samples count only as far as the neighbours have converged. That still finds a single pixel that
-//! holds a glint, and the bias falls as one over the number of samples.
+//! A count that follows a pixel's own luck biases it dark, since a bright sample calls for more
+//! samples, which dilute it. So does one that follows its close neighbours, whose counts follow its
+//! own. The estimate of its deviation therefore narrows as the picture there converges: from a wide
+//! region, to its neighbours, and last to itself, which finds the single pixels that hold a glint.
 
 use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MAX_SAMPLES_PER_STEP, Pacing, PixelTally, Plan};
 use rayon::prelude::*;
@@ -17,12 +17,14 @@ const WARM_UP: u32 = 2 * BATCH;
 /// The cost of generating a sample and adding it to the film, in rays.
 const SAMPLE_OVERHEAD: f32 = 1.0;
 /// However clean it looks, a pixel gets this share of the mean number of samples.
-const LEAST_SHARE: f32 = 0.08;
-/// The weights of a neighbour by its distance along each axis.
-const KERNEL: [f32; 4] = [1.0, 0.5, 0.1, 0.02];
-/// The weight of the pixel itself, and the relative error around it at which that is halved.
+const LEAST_SHARE: f32 = 0.1;
+/// The weight of a pixel by its distance along each axis, among the neighbours and in the region.
+const NEIGHBOURS: [f32; 4] = [1.0, 0.5, 0.1, 0.02];
+const REGION: [f32; 8] = [1.0; 8];
+/// The weight of the pixel itself beside its neighbours.
 const OWN_WEIGHT: f32 = 3.0;
-const DOUBTFUL_ERROR: f32 = 0.25;
+/// The relative errors in the region at which the neighbours and the pixel itself are half trusted.
+const HALF_TRUSTED_AT: [f32; 2] = [0.4, 0.2];
 /// The power of variance over cost. It is under Neyman's 1/2, since the variances are only
 /// estimates. All these constants were tuned on five scenes of ice.
 const EXPONENT: f32 = 0.45;
@@ -60,21 +62,26 @@ fn cost(tally: &PixelTally) -> f32 {
 /// What each pixel's number of samples should be in proportion to. Their mean is about 1.
 fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     let (tallies, displayed) = (film.tallies().unwrap_or_default(), look.displayed_error());
-    // Displayed variance, cost, squared error in units of `DOUBTFUL_ERROR`, and brightness.
+    // Displayed variance, cost, squared error and squared brightness.
     let measures = |tally: &PixelTally| {
         let (error, brightness) =
             (tally.standard_error(tally.count).unwrap_or(0.0), tally.brightness());
         let variance = displayed(brightness, error).powi(2) * tally.count as f32;
-        Vec4::new(variance, cost(tally), (error / DOUBTFUL_ERROR).powi(2), brightness)
+        Vec4::new(variance, cost(tally), error * error, brightness * brightness)
     };
     let own: Vec<Vec4> = tallies.par_iter().map(measures).collect();
-    let weight = |pixel| {
-        let (around, total) = mean_around(&own, pixel, film.window.width as usize);
-        let trust = (1.0 / (1.0 + around.z / around.w.powi(2))).max(0.0);
-        let sum = around * total + own[pixel] * if unbiased { 0.0 } else { OWN_WEIGHT * trust };
-        libm::powf(sum.x / sum.y.max(f32::MIN_POSITIVE), EXPONENT)
+    let width = film.window.width as usize;
+    let (near, wide) = (sums_around(&own, width, &NEIGHBOURS), sums_around(&own, width, &REGION));
+    let weight = |((&own, near), wide): ((&Vec4, Vec4), Vec4)| {
+        // Noise adds its square to that of the brightness.
+        let squared_error = wide.z / (wide.w - wide.z).max(f32::MIN_POSITIVE);
+        let [in_neighbours, in_itself] =
+            HALF_TRUSTED_AT.map(|half| 1.0 / (1.0 + (squared_error / (half * half)).powi(2)));
+        let near = near + own * if unbiased { 0.0 } else { OWN_WEIGHT * in_itself };
+        let [near, wide] = [near, wide].map(|sum| sum.x / sum.y.max(f32::MIN_POSITIVE));
+        libm::powf(wide + (near - wide) * in_neighbours, EXPONENT)
     };
-    let mut weights: Vec<f32> = (0..own.len()).into_par_iter().map(weight).collect();
+    let mut weights: Vec<f32> = own.par_iter().zip(near).zip(wide).map(weight).collect();
     let mean = weights.iter().map(|&weight| f64::from(weight)).sum::<f64>() / own.len() as f64;
     for weight in &mut weights {
         *weight = if mean > 0.0 { (*weight / mean as f32).max(LEAST_SHARE) } else { 1.0 };
@@ -82,19 +89,29 @@ fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     weights
 }
 
-/// The mean of an image around a pixel under [`KERNEL`], without the pixel itself, and its whole
-/// weight.
-fn mean_around(image: &[Vec4], pixel: usize, width: usize) -> (Vec4, f32) {
-    let (x, y, reach) = (pixel % width, pixel / width, KERNEL.len() - 1);
-    let around = |at: usize, side: usize| at.saturating_sub(reach)..side.min(at + reach + 1);
-    let (mut sum, mut total) = (Vec4::zero(), f32::MIN_POSITIVE);
-    for row in around(y, image.len() / width) {
-        for column in around(x, width).filter(|&column| (column, row) != (x, y)) {
-            let weight = KERNEL[row.abs_diff(y)] * KERNEL[column.abs_diff(x)];
-            (sum, total) = (sum + image[row * width + column] * weight, total + weight);
+/// The sums of an image around each pixel under a separable kernel, without the pixel itself.
+fn sums_around(
+    image: &[Vec4],
+    width: usize,
+    kernel: &[f32],
+) -> impl IndexedParallelIterator<Item = Vec4> {
+    // Over the pixels on both sides along an axis, which is `side` pixels of `stride` long.
+    let beside = move |image: &[Vec4], pixel: usize, stride: usize, side: usize| {
+        let (at, mut sum) = (pixel / stride % side, Vec4::zero());
+        for (distance, &weight) in kernel.iter().enumerate().skip(1) {
+            if distance <= at {
+                sum += image[pixel - distance * stride] * weight;
+            }
+            if at + distance < side {
+                sum += image[pixel + distance * stride] * weight;
+            }
         }
-    }
-    (sum / total, total)
+        sum
+    };
+    let pixels = || (0..image.len()).into_par_iter();
+    let rows: Vec<Vec4> = pixels().map(|at| image[at] + beside(image, at, 1, width)).collect();
+    pixels()
+        .map(move |at| beside(image, at, 1, width) + beside(&rows, at, width, image.len() / width))
 }
 
 /// Each pixel's new count: its weight times a common factor, but never less than it has. Bisection
