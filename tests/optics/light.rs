@@ -6,7 +6,8 @@ use frazil::{Options, Photons};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-const SIZE: [u32; 2] = [16, 16];
+/// At half this size, a merge blurs enough light across the quarters to move one by 6%.
+const SIZE: [u32; 2] = [32, 32];
 const VIEW: &str = "[camera]\nposition = [1, 3, 5]\nlook_at = [0, 0.6, 0]\nfov = 24\n";
 const MATERIALS: [&str; 9] = ["g", "i", "w", "rough", "frosted", "steel", "paint", "grey", "pane"];
 
@@ -86,7 +87,7 @@ fn quarters(text: &str, photons: Photons, spp: u32) -> [f64; 4] {
     let shot = shot(text);
     let pixels = pixels_with(&shot, Options { photons, ..shot.options(SIZE) }, spp);
     [0, 1, 2, 3].map(|quarter| {
-        let is_in = |at: &usize| at % 16 / 8 + at / 128 * 2 == quarter;
+        let is_in = |at: &usize| at % 32 / 16 + at / 512 * 2 == quarter;
         mean(&(0..pixels.len()).filter(is_in).map(|at| pixels[at]).collect::<Vec<_>>())
     })
 }
@@ -103,14 +104,13 @@ fn holds(seed: u64, subject: impl Fn(&mut Dice) -> String) {
             "{scene}[[lights]]\ntype = 'sun'\ndirection = [{x}, -1, {z}]\nirradiance = 3\nangle = {angle}\n"
         )
     };
-    let right = quarters(&under(35.0), Photons::Off, 768);
+    let right = quarters(&under(35.0), Photons::Off, 192);
     let more = distractions(dice);
-    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 128))
-    {
+    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 32)) {
         found.into_iter().zip(right).for_each(|(found, right)| assert_near(found, right, 0.05));
     }
     let [alone, distracted] =
-        [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 128));
+        [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 32));
     distracted.into_iter().zip(alone).for_each(|(found, alone)| assert_near(found, alone, 0.07));
     assert_near(alone.iter().sum(), right.iter().sum(), 0.07);
 }
