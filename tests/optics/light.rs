@@ -104,13 +104,14 @@ fn holds(seed: u64, subject: impl Fn(&mut Dice) -> String) {
             "{scene}[[lights]]\ntype = 'sun'\ndirection = [{x}, -1, {z}]\nirradiance = 3\nangle = {angle}\n"
         )
     };
-    let right = quarters(&under(35.0), Photons::Off, 192);
+    let right = quarters(&under(35.0), Photons::Off, 768);
     let more = distractions(dice);
-    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 32)) {
+    for found in [under(35.0), under(35.0) + &more].map(|text| quarters(&text, Photons::Auto, 128))
+    {
         found.into_iter().zip(right).for_each(|(found, right)| assert_near(found, right, 0.05));
     }
     let [alone, distracted] =
-        [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 32));
+        [under(0.0), under(0.0) + &more].map(|text| quarters(&text, Photons::Auto, 128));
     distracted.into_iter().zip(alone).for_each(|(found, alone)| assert_near(found, alone, 0.07));
     assert_near(alone.iter().sum(), right.iter().sum(), 0.07);
 }
