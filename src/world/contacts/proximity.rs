@@ -70,6 +70,7 @@ impl Primitive {
         }
     }
 
+    #[inline]
     pub(in crate::world) fn scale(self) -> Scale {
         let Self::Triangle(corners) = self else {
             let magnitude = self.bounds().magnitude();
@@ -140,16 +141,20 @@ fn are_separated(a: [DVec3; 3], b: [DVec3; 3], margin: f64) -> bool {
     let (of_a, of_b) = (edges(a), edges(b));
     let normals = [of_a[0].cross(of_a[1]), of_b[0].cross(of_b[1])];
     let separates = |axis: DVec3| {
-        let [[a0, a1, a2], [b0, b1, b2]] =
-            [a, b].map(|corners| corners.map(|c| (c - a[0]).dot(axis)));
-        let gap =
-            (b0.min(b1).min(b2) - a0.max(a1).max(a2)).max(a0.min(a1).min(a2) - b0.max(b1).max(b2));
+        // Written out, since `array::map` is not inlined here, and then takes most of the time.
+        let along = |corner: DVec3| (corner - a[0]).dot(axis);
+        let span = |[a, b, c]: [DVec3; 3]| {
+            let (a, b, c) = (along(a), along(b), along(c));
+            (a.min(b).min(c), a.max(b).max(c))
+        };
+        let ((a_min, a_max), (b_min, b_max)) = (span(a), span(b));
+        let gap = (b_min - a_max).max(a_min - b_max);
         gap > 0.0 && gap * gap > margin * margin * axis.mag_sq()
     };
-    let in_planes = of_a
-        .map(|edge| edge.cross(normals[0]))
-        .into_iter()
-        .chain(of_b.map(|edge| edge.cross(normals[1])));
-    let between_edges = of_a.into_iter().flat_map(|first| of_b.map(|second| first.cross(second)));
-    normals.into_iter().chain(in_planes).chain(between_edges).any(separates)
+    let across = |edges: [DVec3; 3], other| edges.iter().any(|edge| separates(edge.cross(other)));
+    separates(normals[0])
+        || separates(normals[1])
+        || across(of_a, normals[0])
+        || across(of_b, normals[1])
+        || of_b.iter().any(|&edge| across(of_a, edge))
 }

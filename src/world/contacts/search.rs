@@ -219,8 +219,8 @@ impl ContactSearch<'_> {
         if let Primitive::Triangle(corners) = self.layout.primitives.get(number) {
             let (triangle, Bounds { min, max }) =
                 (Record::broadcast(bytemuck::cast_slice(&corners)), other.grown(REACH * slack));
-            let [first, last] =
-                [min, max].map(|at| slab_of::<One>(&triangle, single(at).into()).get());
+            let slab = |at| slab_of::<One>(&triangle, single(at).into()).get();
+            let (first, last) = (slab(min), slab(max));
             // One more on each side allows for the rounding of a hit.
             let slabs = (last << 2).wrapping_sub(first.div_ceil(2));
             self.slabs[number as usize].fetch_or(slabs, Relaxed);
