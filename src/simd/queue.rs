@@ -16,7 +16,7 @@ pub struct Pool<L: Lanes, R> {
     holds: PhantomData<fn() -> R>,
 }
 
-/// Some places in a pool, in rising order.
+/// Some places in a pool. They are read fastest if those of a block follow one another.
 #[derive(Default)]
 pub struct IndexList {
     /// Room for the widest store follows the last.
@@ -53,13 +53,13 @@ impl<L: Lanes, R: Record<L>> Pool<L, R> {
     pub fn get(&self, list: &IndexList, at: usize) -> (Mask<L>, R) {
         let (count, places) = (L::WIDTH.min(list.len - at), &list.places[at..][..L::WIDTH]);
         let (live, wanted) = (Mask::first(count), Int::<L>::load(places));
-        let (mut here, mut record) = self.beside(places[0], wanted);
-        let mut done = (here & live).count();
-        while done < count {
-            let more;
-            (here, more) = self.beside(places[done], wanted);
+        let (here, mut record) = self.beside(places[0], wanted);
+        let mut missing = (live & !here).bits();
+        while missing != 0 {
+            let lane = missing.trailing_zeros() as usize % L::WIDTH;
+            let (here, more) = self.beside(places[lane], wanted);
             record = here.select(more, record);
-            done += (here & live).count();
+            missing &= !here.bits();
         }
         (live, record)
     }
@@ -133,11 +133,13 @@ fn grow<T: Copy>(items: &mut Vec<T>, by: usize, filler: T) {
 pub struct Queue<L: Lanes, R> {
     pool: Pool<L, R>,
     list: IndexList,
+    /// Records that will join the list, after those that are pushed meanwhile.
+    postponed: IndexList,
 }
 
 impl<L: Lanes, R> Default for Queue<L, R> {
     fn default() -> Self {
-        Self { pool: Pool::default(), list: IndexList::default() }
+        Self { pool: Pool::default(), list: IndexList::default(), postponed: IndexList::default() }
     }
 }
 
@@ -161,6 +163,25 @@ impl<L: Lanes, R: Record<L>> Queue<L, R> {
         if chosen.any() {
             self.list.push(chosen, self.pool.put(record));
         }
+    }
+
+    /// Appends the chosen lanes, but holds back those for `later` until [`Self::push_postponed`].
+    #[inline(always)]
+    pub fn push_or_postpone(&mut self, chosen: Mask<L>, later: Mask<L>, record: R) {
+        if chosen.any() {
+            let places = self.pool.put(record);
+            self.list.push(chosen & !later, places);
+            self.postponed.push(chosen & later, places);
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_postponed(&mut self) {
+        for at in self.postponed.groups::<L>() {
+            let places = Int::<L>::load(&self.postponed.places[at..]);
+            self.list.push(Mask::first(self.postponed.len - at), places);
+        }
+        self.postponed.clear();
     }
 
     /// As [`Pool::filter_map`].

@@ -68,15 +68,32 @@ lanes_test!(rows_become_columns_and_back, {
     assert_eq!(back, rows[..L::WIDTH]);
 });
 
+fn contents<L: Lanes>(queue: &Queue<L, Int<L>>) -> Vec<u32> {
+    let lanes_of = |(live, numbers): (Mask<L>, Int<L>)| numbers.to_array()[..live.count()].to_vec();
+    queue.groups().flat_map(|at| lanes_of(queue.get(at))).collect()
+}
+
 lanes_test!(a_queue_packs_the_chosen_lanes_in_order, {
     let mut queue = Queue::<L, Int<L>>::default();
     for first in (0..96).step_by(L::WIDTH) {
         let numbers = Int::lane_numbers() + first;
         queue.push(numbers.has(5), numbers);
     }
-    let lanes_of = |(live, numbers): (Mask<L>, Int<L>)| numbers.to_array()[..live.count()].to_vec();
-    let kept: Vec<u32> = queue.groups().flat_map(|at| lanes_of(queue.get(at))).collect();
-    assert_eq!(kept, (0..96).filter(|n| n & 5 != 0).collect::<Vec<_>>());
+    assert_eq!(contents(&queue), (0..96).filter(|n| n & 5 != 0).collect::<Vec<_>>());
+});
+
+lanes_test!(postponed_records_follow_all_the_others, {
+    for count in [16, 96] {
+        let mut queue = Queue::<L, Int<L>>::default();
+        for first in (0..count).step_by(L::WIDTH) {
+            let numbers = Int::lane_numbers() + first;
+            queue.push_or_postpone(numbers.has(5), numbers.has(2), numbers);
+        }
+        queue.push_postponed();
+        let mut expected: Vec<u32> = (0..count).filter(|n| n & 5 != 0).collect();
+        expected.sort_by_key(|n| n & 2);
+        assert_eq!(contents(&queue), expected);
+    }
 });
 
 lanes_test!(a_look_up_past_the_end_reads_the_last_word, {

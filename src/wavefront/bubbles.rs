@@ -34,7 +34,8 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                     ..path
                 };
                 transport.leave_bubble(&hit, normal, &mut onward, live);
-                self.continue_paths(live, onward, transport.roulette_below(&onward.payload));
+                let (alive, onward) = self.survivors(live, onward, transport);
+                self.paths.push(alive, onward);
             }
         });
         self.bubbles.clear();

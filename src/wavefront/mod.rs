@@ -40,8 +40,9 @@ use interface::Interface;
 use intersect::RayBatch;
 use random_walk::RandomWalks;
 
-/// The most paths in a wave. More would leave L2, and fewer would leave the stream's slots idle.
-pub const WAVE_PATHS: usize = 1024;
+/// The most paths in a wave. More would crowd the tree out of L2, and fewer would leave the
+/// stream's slots idle.
+pub const WAVE_PATHS: usize = 2048;
 
 /// What holds for every path of a render.
 #[derive(Clone, Copy)]

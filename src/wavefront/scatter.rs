@@ -147,24 +147,29 @@ impl<L: Lanes, P: Record<L>> Wave<'_, L, P> {
                 let sample = bsdf.sample(lobe, sampler.pair(bounces, Dimension::Direction));
                 let vertex = Vertex { interaction: &interaction, bsdf: &bsdf, shading, live };
                 let onward = transport.scatter(&vertex, sample, &bsdf_at);
-                self.continue_paths(live, onward, transport.roulette_below(&onward.payload));
+                let (alive, onward) = self.survivors(live, onward, transport);
+                // A pixel's reflections go on side by side, and so do its refractions. Queued
+                // apart, each kind can still be cast in packets.
+                let is_reflected = !sample.transmitted & Mask::splat(!B::HAS_NON_DELTA);
+                self.paths.push_or_postpone(alive, is_reflected, onward);
             }
+            self.paths.push_postponed();
         });
     }
 
-    /// Queues scattered paths for their next ray, but for those that roulette or the limit ends.
+    /// The scattered paths that neither roulette nor the limit on bounces ends.
     #[inline(always)]
-    pub(super) fn continue_paths(
+    pub(super) fn survivors(
         &mut self,
         live: Mask<L>,
         mut path: Path<L, P>,
-        roulette_below: Float<L>,
-    ) {
+        transport: &impl Transport<L, Payload = P>,
+    ) -> (Mask<L>, Path<L, P>) {
         let truncated = live & path.bounces.gt(self.max_bounces);
         self.counters.truncated_paths += truncated.count() as u64;
         self.counters.bounces += (live & !truncated).count() as u64;
-        let below = path.bounces.gt(SAFE_BOUNCES).select(roulette_below, f32::MIN_POSITIVE.into());
-        let alive = path.roulette(live & !truncated, below);
-        self.paths.push(alive, path);
+        let below = transport.roulette_below(&path.payload);
+        let below = path.bounces.gt(SAFE_BOUNCES).select(below, f32::MIN_POSITIVE.into());
+        (path.roulette(live & !truncated, below), path)
     }
 }
