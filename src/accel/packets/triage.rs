@@ -10,10 +10,10 @@ use ultraviolet::Vec3;
 
 /// The radians between the rays of a packet beyond which endless rays share too little, and those
 /// between packets beyond which they want the children of a node in another order.
-const WIDEST_PACKET: f32 = 0.07;
+const WIDEST_PACKET: f32 = 0.12;
 const WIDEST_BUNDLE: f32 = 0.5;
 /// The first of those as a difference of slopes, with room for the edge of a wide view.
-const WIDEST_FRUSTUM: f32 = 0.15;
+const WIDEST_FRUSTUM: f32 = 0.25;
 
 /// A handoff costs this many visits of the stream to a node, and a bundle that takes very few steps
 /// has not failed. Both were measured on occlusion and shadow rays in interiors and clouds.
@@ -49,7 +49,7 @@ impl Policy {
     #[inline(always)]
     pub fn of(kind: BeamKind, fans_out: bool) -> Self {
         match kind {
-            BeamKind::Frustum => Self { node: 0.7, leaf: 0.4, sparse: 6, step_cost: 1 },
+            BeamKind::Frustum => Self { node: 0.7, leaf: 0.4, sparse: 9, step_cost: 1 },
             _ => Self { node: 0.35, leaf: 0.2, sparse: if fans_out { 2 } else { 4 }, step_cost: 2 },
         }
     }
