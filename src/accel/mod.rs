@@ -15,6 +15,7 @@
 mod boxes;
 mod build;
 mod caster;
+mod closest_point;
 mod crossing;
 mod large;
 mod leaf;
@@ -38,10 +39,10 @@ mod work;
 
 pub use build::Splits;
 pub use caster::{Backend, Caster};
+pub use closest_point::ClosestPoint;
 pub use crossing::{Crossing, PrimitiveId};
 pub use pages::HugePages;
 pub use primitive_set::{PrimitiveSet, SurfaceHit};
-pub use proximity::ClosestPoint;
 pub use ray::{Hit, Query, Ray};
 pub use ray_packet::RayPacket;
 pub use sphere::WideSphere;

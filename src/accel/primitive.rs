@@ -5,6 +5,7 @@ use super::crossing::Crossing;
 use super::leaf::{LEAF_WORDS, LeafId};
 use super::traversal_ray::{Interval, TraversalRay};
 use super::tree::NodeKind;
+use crate::math::Vector;
 use crate::simd::{Float, Lanes, Mask, One, Record};
 use ultraviolet::DVec3;
 
@@ -21,6 +22,9 @@ pub trait Primitive {
     const MOST_CROSSINGS: usize;
 
     fn closest_point(shape: &Self::In<One>, to: DVec3) -> DVec3;
+
+    /// At most the distance to a point, but for rounding. It need not be finite.
+    fn least_distance<L: Lanes>(shape: &Self::In<L>, to: Vector<L>) -> Float<L>;
 
     fn bounds<L: Lanes>(shape: &Self::In<L>) -> Boxes<L>;
 

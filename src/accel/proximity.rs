@@ -1,30 +1,16 @@
-//! Queries by place: the primitives in a box, and the closest point to a point.
+//! Range queries: the primitives in a box.
 
-use super::boxes::{Boxes, PADDING};
+use super::boxes::Boxes;
 use super::leaf::LeafId;
 use super::primitive::Primitive;
 use super::tree::{LEAF_ROWS, NodeKind, NodeRef};
 use super::{Bvh, Triangle};
 use crate::geometry::Sphere;
-use crate::math::{Vector, double, single};
-use crate::simd::{Float, Lanes, Mask, One, set_bits};
+use crate::simd::{Lanes, Mask, One, set_bits};
 use rayon::prelude::*;
 use std::ops::{ControlFlow, Range};
-use ultraviolet::DVec3;
 
 type Eight = <One as Lanes>::Eight;
-
-/// The point of a tree's surfaces that is closest to some other point.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ClosestPoint {
-    /// Where it is.
-    pub point: [f32; 3],
-    /// How far it is from the other point.
-    pub distance: f32,
-    /// The triangle or sphere that it lies on, numbered as in a [`Hit`](super::Hit). Of several
-    /// that are equally close, it is the first.
-    pub primitive: u32,
-}
 
 /// The triangles that were split, whole and in a tree of their own. The boxes of their fragments
 /// do not cover their own boxes, which [`Bvh::near`] goes by.
@@ -53,15 +39,6 @@ impl Bvh {
         self.near_below(NodeRef::ROOT, &query, &mut visit)?;
         let Some(split) = &self.split else { return ControlFlow::Continue(()) };
         split.tree.near_below(NodeRef::ROOT, &query, &mut |at| visit(split.ids[at as usize]))
-    }
-
-    /// The closest point of any triangle or of any sphere's surface, if one is at most `within`
-    /// away. That may be infinite, and a smaller value makes the search quicker.
-    pub fn closest_point(&self, to: impl Into<[f32; 3]>, within: f32) -> Option<ClosestPoint> {
-        let mut search = PointSearch { to: to.into(), reach: within.into(), best: None };
-        search.below(self, NodeRef::ROOT);
-        let (primitive, point) = search.best?;
-        Some(ClosestPoint { point: single(point), distance: search.reach as f32, primitive })
     }
 
     /// Every primitive's number, once. Neighbours in this order are near in space.
@@ -114,55 +91,4 @@ impl Bvh {
 #[inline(always)]
 fn meeting(boxes: &Boxes<Eight>, query: &Boxes<Eight>) -> Mask<Eight> {
     (query.least.max(boxes.least) - query.greatest.min(boxes.greatest)).largest().le(0.0)
-}
-
-/// Branch and bound, nearest child first. Primitives are measured in f64.
-struct PointSearch {
-    to: [f32; 3],
-    /// The distance of the best point so far, or the most that is allowed.
-    reach: f64,
-    best: Option<(u32, DVec3)>,
-}
-
-impl PointSearch {
-    /// At most the distance to each box, for all rounding.
-    fn gaps(&self, boxes: &Boxes<Eight>) -> Float<Eight> {
-        let to = Vector::from(self.to);
-        let gap = Vector::from(0.0).max((boxes.least - to).max(to - boxes.greatest));
-        // The square of a huge gap overflows.
-        let length = gap.length();
-        length.is_finite().select(length, gap.largest()) * (1.0 - PADDING)
-    }
-
-    fn below(&mut self, bvh: &Bvh, node_ref: NodeRef) {
-        match node_ref.kind() {
-            NodeKind::Inner => {
-                let node = bvh.node(node_ref);
-                let gaps = self.gaps(&node.boxes()).to_array();
-                let mut lanes: [usize; 8] = std::array::from_fn(|lane| lane);
-                lanes.sort_unstable_by(|&a, &b| gaps[a].total_cmp(&gaps[b]));
-                for lane in lanes {
-                    if f64::from(gaps[lane]) <= self.reach {
-                        self.below(bvh, NodeRef(node.children[lane]));
-                    }
-                }
-            }
-            NodeKind::Spheres => self.in_leaf::<Sphere>(bvh, node_ref),
-            NodeKind::Triangles => self.in_leaf::<Triangle>(bvh, node_ref),
-            NodeKind::None => {}
-        }
-    }
-
-    fn in_leaf<P: Primitive>(&mut self, bvh: &Bvh, leaf: NodeRef) {
-        let (leaf, reach) = (bvh.leaf::<P>(leaf), (self.reach as f32).next_up());
-        for lane in set_bits(leaf.boxes_passing(|boxes| self.gaps(boxes).le(reach)).into()) {
-            let (shape, id) = leaf.one::<One>(lane);
-            let point = P::closest_point(&shape, double(self.to));
-            let (distance, id) = ((point - double(self.to)).mag(), id.primitive().index().get());
-            let is_first = self.best.is_none_or(|(best, _)| id < best);
-            if distance < self.reach || (distance == self.reach && is_first) {
-                (self.reach, self.best) = (distance, Some((id, point)));
-            }
-        }
-    }
 }

@@ -60,6 +60,11 @@ impl Primitive for Sphere {
     }
 
     #[inline(always)]
+    fn least_distance<L: Lanes>(sphere: &WideSphere<L>, to: Vector<L>) -> Float<L> {
+        ((to - sphere.centre).length() - sphere.radius).abs()
+    }
+
+    #[inline(always)]
     fn bounds<L: Lanes>(sphere: &WideSphere<L>) -> Boxes<L> {
         Boxes::padded(sphere.centre - sphere.radius, sphere.centre + sphere.radius)
     }

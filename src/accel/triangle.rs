@@ -129,6 +129,21 @@ impl Primitive for Triangle {
         nearest_on_triangle(to, [a, b, c].map(|corner| double(corner.lane(0))))
     }
 
+    /// The distance to a disc around it, as thick as an imprecise normal makes it.
+    #[inline(always)]
+    fn least_distance<L: Lanes>(triangle: &WideTriangle<L>, to: Vector<L>) -> Float<L> {
+        let (centre, normal) = ((triangle.a + triangle.b + triangle.c) / 3.0, triangle.normal());
+        let (axis, way) = ((normal / normal.abs().largest()).normalized(), to - centre);
+        let (mut thickness, mut radius_squared) = (Float::splat(0.0), Float::splat(0.0));
+        for corner in [triangle.a - centre, triangle.b - centre, triangle.c - centre] {
+            thickness = thickness.max(corner.dot(axis).abs());
+            radius_squared = radius_squared.max(corner.length_squared());
+        }
+        let above = (way.dot(axis).abs() - thickness).max(0.0);
+        let beside = (way.cross(axis).length() - radius_squared.sqrt()).max(0.0);
+        above.mul_add(above, beside.squared()).sqrt()
+    }
+
     #[inline(always)]
     fn bounds<L: Lanes>(WideTriangle { a, b, c }: &WideTriangle<L>) -> Boxes<L> {
         Boxes::padded(a.min(*b).min(*c), a.max(*b).max(*c))

@@ -72,6 +72,24 @@ fn a_point_is_inside_a_mesh_or_a_sphere_but_not_their_cavity() {
 }
 
 #[test]
+fn the_closest_point_of_a_fine_mesh_is_found_at_any_scale() {
+    for scale in [1e-22f32, 1.0, 1e17] {
+        let corner = |x: u32, y: u32| [x as f32, y as f32, (x + y) as f32].map(|it| it * scale);
+        let triangles: Vec<Triangle> = (0..900)
+            .map(|at| (at % 30, at / 30))
+            .map(|(x, y)| [corner(x, y), corner(x + 1, y), corner(x, y + 1)])
+            .collect();
+        let bvh = Bvh::build(&triangles, &[]).unwrap();
+        for id in (0..900).step_by(37) {
+            // Far out along the normal from a point inside the triangle.
+            let [x, y] = [id % 30, id / 30].map(|it| it as f32 + 0.3);
+            let to = [x + 50.0, y + 50.0, x + y - 50.0].map(|it| it * scale);
+            assert_eq!(bvh.closest_point(to, f32::INFINITY).unwrap().primitive, id);
+        }
+    }
+}
+
+#[test]
 fn the_closest_point_is_that_of_a_brute_force() {
     let mut random = Random::new(10);
     let (triangles, spheres) = room(&mut random);
