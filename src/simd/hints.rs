@@ -14,6 +14,15 @@ pub fn prefetch(address: *const u8) {
     let _ = address;
 }
 
+/// Asks for every cache line of a value.
+#[inline(always)]
+pub fn prefetch_whole<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of::<T>()).step_by(64).chain([size_of::<T>() - 1]) {
+        prefetch(start.wrapping_add(offset));
+    }
+}
+
 /// The same pointer, held in one register. The optimiser would keep it as a base and an index,
 /// which on Intel's cores doubles the cost of each operation that reads through it.
 #[inline(always)]

@@ -34,7 +34,7 @@ mod unfused;
 
 pub use doubles::{Doubles, ScalarField, in_packets};
 pub use float::Float;
-pub use hints::{in_one_register, prefetch};
+pub use hints::{in_one_register, prefetch, prefetch_whole};
 pub use int::Int;
 pub use isa::{Isa, Kernel, Machine};
 pub(crate) use kernel::{inlined, kernel, kernel_body};

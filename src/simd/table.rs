@@ -52,21 +52,39 @@ impl<R: Record<One>> FromIterator<R> for Table {
 }
 
 impl<L: Lanes> Int<L> {
-    /// Each lane's record, from words that hold records one after another.
+    /// Each lane's record, from words that hold records one after another. Of a long one, only the
+    /// words that the caller goes on to use are fetched.
     #[inline(always)]
     pub fn row_of<R: Record<L>>(self, words: &[u32]) -> R {
-        let first = self * R::WORDS as u32;
+        self.read_row(words, if R::WORDS <= 10 { R::WORDS } else { 0 })
+    }
+
+    /// The same, but faster for a long record that is used whole.
+    #[inline(always)]
+    pub fn whole_row_of<R: Record<L>>(self, words: &[u32]) -> R {
+        self.read_row(words, R::WORDS)
+    }
+
+    /// Fetches the first `used` words by transposing rows of eight, and the others by gathers.
+    #[inline(always)]
+    fn read_row<R: Record<L>>(self, words: &[u32], used: usize) -> R {
+        const PARTS: usize = 3;
         // One gather takes about as long as loading and transposing four words of each row.
-        let transposed =
-            if (4..=10).contains(&R::WORDS) && L::WIDTH > 1 { R::WORDS.min(8) } else { 0 };
-        let (mut rows, last) = ([[0; 8]; MAX_WIDTH], words.len() - R::WORDS);
-        for (row, &first) in rows.iter_mut().zip(&first.to_array()[..L::WIDTH]) {
-            row[..transposed].copy_from_slice(&words[last.min(first as usize)..][..transposed]);
+        let transposed = if used % 8 < 4 { used / 8 * 8 } else { used };
+        let transposed = if L::WIDTH > 1 { transposed.min(8 * PARTS) } else { 0 };
+        let (first, last) = (self * R::WORDS as u32, words.len() - R::WORDS);
+        let mut columns = [[Int::splat(0); 8]; PARTS];
+        for (part, columns) in columns.iter_mut().enumerate().take(transposed.div_ceil(8)) {
+            let (mut rows, count) = ([[0; 8]; MAX_WIDTH], (transposed - 8 * part).min(8));
+            for (row, &first) in rows.iter_mut().zip(&first.to_array()[..L::WIDTH]) {
+                let first = last.min(first as usize) + 8 * part;
+                row[..count].copy_from_slice(&words[first..][..count]);
+            }
+            *columns = from_rows(&rows);
         }
-        let columns = from_rows(&rows);
         R::read(inlined!(|word| {
             if word < transposed {
-                columns[word]
+                columns[word / 8][word % 8]
             } else {
                 Int(L::gather(words, first.0, word, R::WORDS))
             }

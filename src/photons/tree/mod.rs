@@ -54,8 +54,7 @@ pub struct PhotonTree<const WORDS: usize = PHOTON_WORDS> {
     /// The root's level first. Child `i` of node `n` is node or leaf `8 n + i` of the next level.
     levels: Vec<Vec<Rows<6>>>,
     leaves: Vec<Rows<8>>,
-    /// The place in `photons` of each lane of the leaves.
-    order: Vec<u32>,
+    /// One for each lane of the leaves.
     photons: Vec<[u32; WORDS]>,
 }
 
@@ -95,7 +94,8 @@ impl<const WORDS: usize> PhotonTree<WORDS> {
             levels.insert(0, boxes.chunks(8).map(node).collect());
             boxes = boxes.chunks(8).map(|children| around(children.iter().copied())).collect();
         }
-        Self { levels, leaves, order: items.iter().map(|item| item.index).collect(), photons }
+        let photons = items.par_iter().map(|item| photons[item.index as usize]).collect();
+        Self { levels, leaves, photons }
     }
 
     pub fn len(&self) -> usize {
@@ -108,7 +108,7 @@ impl<const WORDS: usize> PhotonTree<WORDS> {
 
     #[inline(always)]
     pub fn photon<L: Lanes, R: Record<L>>(&self, index: Int<L>) -> R {
-        index.row_of(self.photons.as_flattened())
+        index.whole_row_of(self.photons.as_flattened())
     }
 }
 

@@ -6,7 +6,9 @@
 
 use super::{Aabb, Candidate, PhotonTree, Rows};
 use crate::math::Vector;
-use crate::simd::{Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, record};
+use crate::simd::{
+    Float, Int, Lanes, MAX_WIDTH, Mask, Record, inlined, kernel, prefetch_whole, record,
+};
 use std::f32::consts::PI;
 use std::hint::select_unpredictable;
 
@@ -92,6 +94,9 @@ impl PhotonSearch {
             for level in &tree.levels {
                 count = self.descend::<L::Eight>(level, count);
             }
+            for &visit in &self.visits[0][..count] {
+                prefetch_whole(&tree.leaves[node_of(visit)]);
+            }
             let (sums, lit) = self.weigh::<L::Eight>(&tree.leaves, count);
             if lit == 0 {
                 return None;
@@ -110,7 +115,9 @@ impl PhotonSearch {
                 let (place, left) = pick(sums[lane].into_iter(), choice[lane] * total);
                 let (leaf, _) = pick(weights.iter().map(|[weights, _]| weights[place]), left);
                 let (all, [weight, target]) = (total * self.thinned[lane], &weights[leaf]);
-                indices[lane] = tree.order[8 * node_of(visits[leaf]) + place];
+                let index = 8 * node_of(visits[leaf]) + place;
+                prefetch_whole(&tree.photons[index]);
+                indices[lane] = index as u32;
                 (factors[lane], shares[lane]) = (all / target[place], weight[place] / all);
             }
             let photon = tree.photon(Int::load(&indices));
