@@ -56,6 +56,10 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 counts = counts & !(is_sky & sees_through);
             }
             let path = interaction.spawn(light.direction, below & lift.length_squared().eq(0.0));
+            counts = counts & world.volume(path.media.winner).is_open;
+            if !counts.any() {
+                return;
+            }
             if let Some((photons, mis)) = self.photons.as_ref().zip(mis) {
                 let weights = photons.scattered(mis, vertex, (light.direction, eval.pdf)).weights;
                 let point = light

@@ -6,6 +6,7 @@ use super::objects::WorldObject;
 use super::ranking::Ranking;
 use crate::math::{Bounds, Vector, single};
 use crate::simd::{Float, Int, Lanes, Mask, One, Table, record};
+use std::collections::BTreeMap;
 
 record! {
     pub struct Volume<L> {
@@ -14,7 +15,7 @@ record! {
         greatest: Vector<L>,
         /// The [width](WorldObject::width) of its widest object.
         pub width: Float<L>,
-        /// Whether it is cloudy, and a shadow ray from inside it may reach a light.
+        /// Whether a shadow ray from inside it may reach a light.
         pub is_open: Mask<L>,
         /// Whether all its objects are hidden from the camera.
         pub is_hidden: Mask<L>,
@@ -44,23 +45,22 @@ pub(super) fn table(
         *is_hidden &= compositing.has_hidden
             && compositing.has_role(Int::<One>::splat(index as u32), Role::Hidden).any();
     }
-    let ior = |medium: usize| ranking.table.get(Int::<One>::splat(medium as u32)).ior.get();
-    let volume = |(medium, &(bounds, width, is_hidden)): (usize, &(Bounds, f64, bool))| {
-        let matches = |other: usize| {
-            other != medium
-                && ior(other) == ior(medium)
-                && (other == 0 || media[other].0.overlaps(bounds))
-        };
-        let is_open = ranking.table.turbidity(Int::<One>::splat(medium as u32)).is_cloudy().any()
-            && ((0..media.len()).any(matches)
-                || lights.estimates.iter().any(|light| light.bounds.overlaps(bounds)));
-        Volume::<One> {
+    // A shadow ray passes only between media of one index, so its light must lie in one of those.
+    let ior = |medium: usize| ranking.table.get(Int::<One>::splat(medium as u32)).ior.bits().get();
+    let mut by_ior = BTreeMap::<u32, Bounds>::new();
+    for (medium, &(bounds, ..)) in media.iter().enumerate() {
+        by_ior.entry(ior(medium)).and_modify(|all| *all = all.join(bounds)).or_insert(bounds);
+    }
+    by_ior.retain(|&index, bounds| {
+        index == ior(0) || lights.estimates.iter().any(|light| light.bounds.overlaps(*bounds))
+    });
+    let volume =
+        |(medium, &(bounds, width, is_hidden)): (usize, &(Bounds, f64, bool))| Volume::<One> {
             least: single(bounds.min).into(),
             greatest: single(bounds.max).into(),
             width: (width as f32).into(),
-            is_open: Mask::splat(is_open),
+            is_open: Mask::splat(by_ior.contains_key(&ior(medium))),
             is_hidden: Mask::splat(is_hidden),
-        }
-    };
+        };
     media.iter().enumerate().map(volume).collect()
 }
