@@ -157,3 +157,33 @@ fn no_photon_leaks_through_a_wall_of_no_thickness() {
     let options = Options { photons: Photons::Count(20_000), ..shot.options([16, 16]) };
     assert_eq!(mean(&pixels_with(&shot, options, 16)), 0.0);
 }
+
+#[test]
+fn a_caustic_that_fills_the_view_has_no_grainy_patch() {
+    let shot = shot(
+        "camera = { position = [0, 2, 8], look_at = [0, 2, 0], orthographic = 4 }
+         materials.wall = { type = 'diffuse', color = 0.5 }
+         materials.mirror = { type = 'metal', color = 1 }
+         lights = [{ type = 'point', position = [0, 0.7, 1], intensity = 10 }]
+         objects = [
+             { shape = 'plane', material = 'mirror' },
+             { shape = 'rectangle', size = [40, 40], look_at = [0, 0, 1], material = 'wall' },
+         ]",
+    );
+    // The wall is lit by the light and by its image in the floor.
+    let radiance = |column: usize, row: usize| {
+        let [x, y] = [(column as f64 + 0.5) / 24.0 - 2.0, 4.0 - (row as f64 + 0.5) / 24.0];
+        let of = |height: f64| 10.0 / (x * x + (y - height).powi(2) + 1.0).powf(1.5);
+        0.5 / PI * (of(0.7) + of(-0.7))
+    };
+    for seed in 0..3 {
+        let options = Options { photons: Photons::Auto, seed, ..shot.options([96, 96]) };
+        let (image, mut blocks) = (pixels_with(&shot, options, 8), [0.0; 144]);
+        for (at, pixel) in image.into_iter().enumerate() {
+            let error = mean(&[pixel]) / radiance(at % 96, at / 96) - 1.0;
+            blocks[at / 96 / 8 * 12 + at % 96 / 8] += error * error / 64.0;
+        }
+        let worst = blocks.into_iter().fold(0.0, f64::max).sqrt();
+        assert!(worst < 0.15, "{worst} with seed {seed}");
+    }
+}

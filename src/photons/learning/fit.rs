@@ -20,9 +20,9 @@ const CLUSTERS: usize = 24;
 /// few lucky ones would draw all the rest.
 const FEWEST_SAMPLES: usize = 12;
 const MOST_TARGETS: usize = 10;
-/// Each target has a halo this many times as wide, with this share of its photons, so that the
-/// density falls off gently where the pilot saw nothing.
-const HALO: (f32, f32) = (2.2, 0.12);
+/// A target and its two halos: how many times as wide each is, and its share of the photons. The
+/// density falls in gentle steps, so that the gaps between targets show as no grainy patches.
+const HALOS: [(f32, f32); 3] = [(1.0, 0.45), (1.5, 0.3), (2.8, 0.25)];
 /// The share of the photons that all lights divide equally, whatever they did for the pilot.
 const EQUAL_SHARE: f64 = 0.06;
 
@@ -107,12 +107,12 @@ fn thinned(credits: &[Credit]) -> Vec<Credit> {
     credits.iter().filter_map(keep).collect()
 }
 
-fn with_halo(core: Target) -> [Target; 2] {
-    let (width, share) = HALO;
-    [
-        Target { weight: core.weight * (1.0 - share), ..core },
-        Target { radius: core.radius * width, weight: core.weight * share, ..core },
-    ]
+fn with_halos(core: Target) -> [Target; 3] {
+    HALOS.map(|(width, share)| Target {
+        radius: core.radius * width,
+        weight: core.weight * share,
+        ..core
+    })
 }
 
 /// The best targets for one light's samples, and the variance that they leave.
@@ -133,7 +133,7 @@ fn fit(samples: &mut [Sample], defensive: &Aim) -> (Aim, f64) {
             weight: 1.0,
         };
         let pdf = |sample: &Sample| {
-            with_halo(target)
+            with_halos(target)
                 .iter()
                 .map(|part| part.pdf(&sample.ray).get() * part.weight)
                 .sum::<f32>()
@@ -183,5 +183,5 @@ fn fit(samples: &mut [Sample], defensive: &Aim) -> (Aim, f64) {
         .into_iter()
         .map(|candidate| candidate.0)
         .filter(|target| target.weight > 2e-3 * total);
-    (Aim::new(worthwhile.flat_map(with_halo)), variance)
+    (Aim::new(worthwhile.flat_map(with_halos)), variance)
 }
