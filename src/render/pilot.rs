@@ -30,9 +30,12 @@ const FEWEST_PHOTONS: f32 = 1.0 / 64.0;
 const DEPOSITS_A_READ: f32 = 1.0;
 /// What the cache's blur counts as, in variance for each read: an error of 1% at 64 samples.
 const BLUR: f64 = 64e-4;
-/// The cache must gain this factor, since both halves of a trial share its own noise, and so hide
-/// that.
-const CACHE_MARGIN: f64 = 1.2;
+/// Both halves of a trial share the cache's own noise, and so hide it. It counts as this share of
+/// their variance, if every other path or more reads the cache.
+const HIDDEN_NOISE: f64 = 0.2;
+/// Paths have their variance in rare, bright samples that one trial often misses. So they must beat
+/// the cache over this many more.
+const RETRIALS: u32 = 3;
 /// What other work costs, in rays: starting a path, keeping a photon, and a search among photons.
 const START: f64 = 1.0;
 const KEEP: f64 = 3.0;
@@ -243,12 +246,24 @@ impl Pilot<'_> {
         let fewer = (per_path * 4.0 * tiny_share as f32).clamp(FEWEST_PHOTONS, per_path);
         let distrusted = CacheStrategy { trust: 0.0, survival: 1.0, ..strategy.clone() };
         self.strategy.cache = is_needed.then_some(distrusted);
-        let photons = self.trace(round)?;
+        let plain_photons = self.trace(round)?;
         let (plain, plain_cost) = (
-            self.render(&photons, round)?,
+            self.render(&plain_photons, round)?,
             if is_needed { cost * f64::from(fewer / per_path) } else { 0.0 },
         );
-        if inefficiency(&plain, 0.0, plain_cost) < CACHE_MARGIN * inefficiency(&best, blur, cost) {
+        let margin = 1.0 + HIDDEN_NOISE * f64::from((2.0 * reads).min(1.0));
+        let lead_of_paths = |plain: &Trial, cached: &Trial| {
+            margin * inefficiency(cached, blur, cost) - inefficiency(plain, 0.0, plain_cost)
+        };
+        photons.cache.iter_mut().for_each(|(cache, ..)| cache.survival = strategy.survival);
+        let mut lead = lead_of_paths(&plain, &best);
+        for round in round + 1..=round + RETRIALS {
+            if lead > 0.0 {
+                let plain = self.render(&plain_photons, round)?;
+                lead += lead_of_paths(&plain, &self.render(&photons, round)?);
+            }
+        }
+        if lead > 0.0 {
             self.strategy.cache.iter_mut().for_each(|cache| cache.photons.per_path = fewer);
             return Ok((plain, plain_cost));
         }

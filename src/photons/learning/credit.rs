@@ -7,6 +7,9 @@ use crate::photons::Cells;
 /// the noise of one pass's photons.
 const SECONDARY_AVERAGING: f64 = 8.0;
 
+/// So many merges may be flukes: one photon from where few were aimed can outweigh all the others.
+const FLUKES: usize = 4;
+
 /// A photon's number, and its share of the image's variance.
 pub type Credit = (u32, f64);
 
@@ -23,14 +26,24 @@ pub fn caustic_credits(merges: &[Merge]) -> Vec<Credit> {
 /// what paths show of it now, with `ratio` times as many photons. It is infinite at 0 if only
 /// photons find that light.
 pub fn caustic_variance(merges: &[Merge]) -> impl Fn(f64) -> f64 {
-    let merges = sorted(merges);
+    let (merges, most) = (sorted(merges), greatest_fair_moment(merges));
     move |ratio| {
         let of = |merge: &Merge| {
             let weight = f64::from(merge.weight).max(1e-3);
-            moment(merge) / weight * (1.0 / (1.0 - weight + weight * ratio) - (1.0 - weight))
+            moment(merge).min(most) / weight
+                * (1.0 / (1.0 - weight + weight * ratio) - (1.0 - weight))
         };
         merges.iter().filter(|merge| merge.moment > 0.0).map(of).sum()
     }
+}
+
+/// The moment to which flukes are cut down, which is winsorising. Among few merges none is.
+fn greatest_fair_moment(merges: &[Merge]) -> f64 {
+    let mut moments: Vec<f64> = merges.iter().map(moment).filter(|&it| it > 0.0).collect();
+    if moments.len() <= 4 * FLUKES {
+        return f64::INFINITY;
+    }
+    *moments.select_nth_unstable_by(FLUKES, |a, b| b.total_cmp(a)).1
 }
 
 /// The importance with which each bin of a cell is read, on average.
