@@ -47,11 +47,13 @@ impl SampleBuffer {
         !self.rays.is_empty()
     }
 
-    /// Charges a ray to the samples of the chosen lanes, in a buffer that [`Self::counts_rays`].
+    /// Charges rays to the samples of the chosen lanes, if the buffer [`Self::counts_rays`].
     #[inline(always)]
-    pub fn count_ray<L: Lanes>(&mut self, chosen: Mask<L>, slot: Int<L>) {
-        let slots = slot.to_array();
-        chosen.lanes().for_each(|lane| self.rays[slots[lane] as usize] += 1);
+    pub fn count_rays<L: Lanes>(&mut self, chosen: Mask<L>, slot: Int<L>, rays: u32) {
+        if self.counts_rays() {
+            let slots = slot.to_array();
+            chosen.lanes().for_each(|lane| self.rays[slots[lane] as usize] += rays);
+        }
     }
 
     /// Sets an AOV of the chosen lanes' samples, if the film keeps it. `value` holds the lanes of

@@ -216,7 +216,7 @@ fn count_rays<L: Lanes>(wave: &Wave<L, CameraState<L>>, samples: &mut SampleBuff
     kernel!(L, {
         for at in wave.paths.groups() {
             let (live, path) = wave.paths.get(at);
-            samples.count_ray(live, path.payload.delivery.slot);
+            samples.count_rays(live, path.payload.delivery.slot, 1);
         }
     })
 }

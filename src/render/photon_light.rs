@@ -58,8 +58,12 @@ impl<L: Lanes> CameraTransport<'_, L> {
                 photons.log.visits.extend(live.lanes().map(visit));
             }
             if enters.any()
-                && let Some((light, factor)) =
-                    photons.enter_sphere(&mut mis, (path, scale), (primitive, enters), is_polished)
+                && let Some((light, factor)) = photons.enter_sphere(
+                    &mut mis,
+                    (path, scale),
+                    (primitive, enters),
+                    (is_polished, path.payload.is_diffused()),
+                )
             {
                 self.samples.add(enters & light.largest().gt(0.0), slot, light);
                 return (mis, factor);

@@ -16,6 +16,9 @@ use crate::world::{Role, Shading, World};
 /// A reflection that is rougher than this shows no detail.
 const BLURRING_ALPHA: f32 = 0.08;
 
+/// A direction whose pdf is under this lies in a lobe that is wider than a bin of the cache.
+const DIFFUSING_PDF: f32 = 16.0;
+
 /// Roulette would undo the steering of reflections toward lights, so a sharp path plays it late.
 const SHARP_ROULETTE_BELOW: f32 = 0.02;
 
@@ -27,6 +30,8 @@ const GUIDED: u32 = 2;
 const TURNED: u32 = 4;
 /// It has met a lone sphere, after which neighbouring paths soon part.
 const MET_SPHERE: u32 = 1 << 8;
+/// It has left a lobe that is wider than a bin of the radiance cache.
+const DIFFUSED: u32 = 1 << 9;
 
 record! {
     pub struct CameraState<L> {
@@ -69,6 +74,11 @@ impl<L: Lanes> CameraState<L> {
     #[inline(always)]
     pub fn is_blurred(&self) -> Mask<L> {
         self.flags.has(BLURRED)
+    }
+
+    #[inline(always)]
+    pub fn is_diffused(&self) -> Mask<L> {
+        self.flags.has(DIFFUSED)
     }
 
     #[inline(always)]
@@ -121,7 +131,12 @@ impl<L: Lanes> Transport<L> for CameraTransport<'_, L> {
         if B::HAS_NON_DELTA {
             path.payload.choice = UNDRAWN.into();
             path.payload.pdf = sample.is_delta.select(0.0.into(), bsdf.eval(sample.direction).pdf);
+            let CameraState { pdf, flags, delivery, .. } = path.payload;
+            let diffuses = pdf.gt(0.0) & pdf.lt(DIFFUSING_PDF);
+            path.payload.flags = diffuses.select(flags | DIFFUSED, flags);
             self.write_guides(vertex, &sample, &mut path);
+            // A shadow ray and a merge each cost about what a ray of the path does.
+            self.samples.count_rays(live, delivery.slot, 1 + u32::from(self.photons.is_some()));
         }
         let lit = live & interaction.path.bounces.lt(self.max_bounces);
         if self.photons.is_none() {

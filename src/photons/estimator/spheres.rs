@@ -10,6 +10,8 @@ use crate::sampling::Dimension;
 use crate::simd::{Float, Lanes, Mask, Record, inlined, kernel};
 use crate::wavefront::Path;
 
+/// The radius of a glint, in footprints. A wider one blurs, and a narrower one is noisy.
+const GLINT_RADIUS: f32 = 0.3;
 /// A glint is drawn at least this share of its sphere wide, however close the view.
 const SMALLEST_GLINT: f32 = 0.06;
 /// The beams of a cell that one read takes, as a stratified sample. The phase function is sharp,
@@ -22,7 +24,8 @@ impl Estimator<'_> {
     /// their pixels, and the factor on their throughput. `scale` is as in [`Delivery`].
     ///
     /// At its first sphere a path reads only the glints and goes on, so single spheres stay sharp.
-    /// At the next readable one it reads all the light.
+    /// At the next readable one it reads all the light. One that `is_diffused` shows no single
+    /// spheres, and so does that at the first.
     ///
     /// [`Delivery`]: crate::wavefront::Delivery
     pub fn enter_sphere<L: Lanes, P>(
@@ -30,7 +33,7 @@ impl Estimator<'_> {
         mis: &mut MisState<L>,
         (path, scale): (&Path<L, P>, Float<L>),
         (primitive, lanes): (PrimitiveId<L>, Mask<L>),
-        is_polished: bool,
+        (is_polished, is_diffused): (bool, Mask<L>),
     ) -> Option<(Rgb<L>, Float<L>)> {
         let cache = self.lighting.cache?;
         kernel!(L, {
@@ -40,7 +43,7 @@ impl Estimator<'_> {
                 return None;
             }
             let (readable, has_read) = (served & cell.is_readable, weights.bin.gt(0.0));
-            let reads_all = readable & has_read;
+            let reads_all = readable & (has_read | (is_diffused & Mask::splat(is_polished)));
             let sphere = self.world.primitives.sphere(primitive);
             let may_merge = weights.merges(Mask::splat(false)).gt(0.0) & !readable;
             let reads_glints =
@@ -90,8 +93,8 @@ impl Estimator<'_> {
         })
     }
 
-    /// The direct light that a sphere turns toward a path. Each glint is spread over a disc as wide
-    /// as the path's footprint, which is the whole sphere if that is smaller.
+    /// The direct light that a sphere turns toward a path. Each glint is spread over a disc within
+    /// the path's footprint, which is the whole sphere if that is smaller.
     fn glints<L: Lanes, P>(
         &self,
         cache: &Cache,
@@ -111,7 +114,7 @@ impl Estimator<'_> {
             let eta = media.get(inside).ior / media.get(around.winner).ior;
             let normal = sphere.normal_at_hit(ray.origin, ray.direction, Mask::splat(true));
             let aside = ray.direction.mul_add(-normal.dot(ray.direction), normal);
-            let width = (footprint / sphere.radius).clamp(SMALLEST_GLINT, 1.0);
+            let width = (footprint * GLINT_RADIUS / sphere.radius).clamp(SMALLEST_GLINT, 1.0);
             let extinction = media.extinction(inside) * sphere.radius;
 
             let (number, mut light) = (sampler.number(bounces, Dimension::Target), Rgb::from(0.0));

@@ -13,7 +13,7 @@ const MOST_CONTRAST: f64 = 22.0;
 /// A ray may be this many radians off a light, and be bent onto it.
 const LEEWAY: f32 = 0.15;
 /// The chance that a ray which points at no light is turned to one later.
-const STRAY: f32 = 0.04;
+const STRAY: f32 = 0.08;
 
 struct Highlight {
     /// A sphere around a lamp, or the direction and the angular radius of a sun.
