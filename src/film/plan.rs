@@ -34,11 +34,13 @@ pub struct Plan {
     pub pacing: Pacing,
     /// Row by row, the sample before which each pixel stops. If it is empty, all take every step.
     pub ends: Vec<u32>,
+    /// The step at which a render for a time is expected to end. No other may depend on its end.
+    pub expected_end: Option<u32>,
 }
 
 impl Plan {
     pub fn uniform(steps: Range<u32>) -> Self {
-        Self { steps, pacing: Pacing::Uniform, ends: Vec::new() }
+        Self { steps, pacing: Pacing::Uniform, ends: Vec::new(), expected_end: None }
     }
 
     /// The sample of a uniform render whose photons a step sees.
@@ -91,7 +93,7 @@ mod tests {
 
     #[test]
     fn spread_samples_are_shared_evenly_among_the_runs() {
-        let plan = Plan { steps: 16..40, pacing: Pacing::Spread, ends: vec![310] };
+        let plan = Plan { pacing: Pacing::Spread, ends: vec![310], ..Plan::uniform(16..40) };
         let runs = [(10, 16..24), (110, 24..32), (210, 32..40)];
         assert_eq!(runs.map(|(next, run)| plan.samples_of(0, next, &run).end), [110, 210, 310]);
     }

@@ -34,6 +34,8 @@ pub struct Schedule {
     pub seed: u64,
     /// Whether the render spends its time where the error is.
     pub is_adaptive: bool,
+    /// The sample at which it is expected to run out of time.
+    pub expected_end: Option<u32>,
 }
 
 impl Schedule {
@@ -43,6 +45,12 @@ impl Schedule {
             Some(doublings) => FIRST_LEVEL << doublings..FIRST_LEVEL << (doublings + 1),
             None => 0..FIRST_LEVEL,
         }
+    }
+
+    /// Whether too little of this level will be rendered to pay for a cache of its own.
+    pub fn is_cut_short(self) -> bool {
+        let level = self.level();
+        self.expected_end.is_some_and(|end| end < level.start.midpoint(level.end))
     }
 
     /// A factor on the trust in the cache. It tends to 0, and the bias with it.
@@ -109,7 +117,8 @@ mod tests {
         for pixels in [1.0, 5000.0, 3e7] {
             let mut sample = 0;
             while sample < 5000 {
-                let now = Schedule { sample, pixels, seed: 0, is_adaptive: false };
+                let now =
+                    Schedule { sample, pixels, seed: 0, is_adaptive: false, expected_end: None };
                 let pass = now.pass(&photons);
                 assert_eq!(pass.start, sample);
                 assert_eq!(Schedule { sample: pass.end - 1, ..now }.pass(&photons), pass);
@@ -122,9 +131,20 @@ mod tests {
     }
 
     #[test]
+    fn a_level_is_cut_short_if_the_time_will_end_in_its_first_half() {
+        let at =
+            Schedule { sample: 128, pixels: 1.0, seed: 0, is_adaptive: true, expected_end: None };
+        let ends = [Some(130), Some(191), Some(192), None];
+        let cut = ends.map(|expected_end| Schedule { expected_end, ..at }.is_cut_short());
+        assert_eq!(cut, [true, true, false, false]);
+    }
+
+    #[test]
     fn trust_in_the_cache_is_whole_at_first_and_then_fades() {
-        let trust = [0, 511, 8191, 131_071]
-            .map(|sample| Schedule { sample, pixels: 1.0, seed: 0, is_adaptive: false }.trust());
+        let trust = [0, 511, 8191, 131_071].map(|sample| {
+            Schedule { sample, pixels: 1.0, seed: 0, is_adaptive: false, expected_end: None }
+                .trust()
+        });
         assert_eq!(trust, [1.0, 1.0, 0.5, 0.25]);
     }
 }

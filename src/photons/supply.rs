@@ -37,6 +37,12 @@ impl<'a> PhotonSupply<'a> {
         let is_alike =
             std::mem::replace(&mut self.is_adaptive, schedule.is_adaptive) == schedule.is_adaptive;
         let serves = |samples: &Range<u32>| is_alike && samples.contains(&schedule.sample);
+        if let Some((samples, _)) = &mut self.cache
+            && samples.end == schedule.level().start
+            && schedule.is_cut_short()
+        {
+            samples.end = schedule.level().end;
+        }
         self.cache.take_if(|(samples, _)| !serves(samples));
         self.caustics.take_if(|(samples, _)| !serves(samples));
         if let Some(strategy) = self.strategy.cache.as_ref().filter(|_| self.cache.is_none()) {

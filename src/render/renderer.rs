@@ -211,6 +211,7 @@ impl<'w> Renderer<'w> {
                 pixels,
                 seed: self.options.seed,
                 is_adaptive: plan.pacing == Pacing::Spread,
+                expected_end: plan.expected_end,
             };
             let (lighting, others_from) = match &mut self.photons {
                 Some(supply) => supply.for_sample(schedule, &mut self.counters, progress)?,

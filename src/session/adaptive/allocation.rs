@@ -6,6 +6,7 @@
 //! samples, which dilute it. So does one that follows its close neighbours, whose counts follow its
 //! own. The estimate of its deviation therefore narrows as the picture there converges: from a wide
 //! region, to its neighbours, and last to itself, which finds the single pixels that hold a glint.
+//! An unbiased plan looks only at the pixels before it in the image, which never look back at it.
 
 use crate::film::{BATCH, Film, Look, MAX_SAMPLES, MAX_SAMPLES_PER_STEP, Pacing, PixelTally, Plan};
 use rayon::prelude::*;
@@ -44,15 +45,15 @@ fn steps_to_warm_up(film: &Film) -> u32 {
 }
 
 /// Shares out samples that cost as much as `steps` of a uniform render. Counts are whole batches;
-/// rounding them to higher powers of two, for the Sobol points' sake, gained nothing. An `unbiased`
-/// plan never looks at a pixel's own samples.
+/// rounding them to higher powers of two, for the Sobol points' sake, gained nothing. In an
+/// `unbiased` plan no pixel's count depends on its own samples.
 pub fn plan(film: &Film, look: Look, steps: Range<u32>, unbiased: bool) -> Plan {
     let (tallies, length) = (film.tallies().unwrap_or_default(), steps.len() as u32);
     let ends = match steps_to_warm_up(film) {
         0 => allot(tallies, &weights(film, look, unbiased), length),
         _ => tallies.iter().map(|tally| (tally.count + length).min(MAX_SAMPLES)).collect(),
     };
-    Plan { steps, pacing: Pacing::Spread, ends }
+    Plan { pacing: Pacing::Spread, ends, ..Plan::uniform(steps) }
 }
 
 fn cost(tally: &PixelTally) -> f32 {
@@ -71,7 +72,8 @@ fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     };
     let own: Vec<Vec4> = tallies.par_iter().map(measures).collect();
     let width = film.window.width as usize;
-    let (near, wide) = (sums_around(&own, width, &NEIGHBOURS), sums_around(&own, width, &REGION));
+    let [near, wide] =
+        [&NEIGHBOURS[..], &REGION].map(|kernel| sums_around(&own, width, kernel, unbiased));
     let weight = |((&own, near), wide): ((&Vec4, Vec4), Vec4)| {
         // Noise adds its square to that of the brightness.
         let squared_error = wide.z / (wide.w - wide.z).max(f32::MIN_POSITIVE);
@@ -89,29 +91,34 @@ fn weights(film: &Film, look: Look, unbiased: bool) -> Vec<f32> {
     weights
 }
 
-/// The sums of an image around each pixel under a separable kernel, without the pixel itself.
+/// The sums of an image around each pixel under a separable kernel, without the pixel itself, and
+/// with `only_earlier` without the pixels that come after it.
 fn sums_around(
     image: &[Vec4],
     width: usize,
     kernel: &[f32],
+    only_earlier: bool,
 ) -> impl IndexedParallelIterator<Item = Vec4> {
-    // Over the pixels on both sides along an axis, which is `side` pixels of `stride` long.
-    let beside = move |image: &[Vec4], pixel: usize, stride: usize, side: usize| {
+    // Over the pixels before it along an axis, which is `side` pixels of `stride` long, and perhaps
+    // those after it.
+    let beside = move |image: &[Vec4], pixel: usize, [stride, side]: [usize; 2], after: bool| {
         let (at, mut sum) = (pixel / stride % side, Vec4::zero());
         for (distance, &weight) in kernel.iter().enumerate().skip(1) {
             if distance <= at {
                 sum += image[pixel - distance * stride] * weight;
             }
-            if at + distance < side {
+            if after && at + distance < side {
                 sum += image[pixel + distance * stride] * weight;
             }
         }
         sum
     };
     let pixels = || (0..image.len()).into_par_iter();
-    let rows: Vec<Vec4> = pixels().map(|at| image[at] + beside(image, at, 1, width)).collect();
-    pixels()
-        .map(move |at| beside(image, at, 1, width) + beside(&rows, at, width, image.len() / width))
+    let (across, down) = ([1, width], [width, image.len() / width]);
+    let rows: Vec<Vec4> = pixels().map(|at| image[at] + beside(image, at, across, true)).collect();
+    pixels().map(move |at| {
+        beside(image, at, across, !only_earlier) + beside(&rows, at, down, !only_earlier)
+    })
 }
 
 /// Each pixel's new count: its weight times a common factor, but never less than it has. Bisection
@@ -133,4 +140,20 @@ fn allot(tallies: &[PixelTally], weights: &[f32], steps: u32) -> Vec<u32> {
         if spent(middle) < budget { low = middle } else { high = middle }
     }
     tallies.par_iter().zip(weights).map(|(it, weight)| it.count + more(it, weight * high)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn in_an_unbiased_plan_no_pixel_is_looked_at_by_one_that_it_looks_at() {
+        for bright in 0..35 {
+            let image: Vec<Vec4> =
+                (0..35).map(|at| Vec4::broadcast(f32::from(at == bright))).collect();
+            let sees: Vec<bool> =
+                sums_around(&image, 7, &REGION, true).map(|sum| sum.x > 0.0).collect();
+            assert_eq!(sees, (0..35).map(|at| at > bright).collect::<Vec<_>>());
+        }
+    }
 }

@@ -34,12 +34,13 @@ impl Session<'_> {
             let start = self.film.make_adaptive()?.state.photons_used;
             let end = self.pace.next_end(start, limit.seconds_left());
             let end = end.min(start + allocation::most_steps(&self.film)).min(limit.end);
-            allocation::plan(
-                &self.film,
-                self.look,
-                start..end,
-                self.options.photons == Photons::Off,
-            )
+            let unbiased = self.options.photons == Photons::Off;
+            let fitting = self.pace.seconds_per_sample().map(|each| limit.seconds_left() / each);
+            Plan {
+                expected_end: fitting
+                    .map(|steps| start.saturating_add(steps as u32).min(limit.end)),
+                ..allocation::plan(&self.film, self.look, start..end, unbiased)
+            }
         };
         let (work, work_left) =
             (plan.steps.len() as f64, f64::from(limit.end.saturating_sub(plan.steps.start)));

@@ -67,7 +67,7 @@ pub fn plan(film: &Film, tiles: &[Unfinished], steps: Range<u32>) -> Plan {
         let end = tile.wanted.end.min(steps.end);
         film.window.indices_of(tile.window).for_each(|pixel| ends[pixel] = end);
     }
-    Plan { steps, pacing: Pacing::Thinning, ends }
+    Plan { pacing: Pacing::Thinning, ends, ..Plan::uniform(steps) }
 }
 
 fn judge(film: &Film, tile: Window, crop: Window, threshold: Threshold) -> Option<Unfinished> {
