@@ -138,7 +138,7 @@ pub use accel::{
 pub use error::{Error, Result};
 #[cfg(feature = "render")]
 pub use film::{Channel, Film, Look, ToneMap, Window};
-pub use geometry::{Sphere, SphereList};
+pub use geometry::{MAX_COORDINATE, Sphere, SphereList};
 pub use math::Bounds;
 #[cfg(feature = "render")]
 pub use memory::check_room;

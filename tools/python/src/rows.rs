@@ -2,16 +2,13 @@
 
 use crate::job::raised;
 use frazil::ultraviolet::DVec3;
-use frazil::{Bounds, Sphere};
+use frazil::{Bounds, MAX_COORDINATE, Sphere};
 use numpy::PyReadonlyArray2;
 use numpy::ndarray::{ArrayView2, s};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use std::array;
 use std::ops::Range;
-
-/// The largest coordinate, as in a scene file.
-const LARGEST: f64 = 1e12;
 
 /// A borrowed array of two dimensions.
 #[derive(FromPyObject)]
@@ -116,7 +113,7 @@ fn point<const N: usize>(row: [f64; N]) -> DVec3 {
 }
 
 fn is_in_range<const N: usize>(row: [f64; N]) -> bool {
-    row.iter().all(|number| number.abs() <= LARGEST)
+    row.iter().all(|number| number.abs() <= MAX_COORDINATE)
 }
 
 /// A point in single precision, counted from `origin`.
