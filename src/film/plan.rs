@@ -34,7 +34,8 @@ pub struct Plan {
     pub pacing: Pacing,
     /// Row by row, the sample before which each pixel stops. If it is empty, all take every step.
     pub ends: Vec<u32>,
-    /// The step at which a render for a time is expected to end. No other may depend on its end.
+    /// The step at which the time is expected to run out. Only a [`Pacing::Spread`] plan has one,
+    /// since the bits of any other must not depend on the clock.
     pub expected_end: Option<u32>,
 }
 
